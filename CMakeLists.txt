@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(cudalint VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CUDALINT_BUILD_TESTS "Build the tests" ON)
+option(CUDALINT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(AddCudalint)
+
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(CUDALINT_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

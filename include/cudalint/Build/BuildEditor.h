@@ -1,0 +1,50 @@
+// The fixes whose wording depends on the build language.
+
+#ifndef CUDALINT_BUILD_BUILDEDITOR_H
+#define CUDALINT_BUILD_BUILDEDITOR_H
+
+#include "cudalint/Build/BuildModel.h"
+#include "cudalint/Cuda/Library.h"
+
+namespace cudalint {
+
+/// A target, with the build and the configuration that it is in.
+struct TargetInBuild {
+  const Build &Project;
+  const Configuration &Variant;
+  const Target &Output;
+};
+
+/// Works from the model and the text that its spans point into; does no I/O.
+/// Gives no fix where none is sure to leave a working build.
+class BuildEditor {
+public:
+  virtual ~BuildEditor() = default;
+
+  /// Keeps the literal architectures of \p Step as a default that the user can
+  /// override.
+  virtual std::optional<Fix> makeOverridable(TargetInBuild In,
+                                             const Compile &Step) const = 0;
+
+  /// Links \p Library. With \p KeepIfUnused it must survive `--as-needed`,
+  /// because the program only looks its functions up at run time.
+  virtual std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
+                                  bool KeepIfUnused) const = 0;
+
+  /// Whether this build may spell `all-major` in place of \p Flag, given a
+  /// toolkit that knows it.
+  virtual bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) const = 0;
+
+  /// What the user must do for changed architectures to take effect, or "".
+  virtual StringRef adviceAfterArchChange() const = 0;
+};
+
+const BuildEditor &makeEditor();
+const BuildEditor &cmakeEditor();
+
+/// Null for a build that is not to be edited.
+const BuildEditor *editorFor(BuildSystem System);
+
+} // namespace cudalint
+
+#endif

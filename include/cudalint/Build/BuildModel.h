@@ -1,0 +1,137 @@
+// What a project's build would do, whatever language it is written in.
+
+#ifndef CUDALINT_BUILD_BUILDMODEL_H
+#define CUDALINT_BUILD_BUILDMODEL_H
+
+#include "cudalint/Core/Finding.h"
+#include "cudalint/Cuda/CompilerArguments.h"
+#include <memory>
+#include <set>
+
+namespace cudalint {
+
+/// Sources that are compiled with the same flags. Paths are absolute.
+struct Compile {
+  /// Only files of the project; a generated source is left out.
+  std::vector<std::string> Sources;
+  Language Lang = Language::Cxx;
+  Compiler Tool = Compiler::Host;
+  /// The recipe, or the command that adds the target.
+  Span Where;
+
+  /// "NAME" or "NAME=VALUE". A value may be unknown.
+  std::vector<std::string> Defines;
+  std::vector<std::string> IncludeDirs;
+  std::vector<std::string> ForcedIncludes;
+  Text Standard;
+  ArchSet Archs;
+  bool IsRelocatable = false;
+  /// Unknown text among the flags may hold more defines.
+  bool HasUnknownFlags = false;
+
+  /// A compile with the flags of \p Arguments, run in \p Directory.
+  static Compile withFlags(const CompilerArguments &Arguments,
+                           StringRef Directory);
+
+  bool operator==(const Compile &) const = default;
+};
+
+/// What only CMake's fixes need to know of a target.
+struct CMakeTargetDetails {
+  bool operator==(const CMakeTargetDetails &) const = default;
+};
+
+/// What only Make's fixes need to know of a target.
+struct MakeTargetDetails {
+  bool operator==(const MakeTargetDetails &) const = default;
+};
+
+/// One output of a build.
+struct Target {
+  enum class Kind {
+    Executable,
+    SharedLibrary,
+    StaticLibrary,
+    /// Objects or GPU code that no known link takes directly.
+    Objects,
+  };
+
+  /// Unique in its configuration, and the same in every configuration.
+  std::string Name;
+  Kind Type = Kind::Objects;
+  /// The link recipe, or `add_executable` and its kin.
+  Span Where;
+  /// The objects that go into it.
+  std::vector<Compile> Compiles;
+
+  /// The project's own libraries on its link line, inherited ones included.
+  std::vector<std::string> Dependencies;
+  /// All other libraries on its link line, inherited ones included.
+  std::vector<LinkedLibrary> Libraries;
+  /// The runtime is linked without being named, as nvcc does.
+  bool LinksRuntime = false;
+  /// Something unknown on the link line may supply any library or symbol.
+  bool HasUnknownInputs = false;
+
+  CMakeTargetDetails CMake;
+  MakeTargetDetails Make;
+
+  bool operator==(const Target &) const = default;
+};
+
+/// One departure from the default build.
+struct Assumption {
+  enum class Kind {
+    /// The user sets a variable or option, or builds on another system.
+    Switch,
+    /// A condition that cannot be decided goes the other way.
+    Condition,
+    /// Likewise, and the condition tests the toolkit's version.
+    ToolkitCondition,
+  };
+
+  Kind Type = Kind::Switch;
+  std::string Name;
+  /// A switch's value, which may be unknown; "true" or "false" otherwise.
+  std::string Value;
+  Span Where;
+
+  /// "GPU=1", "CUDA_ARCH set", "the condition at line 12 true".
+  std::string describe() const;
+};
+
+/// The build under one set of assumptions. Two configurations' flags never mix.
+struct Configuration {
+  /// Empty for the default build.
+  std::vector<Assumption> Assumptions;
+  /// The index of the configuration that this one departs from.
+  std::optional<size_t> Parent;
+  /// The toolkits for which the build goes this way.
+  ArrayRef<Toolkit> Toolkits;
+  /// A target that is just as in the parent is the same object.
+  std::vector<std::shared_ptr<const Target>> Targets;
+
+  const Target *find(StringRef Name) const;
+  bool compilesCuda() const;
+};
+
+enum class BuildSystem { Make, CMake, CompilationDatabase };
+
+/// One top-level build file, with all that it includes.
+struct Build {
+  BuildSystem System = BuildSystem::Make;
+  std::string Path;
+  /// Parents come before their children.
+  std::vector<Configuration> Configurations;
+  /// Every build file that was read.
+  std::set<std::string> Files;
+  std::set<Gap> Gaps;
+};
+
+struct BuildModel {
+  std::vector<Build> Builds;
+};
+
+} // namespace cudalint
+
+#endif

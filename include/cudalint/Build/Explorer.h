@@ -1,0 +1,71 @@
+// Runs a build reader once for the default build, then once for each switch or
+// undecided condition that it meets.
+
+#ifndef CUDALINT_BUILD_EXPLORER_H
+#define CUDALINT_BUILD_EXPLORER_H
+
+#include "cudalint/Build/BuildModel.h"
+#include "llvm/ADT/StringMap.h"
+#include <map>
+
+namespace cudalint {
+
+struct BuildOptions {
+  ArrayRef<Toolkit> Toolkits = allToolkits().take_back();
+  /// The user's `-D NAME=VALUE`. These are never varied.
+  std::map<std::string, std::string, std::less<>> Variables;
+};
+
+/// One run of a reader: what it is to assume, and what it met.
+class Scenario {
+public:
+  Scenario(const BuildOptions &Options, const Toolkit &Nvcc,
+           ArrayRef<Assumption> Assumptions, Build &Result);
+
+  /// The toolkit that a version test must follow. A build that never asks is
+  /// read once for a whole range of toolkits.
+  const Toolkit &toolkit();
+
+  /// The variables that the user sets in this run: `-D`, and assumed switches.
+  /// A value that is Text::UnknownChar stands for whatever the user likes.
+  const std::map<std::string, std::string, std::less<>> &variables() const {
+    return Variables;
+  }
+
+  /// Asks for another run in which the user sets \p Name to \p Value.
+  void offerSwitch(StringRef Name, StringRef Value, Span Where);
+
+  /// Answers a condition that cannot be evaluated, and asks for another run
+  /// with the other answer. Conditions with one \p Key get one answer.
+  bool decide(StringRef Key, bool Likely, bool TestsToolkit, Span Where);
+
+  /// The build stops here with an error. The reader goes on regardless: a
+  /// configuration is dropped only for an error that its parent does not have.
+  void fail(Span Where) { Failures.insert(Where); }
+
+  void addGap(Gap Skipped) { Result.Gaps.insert(std::move(Skipped)); }
+  void addFile(StringRef Path) { Result.Files.insert(Path.str()); }
+
+private:
+  friend class Explorer;
+
+  const Toolkit &Nvcc;
+  ArrayRef<Assumption> Assumptions;
+  Build &Result;
+  std::map<std::string, std::string, std::less<>> Variables;
+  bool UsedToolkit = false;
+  llvm::StringMap<bool> Answers;
+  std::vector<Assumption> Offers;
+  std::set<Span> Failures;
+};
+
+/// Evaluates the build from the start. It must depend on nothing but the
+/// project's files and the scenario.
+using Evaluator = function_ref<std::vector<Target>(Scenario &)>;
+
+Build explore(BuildSystem System, StringRef Path, const BuildOptions &Options,
+              Evaluator Evaluate);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,37 @@
+// The build readers. They evaluate build files, and never execute anything.
+
+#ifndef CUDALINT_BUILD_READERS_H
+#define CUDALINT_BUILD_READERS_H
+
+#include "cudalint/Build/Explorer.h"
+#include "cudalint/Core/FileStore.h"
+
+namespace cudalint {
+
+/// Whether a reader knows the file by its name.
+bool isBuildFile(StringRef Path);
+
+/// Reads the build files among \p Paths. One that another includes is read
+/// only as a part of that one.
+BuildModel readBuilds(FileStore &Files, ArrayRef<std::string> Paths,
+                      const BuildOptions &Options);
+
+/// Reads the makefiles among \p Paths, likewise.
+std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
+                                 const BuildOptions &Options);
+bool isMakefile(StringRef Path);
+
+/// Reads the CMake projects among \p Paths, likewise.
+std::vector<Build> readCMakeProjects(FileStore &Files,
+                                     ArrayRef<std::string> Paths,
+                                     const BuildOptions &Options);
+bool isCMakeFile(StringRef Path);
+
+/// Reads a compile_commands.json. It holds compiles, and no links.
+Expected<Build> readCompilationDatabase(const SourceFile &Database,
+                                        FileStore &Files,
+                                        const BuildOptions &Options);
+
+} // namespace cudalint
+
+#endif

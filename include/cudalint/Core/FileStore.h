@@ -1,0 +1,67 @@
+// The files of one project, each read once.
+
+#ifndef CUDALINT_CORE_FILESTORE_H
+#define CUDALINT_CORE_FILESTORE_H
+
+#include "cudalint/Core/SourceFile.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include <memory>
+
+namespace cudalint {
+
+struct DirectoryEntry {
+  std::string Name;
+  bool IsDirectory = false;
+  bool IsLink = false;
+};
+
+/// Owns every SourceFile, so two spans are in one file exactly when their
+/// pointers are equal. What lies outside the root does not exist here, which
+/// keeps results independent of the machine. Paths are absolute and free of
+/// `.` and `..`. Not thread-safe.
+class FileStore {
+public:
+  static constexpr uint64_t MaxFileSize = 64 << 20;
+
+  FileStore(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
+            std::string Root);
+
+  StringRef root() const { return Root; }
+  bool isInProject(StringRef Path) const;
+
+  /// Null if \p Path is no readable text file of the project.
+  const SourceFile *read(StringRef Path);
+  /// Why read() gave null.
+  std::string whyUnreadable(StringRef Path);
+  /// Makes read() give \p Contents, as for unsaved or fixed text. Call it
+  /// before the file is first read.
+  void overlay(StringRef Path, std::string Contents);
+
+  bool exists(StringRef Path) { return entry(Path); }
+  bool isFile(StringRef Path);
+  bool isDirectory(StringRef Path);
+  /// Sorted by name; empty if \p Directory is none.
+  ArrayRef<DirectoryEntry> list(StringRef Directory);
+  /// The paths that match an absolute shell pattern, sorted.
+  std::vector<std::string> glob(StringRef Pattern);
+
+private:
+  struct Slot {
+    std::unique_ptr<SourceFile> File;
+    std::string Problem;
+  };
+
+  const Slot &load(StringRef Path);
+  const DirectoryEntry *entry(StringRef Path);
+
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk;
+  std::string Root;
+  DirectoryEntry RootEntry{"", true};
+  llvm::StringMap<Slot> Slots;
+  llvm::StringMap<std::vector<DirectoryEntry>> Listings;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,65 @@
+// What a lint run produces.
+
+#ifndef CUDALINT_CORE_FINDING_H
+#define CUDALINT_CORE_FINDING_H
+
+#include "cudalint/Core/SourceFile.h"
+#include <optional>
+
+namespace cudalint {
+
+/// Ordered from the least to the most severe.
+enum class Severity { Note, Warning, Error };
+
+StringRef severityName(Severity Level);
+std::optional<Severity> parseSeverity(StringRef Name);
+
+struct Edit {
+  Span Range;
+  std::string Replacement;
+
+  bool operator==(const Edit &) const = default;
+};
+
+/// Edits that are applied together or not at all.
+struct Fix {
+  /// Safe: a project that built and ran correctly still does.
+  bool IsSafe = false;
+  /// What the fix does, as an order: "link the driver".
+  std::string Title;
+  std::vector<Edit> Edits;
+  /// What the user must know or do once it is applied; may be empty.
+  std::string Advice;
+};
+
+struct Note {
+  /// May point nowhere, for a remark on the finding as a whole.
+  Span Where;
+  std::string Message;
+};
+
+struct Finding {
+  Span Where;
+  std::string Message;
+  std::vector<Note> Notes;
+  std::optional<Fix> Remedy;
+  /// Set by the engine, from the rule and the settings.
+  std::string Rule;
+  Severity Level = Severity::Warning;
+};
+
+/// Something that could not be analysed, so that silence there proves nothing.
+struct Gap {
+  std::string Path;
+  unsigned Line = 1;
+  std::string Reason;
+
+  static Gap at(Span Where, const Twine &Reason) {
+    return {Where.File->path().str(), Where.line(), Reason.str()};
+  }
+  auto operator<=>(const Gap &) const = default;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,70 @@
+// A file's bytes, and ranges within them.
+
+#ifndef CUDALINT_CORE_SOURCEFILE_H
+#define CUDALINT_CORE_SOURCEFILE_H
+
+#include "cudalint/Core/LLVM.h"
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cudalint {
+
+/// A file exactly as it is stored: offsets count its bytes, a byte-order mark
+/// and carriage returns included.
+class SourceFile {
+public:
+  SourceFile(std::string Path, std::string Contents);
+
+  /// Absolute, with no `.` or `..`.
+  StringRef path() const { return Path; }
+  StringRef contents() const { return Contents; }
+  /// The offset of the first byte after any byte-order mark.
+  uint32_t textStart() const;
+  /// The line ending that the file uses.
+  StringRef newline() const;
+
+  /// Lines and columns start at 1.
+  unsigned lineOf(uint32_t Offset) const;
+  unsigned columnOf(uint32_t Offset) const;
+  unsigned lineCount() const { return LineStarts.size(); }
+  uint32_t lineStart(unsigned Line) const { return LineStarts[Line - 1]; }
+  /// A line without its ending.
+  StringRef line(unsigned Line) const;
+  /// The blanks that open the line holding \p Offset.
+  StringRef indentAt(uint32_t Offset) const;
+
+private:
+  std::string Path;
+  std::string Contents;
+  std::vector<uint32_t> LineStarts;
+};
+
+/// The bytes [Begin, End) of a file. A span with no file points nowhere.
+struct Span {
+  const SourceFile *File = nullptr;
+  uint32_t Begin = 0;
+  uint32_t End = 0;
+
+  explicit operator bool() const { return File; }
+  uint32_t size() const { return End - Begin; }
+  StringRef text() const {
+    return File ? File->contents().slice(Begin, End) : StringRef();
+  }
+  unsigned line() const { return File->lineOf(Begin); }
+  bool contains(const Span &Other) const {
+    return File == Other.File && Begin <= Other.Begin && Other.End <= End;
+  }
+  /// The empty spans at either end, for insertions.
+  Span atBegin() const { return {File, Begin, Begin}; }
+  Span atEnd() const { return {File, End, End}; }
+
+  bool operator==(const Span &) const = default;
+  /// Orders by path, then position, so that output is the same in every run.
+  std::strong_ordering operator<=>(const Span &Other) const;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,86 @@
+// The architectures that a compile asks for, with the text that asks.
+
+#ifndef CUDALINT_CUDA_ARCHFLAGS_H
+#define CUDALINT_CUDA_ARCHFLAGS_H
+
+#include "cudalint/Core/Text.h"
+#include "cudalint/Cuda/Toolkit.h"
+
+namespace cudalint {
+
+/// One mention of an architecture: `sm_86`, `compute_86`, or `86` in a list.
+struct ArchName {
+  Text Spelling;
+  /// Empty if it is misspelt.
+  std::optional<Arch> Value;
+
+  /// The part of Spelling from its first digit on; all of it if it has none.
+  Text number() const;
+  /// What the user typed for it: the whole name, or else its number.
+  Span where() const;
+
+  bool operator==(const ArchName &) const = default;
+};
+
+/// One `-arch`, one `-gencode`, or one element of a list of architectures.
+struct ArchFlag {
+  enum class Syntax {
+    /// `-arch=sm_86`
+    ArchOption,
+    /// `-arch=compute_86 -code=sm_86`
+    ArchAndCode,
+    /// `-gencode arch=compute_86,code=sm_86`
+    Gencode,
+    /// `86-real` in CUDA_ARCHITECTURES
+    CMakeList,
+  };
+  enum class Meaning { Literal, Native, All, AllMajor, Unknown, Default };
+
+  Syntax Form = Syntax::ArchOption;
+  Meaning Kind = Meaning::Literal;
+  /// `-gencode`; empty for a list's element.
+  Text Option;
+  /// `arch=compute_86,code=sm_86`
+  Text Value;
+  /// For a literal flag: the virtual architecture first, then each `code`.
+  std::vector<ArchName> Names;
+  /// For a literal flag: what it puts into the output.
+  std::vector<GpuCode> Images;
+
+  static ArchFlag fromArchOption(Text Option, Text Value);
+  static ArchFlag fromArchAndCode(Text Option, Text Value,
+                                  ArrayRef<Text> Codes);
+  static ArchFlag fromGencode(Text Option, Text Value);
+  static ArchFlag fromCMakeElement(Text Element);
+  /// The compiler's default architecture, which CMake passes explicitly, so
+  /// that it adds to the project's own flags.
+  static ArchFlag compilerDefault();
+
+  bool isLiteral() const { return Kind == Meaning::Literal; }
+  /// The flag as nvcc takes it, in one or two words.
+  std::vector<std::string> nvccArguments() const;
+
+  bool operator==(const ArchFlag &) const = default;
+};
+
+/// All the architecture flags of one compile.
+struct ArchSet {
+  std::vector<ArchFlag> Flags;
+  /// `-arch` options that a later one overrides.
+  std::vector<ArchFlag> Overridden;
+  /// Some unknown text on the command line may hold more flags.
+  bool MayHaveMore = false;
+
+  /// Whether the output is the same on every machine, and known in full.
+  bool isKnown() const;
+  /// What \p Nvcc builds from the known flags, sorted.
+  std::vector<GpuCode> images(const Toolkit &Nvcc) const;
+  /// The names in the literal flags, in the order of the command line.
+  std::vector<const ArchName *> names() const;
+
+  bool operator==(const ArchSet &) const = default;
+};
+
+} // namespace cudalint
+
+#endif

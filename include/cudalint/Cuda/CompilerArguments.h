@@ -1,0 +1,88 @@
+// What a command line of nvcc or of a host compiler asks for.
+
+#ifndef CUDALINT_CUDA_COMPILERARGUMENTS_H
+#define CUDALINT_CUDA_COMPILERARGUMENTS_H
+
+#include "cudalint/Cuda/ArchFlags.h"
+
+namespace cudalint {
+
+enum class Language { C, Cxx, Cuda };
+
+/// The language of a source file by its name; nothing for a header or any other
+/// file.
+std::optional<Language> languageOfFile(StringRef Path);
+bool isHeaderFile(StringRef Path);
+
+enum class Compiler { Nvcc, Host };
+
+/// The kind of compiler that \p Program, a name or a path, is.
+std::optional<Compiler> classifyCompiler(StringRef Program);
+
+/// A library on a link line.
+struct LinkedLibrary {
+  /// "cuda", for `-lcuda`, `/usr/lib/libcuda.so.1` and `CUDA::cuda_driver`.
+  std::string Name;
+  Span Where;
+  /// It stays a dependency even if no symbol needs it (`--no-as-needed`).
+  bool IsAlwaysKept = false;
+  /// How many input files come before it.
+  unsigned InputsBefore = 0;
+
+  bool operator==(const LinkedLibrary &) const = default;
+};
+
+/// "cuda" for `/usr/lib/libcuda.so.1` or `cuda.lib`; empty for other files.
+StringRef libraryNameOfFile(StringRef Path);
+
+struct CompilerArguments {
+  enum class Action {
+    Link,
+    /// `-c`, `-dc`: an object for each source.
+    Compile,
+    /// `-ptx`, `-cubin`, `-fatbin`: GPU code that is loaded at run time.
+    CompileForDevice,
+    /// `-dlink`
+    DeviceLink,
+    /// `-lib`
+    Archive,
+    /// `-E`, `-M`, `--version`: nothing is built.
+    Nothing,
+  };
+
+  Action Does = Action::Link;
+  Text Output;
+  /// Sources, objects and library files, as they are written.
+  std::vector<Text> Inputs;
+  /// Set by `-x`.
+  std::optional<Language> ForcedLanguage;
+
+  /// "NAME" or "NAME=VALUE", after every `-U`. A value may be unknown.
+  std::vector<std::string> Defines;
+  /// As written, so possibly relative. Unknown ones are left out.
+  std::vector<std::string> IncludeDirs;
+  std::vector<std::string> ForcedIncludes;
+  /// "c++17"
+  Text Standard;
+  ArchSet Archs;
+  bool IsRelocatable = false;
+
+  bool IsShared = false;
+  /// nvcc adds the runtime library, unless `-cudart none` says not to.
+  bool AddsRuntime = false;
+  /// The `-l` options, and the inputs that are library files.
+  std::vector<LinkedLibrary> Libraries;
+  /// Each whole `-L` option, written as one word.
+  std::vector<Text> LibraryDirs;
+  /// The words for the linker itself (`-Wl,`, `-Xlinker`).
+  std::vector<Text> LinkerOptions;
+  /// An unknown word may stand for more flags or libraries.
+  bool HasUnknownWords = false;
+};
+
+/// Reads \p Words, which do not include the program's name.
+CompilerArguments parseCompilerArguments(Compiler Tool, ArrayRef<Text> Words);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,48 @@
+#include "cudalint/Build/BuildModel.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+Compile Compile::withFlags(const CompilerArguments &Arguments,
+                           StringRef Directory) {
+  Compile Result;
+  Result.Defines = Arguments.Defines;
+  for (const std::string &Path : Arguments.IncludeDirs)
+    Result.IncludeDirs.push_back(resolvePath(Directory, Path));
+  for (const std::string &Path : Arguments.ForcedIncludes)
+    Result.ForcedIncludes.push_back(resolvePath(Directory, Path));
+  Result.Standard = Arguments.Standard;
+  Result.Archs = Arguments.Archs;
+  Result.IsRelocatable = Arguments.IsRelocatable;
+  Result.HasUnknownFlags = Arguments.HasUnknownWords;
+  return Result;
+}
+
+std::string Assumption::describe() const {
+  if (Type != Kind::Switch)
+    return llvm::formatv("the condition at {0}:{1} {2}",
+                         llvm::sys::path::filename(Where.File->path()),
+                         Where.line(), Value);
+  if (StringRef(Value).contains(Text::UnknownChar))
+    return Name + " set";
+  return Name + "=" + Value;
+}
+
+const Target *Configuration::find(StringRef Name) const {
+  for (const auto &Output : Targets)
+    if (Output->Name == Name)
+      return Output.get();
+  return nullptr;
+}
+
+bool Configuration::compilesCuda() const {
+  return llvm::any_of(Targets, [](const auto &Output) {
+    return llvm::any_of(Output->Compiles, [](const Compile &Step) {
+      return Step.Lang == Language::Cuda;
+    });
+  });
+}
+
+} // namespace cudalint

@@ -1,0 +1,7 @@
+cudalint_add_library(cudalintBuild
+  BuildModel.cpp
+  Explorer.cpp
+  DEPENDS cudalintCuda)
+
+add_subdirectory(CMake)
+add_subdirectory(Make)

@@ -1,0 +1,156 @@
+#include "cudalint/Build/Explorer.h"
+#include "llvm/ADT/StringMap.h"
+#include <deque>
+
+namespace cudalint {
+
+/// Runs of one build file for one toolkit; well above what large projects need.
+static constexpr size_t MaxRuns = 1500;
+/// Switches that turn CUDA on, under each of which all others are tried again.
+static constexpr size_t MaxCudaSwitches = 2;
+
+Scenario::Scenario(const BuildOptions &Options, const Toolkit &Nvcc,
+                   ArrayRef<Assumption> Assumptions, Build &Result)
+    : Nvcc(Nvcc), Assumptions(Assumptions), Result(Result),
+      Variables(Options.Variables) {
+  for (const Assumption &Assumed : Assumptions)
+    if (Assumed.Type == Assumption::Kind::Switch)
+      Variables[Assumed.Name] = Assumed.Value;
+}
+
+const Toolkit &Scenario::toolkit() {
+  UsedToolkit = true;
+  return Nvcc;
+}
+
+void Scenario::offerSwitch(StringRef Name, StringRef Value, Span Where) {
+  if (!Variables.contains(Name))
+    Offers.push_back(
+        {Assumption::Kind::Switch, Name.str(), Value.str(), Where});
+}
+
+bool Scenario::decide(StringRef Key, bool Likely, bool TestsToolkit,
+                      Span Where) {
+  for (const Assumption &Assumed : Assumptions)
+    if (Assumed.Type != Assumption::Kind::Switch && Assumed.Name == Key)
+      return Assumed.Value == "true";
+  auto [Answer, IsNew] = Answers.try_emplace(Key, Likely);
+  if (IsNew)
+    Offers.push_back({TestsToolkit ? Assumption::Kind::ToolkitCondition
+                                   : Assumption::Kind::Condition,
+                      Key.str(), Likely ? "false" : "true", Where});
+  return Answer->second;
+}
+
+/// Explores one build file for one toolkit.
+class Explorer {
+public:
+  Explorer(const BuildOptions &Options, const Toolkit &Nvcc, Evaluator Evaluate,
+           Build &Result)
+      : Options(Options), Nvcc(Nvcc), Evaluate(Evaluate), Result(Result) {}
+
+  /// Returns whether anything depended on the toolkit.
+  bool run() {
+    Queue.push_back({{}, {}, {}, std::make_shared<OfferSet>()});
+    for (size_t Runs = 0; !Queue.empty() && Runs < MaxRuns; ++Runs) {
+      Plan Next = std::move(Queue.front());
+      Queue.pop_front();
+      evaluate(std::move(Next));
+    }
+    if (!Queue.empty())
+      Result.Gaps.insert({Result.Path, 1,
+                          "only the first " + std::to_string(MaxRuns) +
+                              " variants of this build were read"});
+    return UsedToolkit;
+  }
+
+private:
+  using OfferSet = std::set<std::pair<std::string, std::string>>;
+
+  struct Plan {
+    std::vector<Assumption> Assumptions;
+    std::optional<size_t> Parent;
+    std::set<Span> ParentFailures;
+    /// The offers that some run has taken up, so each is tried only once.
+    std::shared_ptr<OfferSet> Taken;
+  };
+
+  void evaluate(Plan Current) {
+    Scenario Run(Options, Nvcc, Current.Assumptions, Result);
+    std::vector<Target> Targets = Evaluate(Run);
+    UsedToolkit |= Run.UsedToolkit;
+
+    bool Fails = Current.Parent &&
+                 !std::ranges::includes(Current.ParentFailures, Run.Failures);
+    if (!Fails) {
+      Current.ParentFailures = std::move(Run.Failures);
+      keep(Current, std::move(Targets));
+    }
+    for (Assumption &Offer : Run.Offers) {
+      if (!Current.Taken->emplace(Offer.Name, Offer.Value).second)
+        continue;
+      Queue.push_back(Current);
+      Queue.back().Assumptions.push_back(std::move(Offer));
+    }
+  }
+
+  /// Records the run as the parent of its offers, unless it changed nothing.
+  void keep(Plan &Current, std::vector<Target> Targets) {
+    const Configuration *Parent =
+        Current.Parent ? &Result.Configurations[*Current.Parent] : nullptr;
+    llvm::StringMap<std::shared_ptr<const Target>> Inherited;
+    if (Parent)
+      for (const auto &Output : Parent->Targets)
+        Inherited[Output->Name] = Output;
+
+    Configuration Variant{Current.Assumptions, Current.Parent, Nvcc};
+    for (Target &Output : Targets) {
+      std::shared_ptr<const Target> Same = Inherited.lookup(Output.Name);
+      Variant.Targets.push_back(
+          Same && *Same == Output
+              ? Same
+              : std::make_shared<const Target>(std::move(Output)));
+    }
+    if (Parent && Parent->Targets == Variant.Targets)
+      return;
+
+    // With CUDA off by default, the other switches matter only once it is on.
+    if (Variant.compilesCuda() && !hasCudaAbove(Current.Parent) &&
+        CudaSwitches++ < MaxCudaSwitches)
+      Current.Taken = std::make_shared<OfferSet>();
+    Current.Parent = Result.Configurations.size();
+    Result.Configurations.push_back(std::move(Variant));
+  }
+
+  bool hasCudaAbove(std::optional<size_t> Index) const {
+    for (; Index; Index = Result.Configurations[*Index].Parent)
+      if (Result.Configurations[*Index].compilesCuda())
+        return true;
+    return false;
+  }
+
+  const BuildOptions &Options;
+  const Toolkit &Nvcc;
+  Evaluator Evaluate;
+  Build &Result;
+  std::deque<Plan> Queue;
+  size_t CudaSwitches = 0;
+  bool UsedToolkit = false;
+};
+
+Build explore(BuildSystem System, StringRef Path, const BuildOptions &Options,
+              Evaluator Evaluate) {
+  Build Result{System, Path.str()};
+  Result.Files.insert(Path.str());
+  for (const Toolkit &Nvcc : llvm::reverse(Options.Toolkits)) {
+    bool IsFirst = Result.Configurations.empty();
+    if (!Explorer(Options, Nvcc, Evaluate, Result).run() && IsFirst) {
+      for (Configuration &Variant : Result.Configurations)
+        Variant.Toolkits = Options.Toolkits;
+      break;
+    }
+  }
+  return Result;
+}
+
+} // namespace cudalint

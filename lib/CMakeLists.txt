@@ -1,0 +1,3 @@
+add_subdirectory(Core)
+add_subdirectory(Cuda)
+add_subdirectory(Build)

@@ -1,0 +1,9 @@
+cudalint_add_library(cudalintCore
+  EmbeddedFile.cpp
+  FileStore.cpp
+  Finding.cpp
+  Paths.cpp
+  SourceFile.cpp
+  Text.cpp
+  Wording.cpp
+  DEPENDS cudalintLLVMSupport)

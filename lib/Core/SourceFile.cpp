@@ -1,0 +1,47 @@
+#include "cudalint/Core/SourceFile.h"
+
+namespace cudalint {
+
+SourceFile::SourceFile(std::string Path, std::string Bytes)
+    : Path(std::move(Path)), Contents(std::move(Bytes)), LineStarts{0} {
+  for (size_t At = Contents.find('\n'); At != std::string::npos;
+       At = Contents.find('\n', At + 1))
+    LineStarts.push_back(At + 1);
+}
+
+uint32_t SourceFile::textStart() const {
+  return contents().starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
+StringRef SourceFile::newline() const {
+  return contents().split('\n').first.ends_with("\r") ? "\r\n" : "\n";
+}
+
+unsigned SourceFile::lineOf(uint32_t Offset) const {
+  return llvm::upper_bound(LineStarts, Offset) - LineStarts.begin();
+}
+
+unsigned SourceFile::columnOf(uint32_t Offset) const {
+  return Offset - lineStart(lineOf(Offset)) + 1;
+}
+
+StringRef SourceFile::line(unsigned Line) const {
+  StringRef Chars = contents().substr(lineStart(Line)).split('\n').first;
+  Chars.consume_back("\r");
+  return Chars;
+}
+
+StringRef SourceFile::indentAt(uint32_t Offset) const {
+  StringRef Chars = line(lineOf(Offset));
+  return Chars.take_front(Chars.size() - Chars.ltrim(" \t").size());
+}
+
+std::strong_ordering Span::operator<=>(const Span &Other) const {
+  if (File == Other.File)
+    return std::tie(Begin, End) <=> std::tie(Other.Begin, Other.End);
+  if (!File || !Other.File)
+    return bool(File) <=> bool(Other.File);
+  return File->path().compare(Other.File->path()) <=> 0;
+}
+
+} // namespace cudalint

@@ -1,0 +1,395 @@
+#include "cudalint/Cuda/CompilerArguments.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+using Action = CompilerArguments::Action;
+using Names = std::initializer_list<StringRef>;
+
+std::optional<Language> languageOfFile(StringRef Path) {
+  return llvm::StringSwitch<std::optional<Language>>(path::extension(Path))
+      .Case(".c", Language::C)
+      .Cases({".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"}, Language::Cxx)
+      .CaseLower(".cu", Language::Cuda)
+      .Default(std::nullopt);
+}
+
+bool isHeaderFile(StringRef Path) {
+  return llvm::is_contained(Names{".h", ".cuh", ".hpp", ".hh", ".hxx", ".h++",
+                                  ".inl", ".ipp", ".tpp", ".tcc", ".cuhpp"},
+                            path::extension(Path).lower());
+}
+
+std::optional<Compiler> classifyCompiler(StringRef Program) {
+  StringRef Name = Program.substr(Program.find_last_of("/\\") + 1);
+  Name.consume_back(".exe");
+  // x86_64-linux-gnu-g++-12 is g++.
+  Name = Name.rtrim("0123456789.").rtrim('-');
+  Name = Name.substr(Name.rfind('-') + 1);
+  if (Name == "nvcc" || Name == "nvcc_wrapper")
+    return Compiler::Nvcc;
+  if (llvm::is_contained(
+          Names{"cc",      "c++",     "CC",    "gcc",    "g++",     "clang",
+                "clang++", "icc",     "icpc",  "icx",    "icpx",    "mpicc",
+                "mpicxx",  "mpic++",  "mpiCC", "mpiicc", "mpiicpc", "gfortran",
+                "mpif",    "mpifort", "ifort"},
+          Name))
+    return Compiler::Host;
+  return std::nullopt;
+}
+
+StringRef libraryNameOfFile(StringRef Path) {
+  StringRef Name = Path.substr(Path.find_last_of("/\\") + 1);
+  if (Name.consume_back(".lib"))
+    return Name;
+  Name = Name.rtrim("0123456789.");
+  if (!Name.consume_back(".so") && !Name.consume_back(".a") &&
+      !Name.consume_back(".dylib"))
+    return {};
+  Name.consume_front("lib");
+  return Name;
+}
+
+/// Options of no interest here whose value is the next word.
+static bool takesSeparateValue(StringRef Option) {
+  static const Names Options = {"-MF",
+                                "-MT",
+                                "-MQ",
+                                "-Xassembler",
+                                "-Xclang",
+                                "-Xpreprocessor",
+                                "-framework",
+                                "-isysroot",
+                                "--sysroot",
+                                "-target",
+                                "-arch",
+                                "-T",
+                                "-u",
+                                "-z",
+                                "--param",
+                                "-install_name",
+                                "-rpath",
+                                "-soname",
+                                "-ccbin",
+                                "--compiler-bindir",
+                                "-Xptxas",
+                                "--ptxas-options",
+                                "-Xcudafe",
+                                "-Xnvlink",
+                                "--nvlink-options",
+                                "-Xfatbin",
+                                "-Xarchive",
+                                "-Xcicc",
+                                "-maxrregcount",
+                                "--maxrregcount",
+                                "--machine",
+                                "-m",
+                                "--default-stream",
+                                "-default-stream",
+                                "-odir",
+                                "--output-directory",
+                                "--threads",
+                                "-t",
+                                "--optimize",
+                                "--Werror",
+                                "--diag-suppress",
+                                "-diag-suppress",
+                                "--keep-dir",
+                                "-keep-dir",
+                                "--fmad",
+                                "-fmad",
+                                "--ftz",
+                                "-ftz",
+                                "--prec-div",
+                                "-prec-div",
+                                "--prec-sqrt",
+                                "-prec-sqrt",
+                                "--cudadevrt",
+                                "-cudadevrt",
+                                "--dependency-output",
+                                "--split-compile",
+                                "--dependency-target-name",
+                                "-target-dir",
+                                "--compress-mode",
+                                "-dopt"};
+  return llvm::is_contained(Options, Option);
+}
+
+namespace {
+
+class ArgumentParser {
+public:
+  ArgumentParser(Compiler Tool, ArrayRef<Text> Words, CompilerArguments &Result)
+      : IsNvcc(Tool == Compiler::Nvcc), Words(Words), Result(Result) {}
+
+  void run() {
+    while (!Words.empty()) {
+      Word = &Words.consume_front();
+      if (!Word->str().starts_with("-"))
+        readOperand();
+      else if (!readAction() && !(IsNvcc && readNvccOption()) &&
+               !readPreprocessorOption() && !readLinkerOption() &&
+               takesSeparateValue(Word->str()))
+        takeNextWord();
+    }
+    finishArchs();
+  }
+
+private:
+  Text takeNextWord() { return Words.empty() ? Text() : Words.consume_front(); }
+
+  /// Matches `OPTION VALUE` or `OPTION=VALUE`, and sets Option and Value.
+  bool match(Names Spellings) {
+    for (StringRef Spelling : Spellings) {
+      StringRef Rest = Word->str();
+      if (!Rest.consume_front(Spelling) || (!Rest.empty() && Rest[0] != '='))
+        continue;
+      Option = Word->slice(0, Spelling.size());
+      Value = Rest.empty() ? takeNextWord() : Word->slice(Spelling.size() + 1);
+      return true;
+    }
+    return false;
+  }
+
+  /// Also matches `-Xvalue`.
+  bool matchJoined(StringRef Short, StringRef Long) {
+    if (match({Short, Long}))
+      return true;
+    if (!Word->str().starts_with(Short))
+      return false;
+    Option = Word->slice(0, Short.size());
+    Value = Word->slice(Short.size());
+    return true;
+  }
+
+  /// nvcc takes a list wherever a host compiler takes one value.
+  std::vector<Text> values() const {
+    return IsNvcc ? Value.split(',') : std::vector<Text>{Value};
+  }
+
+  bool is(Names Spellings) const {
+    return llvm::is_contained(Spellings, Word->str());
+  }
+
+  void noteUnknownWord() {
+    Result.HasUnknownWords = true;
+    Result.Archs.MayHaveMore = true;
+  }
+
+  void readOperand() {
+    StringRef Path = Word->str();
+    StringRef Library = libraryNameOfFile(Path);
+    bool HasKnownEnd = !path::filename(Path).contains(Text::UnknownChar);
+    if (Path.starts_with("@") || (!HasKnownEnd && Word->hidesCudaFlags()))
+      return noteUnknownWord();
+    if (!HasKnownEnd || Path.empty())
+      return;
+    Result.Inputs.push_back(*Word);
+    if (!Library.empty())
+      addLibrary(Library, *Word);
+  }
+
+  void addLibrary(StringRef Name, const Text &Spelling) {
+    if (Name.contains(Text::UnknownChar)) {
+      Result.HasUnknownWords |= Spelling.hidesCudaFlags();
+      return;
+    }
+    if (Name.consume_front(":"))
+      Name = libraryNameOfFile(Name);
+    Span Typed = Spelling.spelling();
+    Result.Libraries.push_back({Name.str(), Typed ? Typed : Spelling.origin(),
+                                keepsLibraries(),
+                                unsigned(Result.Inputs.size())});
+  }
+
+  bool keepsLibraries() const {
+    for (const Text &Setting : llvm::reverse(Result.LinkerOptions))
+      if (Setting.str().ends_with("-as-needed") ||
+          Setting.str() == "--pop-state")
+        return Setting.str().ends_with("-no-as-needed");
+    return false;
+  }
+
+  bool readAction() {
+    Action Chosen = Action::Link;
+    if (is({"-E", "-M", "-MM", "-S", "--version", "--help", "-fsyntax-only",
+            "--preprocess", "--generate-dependencies", "-dumpversion",
+            "--list-gpu-code", "--list-gpu-arch", "-cuda", "--cuda"}))
+      Chosen = Action::Nothing;
+    else if (is({"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"}))
+      Chosen = Action::Compile;
+    else if (is({"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin",
+                 "-optix-ir", "--optix-ir", "-ltoir", "--ltoir"}))
+      Chosen = Action::CompileForDevice;
+    else if (is({"-dlink", "--device-link"}))
+      Chosen = Action::DeviceLink;
+    else if (is({"-lib", "--lib"}))
+      Chosen = Action::Archive;
+    else
+      return false;
+    Result.IsRelocatable |= is({"-dc", "--device-c"});
+    Result.Does = std::max(Result.Does, Chosen);
+    return true;
+  }
+
+  bool readNvccOption() {
+    if (match({"-arch", "--gpu-architecture"})) {
+      ArchOptions.push_back(Result.Archs.Flags.size());
+      Result.Archs.Flags.push_back(ArchFlag::fromArchOption(Option, Value));
+    } else if (match({"-code", "--gpu-code"})) {
+      Codes.push_back(Value);
+    } else if (match({"-gencode", "--generate-code"})) {
+      Result.Archs.Flags.push_back(ArchFlag::fromGencode(Option, Value));
+    } else if (match({"-rdc", "--relocatable-device-code"})) {
+      Result.IsRelocatable = Value.str() != "false";
+    } else if (match({"-cudart", "--cudart"})) {
+      Result.AddsRuntime = Value.str() != "none";
+    } else if (match({"-optf", "--options-file"})) {
+      noteUnknownWord();
+    } else if (match({"-Xcompiler", "--compiler-options"})) {
+      readHostOptions();
+    } else {
+      // These would pass for `-l` or `-o` with a joined value.
+      return is({"-lineinfo", "-link", "-lto", "-objtemp"}) ||
+             match({"-odir", "-ldir", "-opt-info"});
+    }
+    return true;
+  }
+
+  void readHostOptions() {
+    std::vector<Text> HostWords;
+    for (const Text &Part : Value.slice(Value.str().trim("\"'")).words()) {
+      if (Part.str().starts_with("-Wl,"))
+        HostWords.push_back(Part);
+      else
+        llvm::append_range(HostWords, Part.split(','));
+    }
+    // What goes to the host compiler neither builds GPU code nor is an input.
+    bool MayHaveMore = Result.Archs.MayHaveMore;
+    std::vector<Text> Inputs = Result.Inputs;
+    Action Does = Result.Does;
+    ArgumentParser(Compiler::Host, HostWords, Result).run();
+    Result.Archs.MayHaveMore = MayHaveMore;
+    Result.Inputs = std::move(Inputs);
+    Result.Does = Does;
+  }
+
+  void addPaths(std::vector<std::string> &Paths) const {
+    for (const Text &Path : values())
+      if (Path.isKnown() && !Path.empty())
+        Paths.push_back(Path.str().str());
+  }
+
+  void undefine(StringRef Name) {
+    llvm::erase_if(Result.Defines, [&](StringRef Define) {
+      return Define.split('=').first == Name;
+    });
+  }
+
+  bool readPreprocessorOption() {
+    if (matchJoined("-D", "--define-macro")) {
+      bool IsList = !Value.str().contains('(') && !Value.str().contains('"');
+      for (const Text &Define : IsList ? values() : std::vector{Value}) {
+        StringRef Name = Define.str().split('=').first;
+        undefine(Name);
+        if (Name.contains(Text::UnknownChar))
+          Result.HasUnknownWords = true;
+        else if (!Name.empty())
+          Result.Defines.push_back(Define.str().str());
+      }
+    } else if (matchJoined("-U", "--undefine-macro")) {
+      undefine(Value.str());
+    } else if (matchJoined("-I", "--include-path") ||
+               matchJoined("-isystem", "--system-include") ||
+               matchJoined("-iquote", "-idirafter")) {
+      addPaths(Result.IncludeDirs);
+    } else if (match({"-include", "--pre-include"})) {
+      addPaths(Result.ForcedIncludes);
+    } else if (match({"-std", "--std"})) {
+      Result.Standard = Value;
+    } else if (matchJoined("-x", "--x")) {
+      Result.ForcedLanguage =
+          llvm::StringSwitch<std::optional<Language>>(Value.str())
+              .Case("c", Language::C)
+              .Case("c++", Language::Cxx)
+              .Cases({"cu", "cuda"}, Language::Cuda)
+              .Default(Result.ForcedLanguage);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void addLinkerOptions(const Text &List) {
+    for (const Text &Part : List.split(',')) {
+      for (const Text &Setting : Part.words()) {
+        Result.LinkerOptions.push_back(Setting);
+        if (Setting.str().starts_with("-l"))
+          addLibrary(Setting.str().drop_front(2), Setting);
+        else if (Setting.str().ends_with(".a"))
+          addLibrary(libraryNameOfFile(Setting.str()), Setting);
+        Result.HasUnknownWords |=
+            Setting.str().size() == 1 && Setting.hidesCudaFlags();
+      }
+    }
+  }
+
+  bool readLinkerOption() {
+    if (is({"-shared", "--shared", "-dynamiclib", "-bundle"})) {
+      Result.IsShared = true;
+    } else if (Word->str().starts_with("-Wl,")) {
+      addLinkerOptions(Word->slice(4));
+    } else if (match({"-Xlinker", "--linker-options"})) {
+      addLinkerOptions(Value);
+    } else if (matchJoined("-L", "--library-path")) {
+      for (const Text &Directory : values())
+        Result.LibraryDirs.push_back(
+            (Option.str() == "-L" ? Option : Text("-L")) + Directory);
+    } else if (matchJoined("-l", "--library")) {
+      for (const Text &Name : values())
+        addLibrary(Name.str(), Name == Value ? Option + Name : Name);
+    } else if (matchJoined("-o", "--output-file")) {
+      Result.Output = Value;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Only the last `-arch` counts, and every `-code` belongs to it.
+  void finishArchs() {
+    if (ArchOptions.empty())
+      return;
+    std::vector<ArchFlag> &Flags = Result.Archs.Flags;
+    ArchFlag &Last = Flags[ArchOptions.pop_back_val()];
+    if (!Codes.empty())
+      Last = ArchFlag::fromArchAndCode(Last.Option, Last.Value, Codes);
+    for (size_t Index : llvm::reverse(ArchOptions)) {
+      Result.Archs.Overridden.push_back(std::move(Flags[Index]));
+      Flags.erase(Flags.begin() + Index);
+    }
+  }
+
+  bool IsNvcc;
+  ArrayRef<Text> Words;
+  CompilerArguments &Result;
+  const Text *Word = nullptr;
+  Text Option;
+  Text Value;
+  SmallVector<size_t> ArchOptions;
+  std::vector<Text> Codes;
+};
+
+} // namespace
+
+CompilerArguments parseCompilerArguments(Compiler Tool, ArrayRef<Text> Words) {
+  CompilerArguments Result;
+  Result.AddsRuntime = Tool == Compiler::Nvcc;
+  ArgumentParser(Tool, Words, Result).run();
+  return Result;
+}
+
+} // namespace cudalint

@@ -1,0 +1,80 @@
+#include "cudalint/Cuda/Toolkit.h"
+#include "Tables.h"
+#include "cudalint/Core/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace cudalint {
+
+std::string Toolkit::version() const {
+  return std::to_string(Major) + "." + std::to_string(Minor);
+}
+
+std::string Toolkit::versionBanner() const {
+  return llvm::formatv("nvcc: NVIDIA (R) Cuda compiler driver\n"
+                       "Copyright (c) 2005-2025 NVIDIA Corporation\n"
+                       "Built on Wed_Jan_15_12:00:00_PST_2025\n"
+                       "Cuda compilation tools, release {0}, V{0}.0\n"
+                       "Build cuda_{0}.r{0}/compiler.0_0\n",
+                       version());
+}
+
+ArrayRef<Toolkit> allToolkits() {
+  static const std::vector<Toolkit> Toolkits = [] {
+    std::vector<Toolkit> Result;
+    for (const auto &Row : readCudaTable("toolkits.txt")) {
+      for (StringRef Version : llvm::split(Row[0], ' ')) {
+        Toolkit &Release = Result.emplace_back();
+        llvm::to_integer(Version.split('.').first, Release.Major);
+        llvm::to_integer(Version.split('.').second, Release.Minor);
+        Release.Default = *Arch::parse(Row[1]);
+        for (StringRef Name : llvm::split(Row[2], ' '))
+          Release.Archs.push_back(*Arch::parse(Name));
+      }
+    }
+    return Result;
+  }();
+  return Toolkits;
+}
+
+/// The releases that "12", "12.6" or "12.6.3" names.
+static Expected<ArrayRef<Toolkit>> releasesNamed(StringRef Version) {
+  auto [Major, Rest] = Version.split('.');
+  StringRef Minor = Rest.split('.').first;
+  auto Matches = [&](const Toolkit &Release) {
+    return Major == std::to_string(Release.Major) &&
+           (Minor.empty() || Minor == "x" ||
+            Minor == std::to_string(Release.Minor));
+  };
+  ArrayRef<Toolkit> Found =
+      allToolkits().drop_until(Matches).take_while(Matches);
+  if (!Found.empty())
+    return Found;
+  std::vector<std::string> Valid;
+  for (const Toolkit &Release : llvm::reverse(allToolkits()))
+    Valid.push_back(Release.version());
+  return llvm::createStringError(
+      "unknown CUDA version '" + Version + "' (the tables hold " +
+      describeToolkits(allToolkits()) + ")" + suggestName(Version, Valid));
+}
+
+Expected<ArrayRef<Toolkit>> parseToolkitRange(StringRef Range) {
+  auto [From, To] = Range.split('-');
+  Expected<ArrayRef<Toolkit>> First = releasesNamed(From.trim());
+  if (!First || !Range.contains('-'))
+    return First;
+  Expected<ArrayRef<Toolkit>> Last = releasesNamed(To.trim());
+  if (!Last)
+    return Last;
+  if (Last->end() <= First->begin())
+    return llvm::createStringError("the CUDA versions '" + Range +
+                                   "' are in the wrong order");
+  return ArrayRef(First->begin(), Last->end());
+}
+
+std::string describeToolkits(ArrayRef<Toolkit> Range) {
+  std::string Result = "CUDA " + Range.front().version();
+  return Range.size() == 1 ? Result : Result + " to " + Range.back().version();
+}
+
+} // namespace cudalint
