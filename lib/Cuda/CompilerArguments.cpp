@@ -133,13 +133,26 @@ public:
       else if (!readAction() && !(IsNvcc && readNvccOption()) &&
                !readPreprocessorOption() && !readLinkerOption() &&
                takesSeparateValue(Word->str()))
-        takeNextWord();
+        takeValueOf(Word->str());
     }
     finishArchs();
   }
 
 private:
   Text takeNextWord() { return Words.empty() ? Text() : Words.consume_front(); }
+
+  /// `-L$(DIR) -lcuda` has no directory until the user sets DIR, so an option
+  /// or a source that follows is not taken for the value.
+  Text takeValueOf(StringRef Spelling) {
+    bool PassesOn =
+        Spelling.starts_with("-X") || Spelling.ends_with("-options");
+    if (!PassesOn && !Words.empty() &&
+        (Words.front().str().starts_with("-") ||
+         (Spelling.size() == 2 && StringRef("ILDl").contains(Spelling[1]) &&
+          languageOfFile(Words.front().str()))))
+      return {};
+    return takeNextWord();
+  }
 
   /// Matches `OPTION VALUE` or `OPTION=VALUE`, and sets Option and Value.
   bool match(Names Spellings) {
@@ -148,7 +161,8 @@ private:
       if (!Rest.consume_front(Spelling) || (!Rest.empty() && Rest[0] != '='))
         continue;
       Option = Word->slice(0, Spelling.size());
-      Value = Rest.empty() ? takeNextWord() : Word->slice(Spelling.size() + 1);
+      Value = Rest.empty() ? takeValueOf(Spelling)
+                           : Word->slice(Spelling.size() + 1);
       return true;
     }
     return false;
