@@ -5,3 +5,4 @@ cudalint_add_library(cudalintBuild
 
 add_subdirectory(CMake)
 add_subdirectory(Make)
+add_subdirectory(Shell)

@@ -1,0 +1,409 @@
+#include "Assembler.h"
+#include "Utilities.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/Library.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint::shell {
+
+namespace path = llvm::sys::path;
+using Action = CompilerArguments::Action;
+using Kind = Target::Kind;
+using Names = std::initializer_list<StringRef>;
+
+static bool hasWord(ArrayRef<Text> Words, function_ref<bool(StringRef)> Test) {
+  return llvm::any_of(Words,
+                      [&](const Text &Word) { return Test(Word.str()); });
+}
+
+/// Whether only nvcc would be given these arguments.
+static bool looksLikeNvcc(ArrayRef<Text> Words) {
+  if (hasWord(Words, [](StringRef Word) {
+        return Word.starts_with("-gencode") ||
+               Word.starts_with("--generate-code");
+      }))
+    return true;
+  return hasWord(Words, [](StringRef Word) { return Word.ends_with(".cu"); }) &&
+         hasWord(Words, [](StringRef Word) {
+           return Word == "-c" || Word == "-o" || Word == "-dc";
+         });
+}
+
+/// Whether the file may hold code that a link would take.
+static bool mayHoldCode(StringRef Path) {
+  return !isHeaderFile(Path) &&
+         (!libraryNameOfFile(Path).empty() ||
+          llvm::is_contained(Names{".o", ".obj", ".lo", ".la", ".s", ".f",
+                                   ".f90", ".cuf", ".cu_o", ".cuo"},
+                             path::extension(Path).lower()));
+}
+
+Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where) {
+  StringRef Program = programName(Words.front().str());
+  std::optional<Compiler> Tool = classifyCompiler(Program);
+  // A variable that is not set leaves the command without its program.
+  bool IsMissing = Words.front().str().starts_with("-");
+  ArrayRef<Text> Rest = Words.drop_front(!IsMissing);
+  if (!Tool && (IsMissing || Program.contains(Text::UnknownChar))) {
+    // An unknown word may be a launcher, or the `@` that keeps make quiet.
+    if (!IsMissing && !Rest.empty() && classifyCompiler(Rest.front().str()))
+      return add(Rest, Directory, Where);
+    if (looksLikeNvcc(Rest))
+      Tool = Compiler::Nvcc;
+  }
+
+  if (!Tool) {
+    if (Program == "ar" || Program.ends_with("-ar"))
+      addArchive(Rest, Directory, Where);
+    else if (Program == "cp" || Program == "mv")
+      addCopy(Rest, Directory);
+    else
+      addForeignLink(Rest, Directory, Where);
+    return nullptr;
+  }
+
+  CompilerArguments Arguments = parseCompilerArguments(*Tool, Rest);
+  // A Fortran compiler adds libraries of its own.
+  Arguments.HasUnknownWords |=
+      Program.contains("fort") || Program.starts_with("mpif");
+  if (Arguments.Does == Action::Link || Arguments.Does == Action::Archive)
+    return addLink(std::move(Arguments), *Tool, Directory, Where);
+  if (Arguments.Does != Action::Nothing)
+    addObjects(Arguments, *Tool, Directory, Where);
+  return nullptr;
+}
+
+Assembler::Product &Assembler::addProduct(StringRef Directory, StringRef Path,
+                                          Kind Type, Span Where) {
+  std::string Absolute = resolvePath(Directory, Path);
+  ByPath[Absolute].push_back(Products.size());
+  if (StringRef Name = libraryNameOfFile(Absolute); !Name.empty())
+    ByLibrary[Name.str()].push_back(Products.size());
+  Product &Made = Products.emplace_back();
+  Made.Directory = Directory;
+  Made.Output.Name = relativePath(Files.root(), Absolute);
+  llvm::replace(Made.Output.Name, Text::UnknownChar, '?');
+  Made.Output.Type = Type;
+  Made.Output.Where = Where;
+  return Made;
+}
+
+static Compile flagsOf(const CompilerArguments &Arguments, Compiler Tool,
+                       StringRef Directory, Span Where) {
+  Compile Step = Compile::withFlags(Arguments, Directory);
+  Step.Tool = Tool;
+  Step.Where = Where;
+  return Step;
+}
+
+/// Nothing if \p Input is no source file.
+std::optional<Compile> Assembler::compileOf(const CompilerArguments &Arguments,
+                                            Compiler Tool, const Text &Input,
+                                            StringRef Directory, Span Where) {
+  std::optional<Language> Lang = languageOfFile(Input.str());
+  if (Arguments.ForcedLanguage && !mayHoldCode(Input.str()))
+    Lang = Arguments.ForcedLanguage;
+  if (!Lang)
+    return std::nullopt;
+  Compile Step = flagsOf(Arguments, Tool, Directory, Where);
+  Step.Lang = *Lang;
+  // Clang names architectures in options that are not read.
+  Step.Archs.MayHaveMore |= Tool == Compiler::Host && Lang == Language::Cuda;
+  HasCuda |= Lang == Language::Cuda;
+  if (std::string Path = resolvePath(Directory, Input.str());
+      Files.isFile(Path))
+    Step.Sources.push_back(std::move(Path));
+  return Step;
+}
+
+/// Adds \p Step, joining it to a compile that has the same flags.
+static void addCompile(Target &Output, Compile Step) {
+  // A source that cannot be read may define anything.
+  Output.HasUnknownInputs |= Step.Sources.empty();
+  std::vector<std::string> Sources = std::exchange(Step.Sources, {});
+  for (Compile &Other : llvm::reverse(Output.Compiles)) {
+    std::vector<std::string> Held = std::exchange(Other.Sources, {});
+    bool IsSame = Other.Where == Step.Where && Other == Step;
+    Other.Sources = std::move(Held);
+    if (IsSame)
+      return llvm::append_range(Other.Sources, Sources);
+  }
+  Step.Sources = std::move(Sources);
+  Output.Compiles.push_back(std::move(Step));
+}
+
+/// nvcc checks its architecture flags even when it compiles nothing.
+static void addSourcelessCompile(Target &Output,
+                                 const CompilerArguments &Arguments,
+                                 StringRef Directory) {
+  if (Output.Compiles.empty() && !Arguments.Archs.Flags.empty())
+    Output.Compiles.push_back(
+        flagsOf(Arguments, Compiler::Nvcc, Directory, Output.Where));
+}
+
+void Assembler::addObjects(const CompilerArguments &Arguments, Compiler Tool,
+                           StringRef Directory, Span Where) {
+  StringRef Named = Arguments.Output.str();
+  bool HasSource = false;
+  for (const Text &Input : Arguments.Inputs) {
+    std::optional<Compile> Step =
+        compileOf(Arguments, Tool, Input, Directory, Where);
+    if (!Step)
+      continue;
+    HasSource = true;
+    std::string Default =
+        (path::stem(Input.str()) +
+         (Arguments.Does == Action::CompileForDevice ? ".ptx" : ".o"))
+            .str();
+    addCompile(addProduct(Directory, Named.empty() ? Default : Named,
+                          Kind::Objects, Where)
+                   .Output,
+               std::move(*Step));
+  }
+  bool IsDeviceLink = Arguments.Does == Action::DeviceLink;
+  if (HasSource || (!IsDeviceLink && Arguments.Archs.Flags.empty()))
+    return;
+  Target &Output = addProduct(Directory, Named.empty() ? "a_dlink.o" : Named,
+                              Kind::Objects, Where)
+                       .Output;
+  Output.HasUnknownInputs = !IsDeviceLink;
+  addSourcelessCompile(Output, Arguments, Directory);
+}
+
+Link *Assembler::addLink(CompilerArguments Arguments, Compiler Tool,
+                         StringRef Directory, Span Where) {
+  if (Arguments.Inputs.empty() && Arguments.Output.empty())
+    return nullptr;
+  Kind Type = Arguments.IsShared ? Kind::SharedLibrary : Kind::Executable;
+  if (Arguments.Does == Action::Archive)
+    Type = Kind::StaticLibrary;
+  StringRef Named = Arguments.Output.str();
+  Product &Made =
+      addProduct(Directory, Named.empty() ? "a.out" : Named, Type, Where);
+  for (const Text &Input : Arguments.Inputs) {
+    if (std::optional<Compile> Step =
+            compileOf(Arguments, Tool, Input, Directory, Where))
+      addCompile(Made.Output, std::move(*Step));
+    else
+      Made.Inputs.push_back(resolvePath(Directory, Input.str()));
+  }
+  addSourcelessCompile(Made.Output, Arguments, Directory);
+  Made.Output.HasUnknownInputs |= Arguments.HasUnknownWords;
+  if (Type == Kind::StaticLibrary)
+    return nullptr;
+  Made.Tool = Tool;
+  Made.LibraryDirs = std::move(Arguments.LibraryDirs);
+  Made.Output.Libraries = std::move(Arguments.Libraries);
+  Made.Output.LinksRuntime = Arguments.AddsRuntime;
+  return &Made;
+}
+
+void Assembler::addArchive(ArrayRef<Text> Arguments, StringRef Directory,
+                           Span Where) {
+  ArrayRef<Text> Operands = Arguments.drop_until(
+      [](const Text &Word) { return Word.str().contains('.'); });
+  if (Operands.size() < 2 ||
+      !hasWord(Arguments.drop_back(Operands.size()), [](StringRef Mode) {
+        return Mode.contains('r') || Mode.contains('q');
+      }))
+    return;
+  StringRef Archive = Operands.consume_front().str();
+  std::vector<std::string> Members;
+  for (const Text &Member : Operands)
+    Members.push_back(resolvePath(Directory, Member.str()));
+
+  // Several commands may fill one archive; the same member means a rebuild.
+  std::optional<size_t> Earlier =
+      producerOf(resolvePath(Directory, Archive), Products.size());
+  bool Extends =
+      Earlier && !llvm::is_contained(Products[*Earlier].Inputs, Members[0]);
+  Product &Made =
+      Extends ? Products[*Earlier]
+              : addProduct(Directory, Archive, Kind::StaticLibrary, Where);
+  llvm::append_range(Made.Inputs, Members);
+}
+
+/// An unknown program that makes something of the build's objects.
+void Assembler::addForeignLink(ArrayRef<Text> Arguments, StringRef Directory,
+                               Span Where) {
+  if (!hasWord(Arguments, [](StringRef Word) { return Word == "-o"; }))
+    return;
+  CompilerArguments Parsed = parseCompilerArguments(Compiler::Host, Arguments);
+  llvm::erase_if(Parsed.Inputs, [&](const Text &Input) {
+    return !mayHoldCode(Input.str()) ||
+           !ByPath.contains(resolvePath(Directory, Input.str()));
+  });
+  Parsed.HasUnknownWords = true;
+  if (Parsed.Does == Action::Link && !Parsed.Inputs.empty())
+    addLink(std::move(Parsed), Compiler::Host, Directory, Where);
+}
+
+void Assembler::addCopy(ArrayRef<Text> Arguments, StringRef Directory) {
+  if (Arguments.size() < 2)
+    return;
+  std::string To = resolvePath(Directory, Arguments.back().str());
+  for (const Text &Source : Arguments.drop_back()) {
+    std::string From = resolvePath(Directory, Source.str());
+    if (std::optional<size_t> Made = producerOf(From, Products.size()))
+      ByPath[mayHoldCode(To) ? To : resolvePath(To, path::filename(From))] = {
+          *Made};
+  }
+}
+
+/// The last of \p Producers before \p User, or else the first after it, since
+/// a build need not state every dependency.
+static std::optional<size_t> closest(ArrayRef<size_t> Producers, size_t User) {
+  const size_t *After = llvm::lower_bound(Producers, User);
+  if (After != Producers.begin())
+    return After[-1];
+  After = llvm::upper_bound(Producers, User);
+  return After == Producers.end() ? std::nullopt : std::optional(*After);
+}
+
+std::optional<size_t> Assembler::producerOf(StringRef Path, size_t User) const {
+  auto Found = ByPath.find(Path);
+  return Found == ByPath.end() ? std::nullopt : closest(Found->second, User);
+}
+
+std::optional<size_t> Assembler::producerOfLibrary(StringRef Name,
+                                                   size_t User) const {
+  auto Found = ByLibrary.find(Name);
+  if (Found == ByLibrary.end())
+    return std::nullopt;
+  const Product &Made = Products[User];
+  for (const Text &Option : Made.LibraryDirs) {
+    std::string Folder = resolvePath(Made.Directory, Option.str().substr(2));
+    for (StringRef Suffix : {".so", ".a"})
+      if (std::optional<size_t> Index =
+              producerOf((Folder + "/lib" + Name + Suffix).str(), User))
+        return Index;
+  }
+  // It reaches the search path by a link, or by being installed.
+  return closest(Found->second, User);
+}
+
+void Assembler::take(size_t User, size_t Input) {
+  Target &Output = Products[User].Output;
+  Product &Taken = Products[Input];
+  if (Taken.Output.Type == Kind::Objects) {
+    Taken.IsTaken = true;
+    for (const Compile &Step : Taken.Output.Compiles) {
+      if (Step.Sources.empty())
+        Output.Compiles.push_back(Step);
+      else
+        addCompile(Output, Step);
+    }
+    Output.HasUnknownInputs |= Taken.Output.HasUnknownInputs;
+  } else if (Taken.Output.Type == Kind::Executable) {
+    // Presumably a partial link.
+    Taken.Output.HasUnknownInputs = Output.HasUnknownInputs = true;
+  } else if (!llvm::is_contained(Dependencies, std::pair(User, Input))) {
+    Dependencies.emplace_back(User, Input);
+  }
+}
+
+void Assembler::traceInput(size_t User, StringRef Path) {
+  if (std::optional<size_t> Input = producerOf(Path, User))
+    return take(User, *Input);
+  // The shell would have matched a pattern against what was built by then.
+  bool Matched = false;
+  if (Path.contains('*')) {
+    for (const auto &[Made, Producers] : ByPath) {
+      if (Producers.front() < User && matchesGlob(Path, Made)) {
+        take(User, *closest(Producers, User));
+        Matched = true;
+      }
+    }
+  }
+  StringRef Library = libraryNameOfFile(Path);
+  bool IsAccountedFor = Matched || libraryNamed(Library) ||
+                        ByLibrary.contains(Library) ||
+                        (!Library.empty() && !Path.ends_with(".a"));
+  Products[User].Output.HasUnknownInputs |=
+      Path.ends_with(StringRef(&Text::UnknownChar, 1)) ||
+      (!IsAccountedFor && mayHoldCode(Path));
+}
+
+void Assembler::traceLibraries(size_t User) {
+  Product &Made = Products[User];
+  auto IsPrebuilt = [&](StringRef Name) {
+    return llvm::any_of(Made.LibraryDirs, [&](const Text &Option) {
+      return Files.isFile(
+          resolvePath(Made.Directory,
+                      (Option.str().substr(2) + "/lib" + Name + ".a").str()));
+    });
+  };
+  llvm::erase_if(Made.Output.Libraries, [&](const LinkedLibrary &Library) {
+    if (libraryNamed(Library.Name))
+      return false;
+    std::optional<size_t> Input = producerOfLibrary(Library.Name, User);
+    if (!Input) {
+      Made.Output.HasUnknownInputs |= IsPrebuilt(Library.Name);
+      return false;
+    }
+    // A library that was named by its path has been traced already.
+    if (llvm::none_of(Made.Inputs, [&](StringRef Path) {
+          return libraryNameOfFile(Path) == Library.Name &&
+                 ByPath.contains(Path);
+        }))
+      take(User, *Input);
+    return true;
+  });
+}
+
+/// Goals such as `debug` build one file again with other flags. Each different
+/// way gets its own name, and a repetition is marked as taken.
+void Assembler::nameUniquely() {
+  llvm::StringMap<SmallVector<Product *, 1>> Ways;
+  std::vector<std::pair<Product *, size_t>> Numbered;
+  for (Product &Made : Products) {
+    if (Made.IsTaken)
+      continue;
+    SmallVector<Product *, 1> &Known = Ways[Made.Output.Name];
+    size_t Way = llvm::find_if(Known,
+                               [&](const Product *Other) {
+                                 return Other->Output == Made.Output;
+                               }) -
+                 Known.begin();
+    Made.IsTaken = Way < Known.size();
+    if (!Made.IsTaken)
+      Known.push_back(&Made);
+    if (Way)
+      Numbered.emplace_back(&Made, Way + 1);
+  }
+  for (auto [Made, Number] : Numbered)
+    Made->Output.Name += " (" + std::to_string(Number) + ")";
+}
+
+/// A link that repeats its objects' architectures says nothing new.
+static void dropRepeatedArchs(std::vector<Compile> &Compiles) {
+  for (size_t Index = Compiles.size(); Index--;) {
+    const Compile &Step = Compiles[Index];
+    if (Step.Sources.empty() && Step.Lang != Language::Cuda &&
+        llvm::any_of(Compiles, [&](const Compile &Other) {
+          return &Other != &Step && Other.Archs.Flags == Step.Archs.Flags;
+        }))
+      Compiles.erase(Compiles.begin() + Index);
+  }
+}
+
+std::vector<Target> Assembler::finish() && {
+  for (size_t User = 0; User < Products.size(); ++User) {
+    for (const std::string &Path : Products[User].Inputs)
+      traceInput(User, Path);
+    traceLibraries(User);
+    dropRepeatedArchs(Products[User].Output.Compiles);
+  }
+  nameUniquely();
+  for (auto [User, Input] : Dependencies)
+    Products[User].Output.Dependencies.push_back(Products[Input].Output.Name);
+
+  std::vector<Target> Targets;
+  for (Product &Made : Products)
+    if (!Made.IsTaken &&
+        (Made.Output.Type != Kind::Objects || !Made.Output.Compiles.empty()))
+      Targets.push_back(std::move(Made.Output));
+  return Targets;
+}
+
+} // namespace cudalint::shell

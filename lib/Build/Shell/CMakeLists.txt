@@ -1,0 +1,8 @@
+target_sources(cudalintBuild PRIVATE
+  Assembler.cpp
+  Filters.cpp
+  Interpreter.cpp
+  Queries.cpp
+  Script.cpp
+  Tests.cpp
+  Words.cpp)

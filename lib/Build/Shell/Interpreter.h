@@ -1,0 +1,95 @@
+// Follows a shell script without running any program.
+
+#ifndef CUDALINT_BUILD_SHELL_INTERPRETER_H
+#define CUDALINT_BUILD_SHELL_INTERPRETER_H
+
+#include "Script.h"
+#include "Utilities.h"
+
+namespace cudalint::shell {
+
+using Variables = std::map<std::string, Text, std::less<>>;
+
+/// A program that the script would start.
+struct Invocation {
+  /// The program and its arguments, less wrappers such as ccache. Not empty.
+  ArrayRef<Text> Words;
+  StringRef Directory;
+  /// What the script itself adds to the program's environment.
+  const Variables &Environment;
+  const Command &Syntax;
+};
+
+/// What a script runs in.
+struct Host {
+  FileStore &Files;
+  Scenario &Run;
+  /// The value of an environment variable, if it is known to be set.
+  function_ref<std::optional<Text>(StringRef)> Getenv;
+  /// Told of each program that may run. Null if only the output is wanted.
+  function_ref<void(const Invocation &)> Observe;
+};
+
+class Interpreter {
+public:
+  Interpreter(const Host &Outside, StringRef Directory)
+      : Outside(Outside), State{Directory.str()} {}
+
+  /// Follows \p Source, taking both sides of what it cannot decide. False if
+  /// the script is not understood, or is too long to follow to its end.
+  bool run(const Text &Source);
+
+  /// What \p Source prints, less the final newlines. What nobody typed in it
+  /// is attributed to \p Where.
+  Text capture(const Text &Source, Span Where);
+
+  /// A measure of the work done so far.
+  size_t steps() const { return Steps; }
+
+private:
+  /// What a subshell keeps to itself.
+  struct Process {
+    std::string Directory;
+    Variables Locals;
+    Variables Exported;
+    std::optional<bool> Succeeded = true;
+    bool HasExited = false;
+  };
+
+  Text runList(const Script &List);
+  Text runUncertain(function_ref<Text()> Body);
+  Text runPipeline(const Pipeline &Line);
+  Text runCommand(const Command &Step, const Text &Input);
+  Text runInSubshell(function_ref<Text()> Body);
+  Text runIf(ArrayRef<Script> Parts);
+  Text runFor(const Command &Loop);
+  Text runSimple(const Command &Step, const Text &Input);
+  std::optional<Text> runBuiltin(ArrayRef<Text> Words);
+  Text runSource(const Text &Source);
+  void assign(StringRef Name, Text Value);
+
+  // In Words.cpp.
+  class Fields;
+  std::vector<Text> expandWords(ArrayRef<Text> Words);
+  Text expandValue(const Text &Word);
+  void expandInto(Fields &Result, const Text &Word, bool IsQuoted);
+  Text substitute(const Text &Expression);
+  Text valueOf(StringRef Name, Span Where);
+
+  const Host &Outside;
+  Process State;
+  /// How many conditions that cannot be decided enclose the command.
+  unsigned Uncertainty = 0;
+  unsigned Depth = 0;
+  size_t Steps = 0;
+  bool GaveUp = false;
+  /// Whether the toolkit's version went into anything so far.
+  bool SawToolkit = false;
+};
+
+/// The NAME of a word that reads `NAME=VALUE`; otherwise empty.
+StringRef assignedName(StringRef Word);
+
+} // namespace cudalint::shell
+
+#endif

@@ -1,0 +1,312 @@
+// Programs that tell of the system, the toolkit or the project's files. The
+// system is always x86-64 Linux, with the toolkit in its usual place.
+
+#include "Utilities.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint::shell {
+
+namespace path = llvm::sys::path;
+
+static Outcome line(const Text &Value) { return {Value + Text("\n")}; }
+
+static StringRef onlyArgument(const Query &Asked) {
+  return Asked.Arguments.size() == 1 ? Asked.Arguments[0].str() : "";
+}
+
+static Outcome runTrue(const Query &) { return {}; }
+static Outcome runFalse(const Query &) { return {{}, false}; }
+static Outcome runPwd(const Query &Asked) {
+  return line(Text(Asked.Directory));
+}
+
+static Outcome runEcho(const Query &Asked) {
+  ArrayRef<Text> Words = Asked.Arguments;
+  StringRef First = Words.empty() ? "" : Words.front().str();
+  Text Joined =
+      Text::join(Words.drop_front(First == "-n" || First == "-e"), " ");
+  // Shells differ on escapes.
+  if (Joined.str().contains('\\'))
+    return {Text::unknown({})};
+  return First == "-n" ? Outcome{Joined} : line(Joined);
+}
+
+static Outcome runPrintf(const Query &Asked) {
+  ArrayRef<Text> Values = Asked.Arguments;
+  if (Values.empty())
+    return Outcome::unknown();
+  const Text &Format = Values.consume_front();
+  Text Output;
+  do {
+    size_t Unused = Values.size();
+    for (StringRef Rest = Format.str(); !Rest.empty();) {
+      StringRef Plain = Rest.take_front(Rest.find_first_of("%\\"));
+      Output += Format.slice(Plain);
+      Rest = Rest.drop_front(Plain.size());
+      if (Rest.consume_front("\\n"))
+        Output += "\n";
+      else if (Rest.consume_front("%s") || Rest.consume_front("%d"))
+        Output += Values.empty() ? Text() : Values.consume_front();
+      else if (!Rest.empty())
+        return {Text::unknown({})};
+    }
+    if (Unused == Values.size())
+      break;
+  } while (!Values.empty());
+  return {Output};
+}
+
+static Outcome runUname(const Query &Asked) {
+  StringRef Option = onlyArgument(Asked);
+  if (Asked.Arguments.empty() || Option == "-s")
+    return line(Text("Linux"));
+  if (Option == "-m" || Option == "-p" || Option == "-i")
+    return line(Text("x86_64"));
+  if (Option == "-a")
+    return line(Text("Linux host 6.1.0 x86_64 GNU/Linux"));
+  if (Option == "-o")
+    return line(Text("GNU/Linux"));
+  return Outcome::unknown(Text::Unrelated);
+}
+
+static Outcome runGetconf(const Query &Asked) {
+  return onlyArgument(Asked) == "LONG_BIT" ? line(Text("64"))
+                                           : Outcome::unknown(Text::Unrelated);
+}
+
+static Outcome runWhich(const Query &Asked) {
+  if (Asked.Arguments.empty())
+    return {{}, false};
+  const Text &Wanted = Asked.Arguments.back();
+  if (Wanted.str() == "nvcc")
+    return line(Text("/usr/local/cuda/bin/nvcc"));
+  if (programName(Wanted.str()) == "nvcc")
+    return line(Wanted);
+  // A compiler is taken to be installed, and keeps its name so that it is
+  // still recognised.
+  if (classifyCompiler(Wanted.str()))
+    return line(Text::unknown({}) + Text("/") + Wanted);
+  return Outcome::unknown();
+}
+
+static Outcome runNvcc(const Query &Asked) {
+  StringRef Option = onlyArgument(Asked);
+  if (Option == "--version" || Option == "-V")
+    return {Text::derived(Asked.Run.toolkit().versionBanner(), {},
+                          Text::AboutToolkit)};
+  bool ListsCode = Option == "--list-gpu-code" || Option == "-code-ls";
+  if (!ListsCode && Option != "--list-gpu-arch" && Option != "-arch-ls")
+    return Outcome::unknown(Asked.FilesMayAppear ? Text::None
+                                                 : Text::AboutToolkit);
+  std::string List;
+  for (Arch Each : Asked.Run.toolkit().Archs)
+    if (!Each.Suffix)
+      List += GpuCode{Each, !ListsCode}.str() + "\n";
+  // The list follows the user's toolkit, so nothing in it is hard-coded.
+  return {Text::derived(List, {}, Text::AboutToolkit | Text::Overridable)};
+}
+
+static Outcome runPkgConfig(const Query &Asked) {
+  bool MayBeCuda = llvm::any_of(Asked.Arguments, [](const Text &Word) {
+    StringRef Name = Word.str();
+    return !Word.isKnown() || Name.contains_insensitive("cuda") ||
+           (Name.starts_with("cu") && Name != "curl") ||
+           Name.starts_with("nv") || Name.starts_with("npp") ||
+           Name.contains("nccl") || Name.contains("magma") ||
+           Name.contains_insensitive("petsc") || Name.contains("kokkos");
+  });
+  return Outcome::unknown(MayBeCuda ? Text::None : Text::Unrelated);
+}
+
+static Outcome runDirname(const Query &Asked) {
+  if (Asked.Arguments.size() != 1 || !Asked.Arguments[0].isKnown())
+    return Outcome::unknown();
+  StringRef Parent = path::parent_path(onlyArgument(Asked).rtrim('/'));
+  return line(Text(Parent.empty() ? "." : Parent));
+}
+
+static Outcome runBasename(const Query &Asked) {
+  if (Asked.Arguments.empty() || Asked.Arguments[0].str().starts_with("-"))
+    return Outcome::unknown();
+  StringRef Name = programName(Asked.Arguments[0].str().rtrim('/'));
+  if (Asked.Arguments.size() > 1)
+    Name.consume_back(Asked.Arguments[1].str());
+  return line(Asked.Arguments[0].slice(Name));
+}
+
+static Outcome runRealpath(const Query &Asked) {
+  if (Asked.Arguments.empty() || !Asked.Arguments.back().isKnown())
+    return Outcome::unknown();
+  return line(Text(resolvePath(Asked.Directory, Asked.Arguments.back().str())));
+}
+
+static Outcome runCat(const Query &Asked) {
+  if (Asked.Arguments.empty())
+    return {Asked.Input};
+  const SourceFile *File =
+      Asked.Files.read(resolvePath(Asked.Directory, onlyArgument(Asked)));
+  if (!File || Asked.FilesMayAppear)
+    return Outcome::unknown();
+  return {Text::derived(File->contents(), {})};
+}
+
+static Outcome runLs(const Query &Asked) {
+  std::vector<Text> Names;
+  bool ListsContents = true;
+  for (const Text &Word : Asked.Arguments) {
+    if (Word.str() == "-d" || Word.str() == "-1") {
+      ListsContents &= Word.str() != "-d";
+      continue;
+    }
+    std::string Path = resolvePath(Asked.Directory, Word.str());
+    if (!Word.isKnown() || Word.str().starts_with("-") ||
+        !Asked.Files.exists(Path))
+      return Outcome::unknown();
+    if (!ListsContents || !Asked.Files.isDirectory(Path))
+      Names.push_back(Word);
+    else
+      for (const DirectoryEntry &Entry : Asked.Files.list(Path))
+        if (Entry.Name.front() != '.')
+          Names.emplace_back(Entry.Name);
+  }
+  return Asked.Arguments.empty() ? Outcome::unknown()
+                                 : Outcome{joinLines(Names)};
+}
+
+namespace {
+
+/// `find` with tests of the name, path and type, joined by `-o` and `!`.
+class Finder {
+public:
+  explicit Finder(const Query &Asked) : Asked(Asked) {}
+
+  Outcome run() {
+    ArrayRef<Text> Roots = Asked.Arguments.take_until([](const Text &Word) {
+      return Word.str().starts_with("-") || Word.str() == "!" ||
+             Word.str() == "(";
+    });
+    if (Roots.empty() || !readTests(Asked.Arguments.drop_front(Roots.size())))
+      return Outcome::unknown();
+    for (const Text &Root : Roots) {
+      std::string Path = resolvePath(Asked.Directory, Root.str());
+      if (!Root.isKnown() || !Asked.Files.isInProject(Path))
+        return Outcome::unknown();
+      if (Asked.Files.exists(Path))
+        visit(Root.str().str(), Asked.Files.isDirectory(Path), 0);
+    }
+    return {joinLines(Found)};
+  }
+
+private:
+  struct Test {
+    StringRef Option;
+    StringRef Value;
+    bool IsNegated = false;
+  };
+
+  bool readTests(ArrayRef<Text> Words) {
+    bool IsNegated = false;
+    while (!Words.empty()) {
+      StringRef Option = Words.consume_front().str();
+      if (Option == "!" || Option == "-not") {
+        IsNegated = true;
+      } else if (Option == "-o" || Option == "-or") {
+        Alternatives.emplace_back();
+      } else if (Option == "-print" || Option == "-a") {
+        continue;
+      } else if (Words.empty() || !Words.front().isKnown()) {
+        return false;
+      } else if (Option == "-maxdepth") {
+        if (Words.consume_front().str().getAsInteger(10, MaxDepth))
+          return false;
+      } else if (Option == "-name" || Option == "-iname" || Option == "-type" ||
+                 Option == "-path") {
+        Alternatives.back().push_back({Option, Words.consume_front().str(),
+                                       std::exchange(IsNegated, false)});
+      } else {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static bool passes(const Test &Each, StringRef Path, bool IsDirectory) {
+    if (Each.Option == "-type")
+      return Each.Value == (IsDirectory ? "d" : "f");
+    if (Each.Option == "-name")
+      return matchesGlob(Each.Value, programName(Path));
+    if (Each.Option == "-iname")
+      return matchesGlob(Each.Value.lower(), programName(Path).lower());
+    // In -path, a star matches slashes too.
+    auto Flatten = [](StringRef Name) {
+      return llvm::join(llvm::split(Name, '/'), ":");
+    };
+    return matchesGlob(Flatten(Each.Value), Flatten(Path));
+  }
+
+  void visit(const std::string &Path, bool IsDirectory, unsigned Depth) {
+    if (llvm::any_of(Alternatives, [&](ArrayRef<Test> Tests) {
+          return llvm::all_of(Tests, [&](const Test &Each) {
+            return passes(Each, Path, IsDirectory) != Each.IsNegated;
+          });
+        }))
+      Found.emplace_back(Path);
+    if (!IsDirectory || Depth >= MaxDepth)
+      return;
+    for (const DirectoryEntry &Entry :
+         Asked.Files.list(resolvePath(Asked.Directory, Path)))
+      if (Entry.Name != ".git")
+        visit((StringRef(Path).rtrim('/') + "/" + Entry.Name).str(),
+              Entry.IsDirectory && !Entry.IsLink, Depth + 1);
+  }
+
+  const Query &Asked;
+  std::vector<std::vector<Test>> Alternatives{1};
+  unsigned MaxDepth = 100;
+  std::vector<Text> Found;
+};
+
+} // namespace
+
+static Outcome runFind(const Query &Asked) { return Finder(Asked).run(); }
+
+/// Prints something that is no flag and no library.
+static Outcome runUnrelated(const Query &) {
+  return Outcome::unknown(Text::Unrelated);
+}
+
+Outcome runQuery(const Query &Asked) {
+  if (std::optional<Outcome> Result = runFilter(Asked))
+    return *Result;
+  if (std::optional<Outcome> Result = runTest(Asked))
+    return *Result;
+  auto *Model =
+      llvm::StringSwitch<Outcome (*)(const Query &)>(Asked.Program)
+          .Cases({"true", ":", "set", "mkdir", "touch", "rm"}, runTrue)
+          .Case("false", runFalse)
+          .Case("pwd", runPwd)
+          .Case("echo", runEcho)
+          .Case("printf", runPrintf)
+          .Case("uname", runUname)
+          .Case("getconf", runGetconf)
+          .Cases({"which", "command"}, runWhich)
+          .Case("nvcc", runNvcc)
+          .Cases({"pkg-config", "pkgconf"}, runPkgConfig)
+          .Case("dirname", runDirname)
+          .Case("basename", runBasename)
+          .Cases({"realpath", "readlink"}, runRealpath)
+          .Case("cat", runCat)
+          .Case("ls", runLs)
+          .Case("find", runFind)
+          .Cases({"git", "date", "hostname", "whoami", "nproc", "python-config",
+                  "python3-config", "sdl-config", "sdl2-config", "gsl-config",
+                  "xml2-config", "root-config"},
+                 runUnrelated)
+          .Default(nullptr);
+  return Model ? Model(Asked) : Outcome::unknown();
+}
+
+} // namespace cudalint::shell

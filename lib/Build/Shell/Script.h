@@ -1,0 +1,57 @@
+// The syntax of the POSIX shell, as far as builds use it.
+
+#ifndef CUDALINT_BUILD_SHELL_SCRIPT_H
+#define CUDALINT_BUILD_SHELL_SCRIPT_H
+
+#include "cudalint/Core/Text.h"
+#include <optional>
+
+namespace cudalint::shell {
+
+struct Pipeline;
+using Script = std::vector<Pipeline>;
+
+struct Command {
+  enum class Kind {
+    Simple,
+    /// `{ ...; }`
+    Group,
+    /// `( ... )`
+    Subshell,
+    /// Parts: a condition and a body for each branch, then any `else`.
+    If,
+    /// Words: the variable, then the list.
+    For,
+    /// `while`, `until` and `case`: each of Parts may or may not run.
+    Undecided,
+  };
+
+  Kind Type = Kind::Simple;
+  /// As typed, with their quotes.
+  std::vector<Text> Words;
+  std::vector<Script> Parts;
+  bool RedirectsInput = false;
+  bool RedirectsOutput = false;
+  /// Where the tokens on either side of a simple command were typed.
+  Span Before;
+  Span After;
+};
+
+struct Pipeline {
+  enum class Runs { Always, OnSuccess, OnFailure };
+
+  Runs When = Runs::Always;
+  bool IsNegated = false;
+  std::vector<Command> Commands;
+};
+
+/// Nothing if \p Source is not understood.
+std::optional<Script> parseScript(const Text &Source);
+
+/// The offset after the quotation, escape or substitution that opens at
+/// \p Begin, or after the plain character there. npos if it is never closed.
+size_t skipConstruct(StringRef Source, size_t Begin);
+
+} // namespace cudalint::shell
+
+#endif

@@ -1,0 +1,163 @@
+// Turns words as typed into a program's arguments: substitution, splitting,
+// globbing and the removal of quotes.
+
+#include "Interpreter.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::shell {
+
+static constexpr size_t MaxValueSize = 4 << 20;
+static constexpr StringRef Special = "\\'\"`$";
+
+std::optional<std::vector<Text>> glob(FileStore &Files, StringRef Directory,
+                                      const Text &Pattern) {
+  StringRef Typed = Pattern.str();
+  std::string Absolute = resolvePath(Directory, Typed);
+  if (!Pattern.isKnown() || Typed.starts_with("~") ||
+      !Files.isInProject(Absolute))
+    return std::nullopt;
+  size_t Wild = Typed.find_first_of("*?[");
+  if (Wild == StringRef::npos)
+    return Files.exists(Absolute) ? std::vector{Pattern} : std::vector<Text>();
+
+  StringRef Prefix = Typed.take_front(Typed.take_front(Wild).rfind('/') + 1);
+  std::string Base = resolvePath(Directory, Prefix);
+  StringRef Slash = Typed.ends_with("/") ? "/" : "";
+  std::vector<Text> Matches;
+  for (const std::string &Path : Files.glob(Absolute))
+    if (Slash.empty() || Files.isDirectory(Path))
+      Matches.push_back(Text::derived(
+          (Prefix + relativePath(Base, Path) + Slash).str(), Pattern.origin()));
+  return Matches;
+}
+
+/// The arguments that one word expands to.
+class Interpreter::Fields {
+public:
+  struct Field {
+    Text Value;
+    bool IsPattern = false;
+  };
+
+  void add(const Text &Part, bool IsQuoted) {
+    if (!std::exchange(IsOpen, true))
+      All.emplace_back();
+    All.back().Value += Part;
+    All.back().IsPattern |=
+        !IsQuoted && Part.str().find_first_of("*?") != StringRef::npos;
+  }
+
+  void addSplit(const Text &Value) {
+    if (Value.empty())
+      return;
+    IsOpen &= !llvm::isSpace(Value.str().front());
+    for (const Text &Word : Value.words()) {
+      add(Word, /*IsQuoted=*/false);
+      IsOpen = false;
+    }
+    IsOpen = !llvm::isSpace(Value.str().back());
+  }
+
+  bool Splits = true;
+  SmallVector<Field, 1> All;
+  size_t SubstitutedSize = 0;
+
+private:
+  bool IsOpen = false;
+};
+
+static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
+
+/// The end of the plain run, or else of the construct, that starts at \p At.
+static size_t endOfPart(StringRef Word, size_t At, bool IsQuoted) {
+  if (!Special.contains(Word[At]) || (IsQuoted && Word[At] == '\''))
+    return std::min(Word.find_first_of(Special, At + 1), Word.size());
+  size_t End = std::min(skipConstruct(Word, At), Word.size());
+  if (Word[At] != '$' || End != At + 1 || End == Word.size())
+    return End;
+  if (StringRef("?@*#$!").contains(Word[End]))
+    return End + 1;
+  return End + Word.substr(End).take_while(isNameChar).size();
+}
+
+void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
+  Text::Cutter Scissors(Word);
+  for (size_t At = 0; At < Word.size() && !GaveUp;) {
+    size_t End = endOfPart(Word.str(), At, IsQuoted);
+    Text Part = Scissors.take(std::exchange(At, End), End);
+    char First = Part.str().front();
+    if (Part.size() == 1 || !Special.contains(First) ||
+        (IsQuoted && First == '\'')) {
+      Result.add(Part, IsQuoted);
+    } else if (First == '\\') {
+      bool Escapes = !IsQuoted || StringRef("\\\"`$").contains(Part.str()[1]);
+      if (Part.str()[1] != '\n')
+        Result.add(Part.slice(Escapes), /*IsQuoted=*/true);
+    } else if (First == '\'') {
+      Result.add(Part.slice(1, Part.size() - 1), /*IsQuoted=*/true);
+    } else if (First == '"') {
+      Result.add({}, /*IsQuoted=*/true);
+      expandInto(Result, Part.slice(1, Part.size() - 1), /*IsQuoted=*/true);
+    } else {
+      Text Value = substitute(Part);
+      GaveUp |= (Result.SubstitutedSize += Value.size()) > MaxValueSize;
+      Steps += Value.size() / 256;
+      if (IsQuoted || !Result.Splits)
+        Result.add(Value, /*IsQuoted=*/true);
+      else
+        Result.addSplit(Value);
+    }
+  }
+}
+
+Text Interpreter::valueOf(StringRef Name, Span Where) {
+  if (Name == "?" && State.Succeeded)
+    return Text(*State.Succeeded ? "0" : "1");
+  if (Name == "PWD")
+    return Text(State.Directory);
+  if (auto Found = State.Locals.find(Name); Found != State.Locals.end())
+    return Found->second;
+  if (std::optional<Text> Value = Outside.Getenv(Name))
+    return *Value;
+  return Text::unknown(Where);
+}
+
+/// The value of `$name`, `${name}`, `$(command)` or a command in backticks.
+Text Interpreter::substitute(const Text &Expression) {
+  StringRef Typed = Expression.str();
+  Span Where = Expression.origin();
+  if (Typed.starts_with("$(("))
+    return Text::unknown(Where, Expression.traits() & Text::AboutToolkit);
+  if (Typed.consume_front("`") || Typed.consume_front("$("))
+    return capture(Expression.slice(Typed.substr(0, Typed.size() - 1)), Where);
+  return valueOf(Typed.drop_front().trim("{}"), Where);
+}
+
+Text Interpreter::expandValue(const Text &Word) {
+  Fields Result;
+  Result.Splits = false;
+  expandInto(Result, Word, /*IsQuoted=*/false);
+  return Result.All.empty() ? Text() : std::move(Result.All.front().Value);
+}
+
+std::vector<Text> Interpreter::expandWords(ArrayRef<Text> Words) {
+  std::vector<Text> Arguments;
+  Arguments.reserve(Words.size());
+  for (const Text &Word : Words) {
+    Fields Result;
+    expandInto(Result, Word, /*IsQuoted=*/false);
+    for (auto &[Value, IsPattern] : Result.All) {
+      std::optional<std::vector<Text>> Matches;
+      if (IsPattern)
+        Matches = glob(Outside.Files, State.Directory, Value);
+      if (Matches && !Matches->empty())
+        llvm::append_range(Arguments, *Matches);
+      else
+        Arguments.push_back(std::move(Value));
+    }
+  }
+  return Arguments;
+}
+
+} // namespace cudalint::shell
