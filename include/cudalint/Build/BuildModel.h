@@ -43,6 +43,18 @@ struct CMakeTargetDetails {
 
 /// What only Make's fixes need to know of a target.
 struct MakeTargetDetails {
+  /// Every makefile of the build, in any configuration.
+  std::shared_ptr<const std::set<const SourceFile *>> Makefiles;
+  /// Where more arguments for the link can be typed; may point nowhere.
+  Span CommandEnd;
+  /// The target's name in its makefile, if a built-in rule links it.
+  std::string BuiltInRuleTarget;
+  bool IsLinkedByNvcc = false;
+  /// Each whole `-L` option of the link.
+  std::vector<Text> LibraryDirs;
+  /// `CUDA_HOME` or a variable like it, if the makefile sets one.
+  std::string ToolkitVariable;
+
   bool operator==(const MakeTargetDetails &) const = default;
 };
 

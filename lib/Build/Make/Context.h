@@ -1,0 +1,65 @@
+// What the makes of one run share: a makefile and the sub-makes that it starts.
+
+#ifndef CUDALINT_BUILD_MAKE_CONTEXT_H
+#define CUDALINT_BUILD_MAKE_CONTEXT_H
+
+#include "Syntax.h"
+#include "cudalint/Build/Explorer.h"
+#include "cudalint/Core/FileStore.h"
+
+namespace cudalint::make {
+
+/// Expansions, includes, prerequisites and sub-makes within one another.
+constexpr unsigned MaxDepth = 600;
+constexpr size_t MaxValueSize = 4 << 20;
+/// A step is a statement, a reference, or some dozens of bytes of its value.
+constexpr size_t MaxStepsPerRun = 5'000'000;
+/// Past this, no more variants of a build are asked for.
+constexpr size_t MaxStepsPerBuild = 30'000'000;
+
+/// Makefiles that have been parsed.
+using ParseCache = std::map<const SourceFile *, Program>;
+
+struct Context {
+  FileStore &Files;
+  Scenario &Run;
+  ParseCache &Parsed;
+  /// Every makefile that any run of this build has read.
+  std::shared_ptr<std::set<const SourceFile *>> Makefiles;
+  /// Where a gap is reported that has no place of its own.
+  StringRef TopPath;
+  size_t Steps = 0;
+  unsigned Depth = 0;
+  /// A limit was hit deep in a recursion, which must not try its other paths.
+  bool IsUnwinding = false;
+
+  void addGap(Span Where, const Twine &Reason) {
+    Run.addGap(Where ? Gap::at(Where, Reason)
+                     : Gap{TopPath.str(), 1, Reason.str()});
+  }
+
+  /// False once the run has used up its steps.
+  bool spend(size_t Count) { return (Steps += Count) <= MaxStepsPerRun; }
+};
+
+/// One level of recursion. Converts to false if it is past a limit.
+class Nesting {
+public:
+  Nesting(Context &Shared, Span Where) : Shared(Shared) {
+    if (++Shared.Depth > MaxDepth && !std::exchange(Shared.IsUnwinding, true))
+      Shared.addGap(Where, "this is nested too deeply to be followed");
+  }
+  Nesting(const Nesting &) = delete;
+  ~Nesting() { Shared.IsUnwinding &= --Shared.Depth > 0; }
+
+  explicit operator bool() const {
+    return Shared.spend(1) && !Shared.IsUnwinding;
+  }
+
+private:
+  Context &Shared;
+};
+
+} // namespace cudalint::make
+
+#endif

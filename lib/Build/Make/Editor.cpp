@@ -1,0 +1,114 @@
+#include "OverrideFix.h"
+#include "Syntax.h"
+
+namespace cudalint {
+
+/// \p Option as it was typed, with its references; empty if it was computed.
+static StringRef typedOption(const Text &Option) {
+  Span Start = Option.slice(0, 2).spelling();
+  if (!Start)
+    return {};
+  Start.End = make::logicalLineAt(Start).End;
+  StringRef Typed = Start.text();
+  Typed = Typed.take_front(make::findOutsideReferences(Typed, " \t\\#,;)", 2));
+  // In a template or a loop, a reference means nothing anywhere else.
+  bool IsPortable = Typed.find_first_of("\"'") == StringRef::npos &&
+                    !Start.File->contents()
+                         .slice(make::logicalLineAt(Start).Begin, Start.Begin)
+                         .contains("$(foreach") &&
+                    !Typed.contains("$$") && !Typed.contains("$(1)");
+  return Typed.size() > 2 && IsPortable ? Typed.rtrim('/') : StringRef();
+}
+
+/// The `-L` option that a host linker lacks to find \p Library, or "".
+static std::string searchPathFor(const MakeTargetDetails &Link,
+                                 const CudaLibrary &Library) {
+  if (Link.IsLinkedByNvcc)
+    return {};
+  StringRef Subfolder = Library.IsStub ? "/stubs" : "";
+  StringRef Known;
+  for (const Text &Option : Link.LibraryDirs) {
+    StringRef Path = Option.str().rtrim('/'), Typed = typedOption(Option);
+    bool IsStubs = Path.ends_with("/stubs");
+    bool IsToolkit = (Path.contains_insensitive("cuda") ||
+                      Typed.contains_insensitive("cuda")) &&
+                     (Path.ends_with("/lib64") || Path.ends_with("/lib"));
+    if (Library.IsStub ? IsStubs : IsToolkit)
+      return {};
+    if (IsToolkit && !Typed.empty() && (Known.empty() || Path.ends_with("64")))
+      Known = Typed;
+  }
+  if (!Known.empty())
+    return (Known + Subfolder).str();
+  std::string Root = Link.ToolkitVariable.empty()
+                         ? "$(dir $(shell which nvcc)).."
+                         : "$(" + Link.ToolkitVariable + ")";
+  return ("-L" + Root + "/lib64" + Subfolder).str();
+}
+
+static std::string linkArguments(const MakeTargetDetails &Link,
+                                 const CudaLibrary &Library,
+                                 bool KeepIfUnused) {
+  std::string Arguments = ("-l" + Library.LinkName).str();
+  // nvcc moves -l options away from those that it passes on.
+  if (KeepIfUnused && Link.IsLinkedByNvcc)
+    Arguments = "-Xlinker --no-as-needed " + Arguments;
+  else if (KeepIfUnused)
+    Arguments =
+        "-Wl,--push-state,--no-as-needed " + Arguments + " -Wl,--pop-state";
+  std::string SearchPath = searchPathFor(Link, Library);
+  return SearchPath.empty() ? Arguments : SearchPath + " " + Arguments;
+}
+
+/// A built-in rule has no recipe to edit, but takes LDLIBS after the objects.
+static Edit addToBuiltInRule(const Target &Output, StringRef Arguments) {
+  const SourceFile &File = *Output.Where.File;
+  uint32_t End = File.contents().size();
+  StringRef Break = File.contents().ends_with("\n") ? "" : File.newline();
+  return {{&File, End, End},
+          (Break + Output.Make.BuiltInRuleTarget + ": LDLIBS += " + Arguments +
+           File.newline())
+              .str()};
+}
+
+namespace {
+
+class MakeEditor final : public BuildEditor {
+public:
+  std::optional<Fix> makeOverridable(TargetInBuild In,
+                                     const Compile &Step) const override {
+    return make::makeOverridable(In, Step);
+  }
+
+  std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
+                          bool KeepIfUnused) const override {
+    const MakeTargetDetails &Link = In.Output.Make;
+    std::string Arguments = linkArguments(Link, Library, KeepIfUnused);
+    Fix Result{/*IsSafe=*/true, ("link " + Library.Title).str()};
+    if (Link.CommandEnd)
+      Result.Edits.push_back({Link.CommandEnd, " " + Arguments});
+    else if (!Link.BuiltInRuleTarget.empty() &&
+             !StringRef(Link.BuiltInRuleTarget).contains(Text::UnknownChar))
+      Result.Edits.push_back(addToBuiltInRule(In.Output, Arguments));
+    else
+      return std::nullopt;
+    return Result;
+  }
+
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &) const override {
+    return true;
+  }
+
+  StringRef adviceAfterArchChange() const override {
+    return "run 'make clean', since make keeps objects whose flags changed";
+  }
+};
+
+} // namespace
+
+const BuildEditor &makeEditor() {
+  static const MakeEditor Editor;
+  return Editor;
+}
+
+} // namespace cudalint

@@ -1,0 +1,69 @@
+// Chooses the makefiles that stand for a build, and explores each.
+
+#include "Recipes.h"
+#include "cudalint/Build/Readers.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+
+bool isMakefile(StringRef Path) {
+  std::string Lowered = path::filename(Path).lower();
+  StringRef Name = Lowered, Extension = path::extension(Name);
+  if (Extension == ".mk" || Extension == ".make" || Extension == ".makefile")
+    return true;
+  static constexpr StringRef OtherKinds[] = {
+      ".am",  ".in",  ".cmake", ".pl",   ".py",  ".sh",  ".md",
+      ".txt", ".rst", ".html",  ".orig", ".bak", ".rej", ".swp"};
+  Name.consume_front("gnu");
+  return Name.consume_front("makefile") && !Name.ends_with("~") &&
+         (Name.empty() || StringRef("._-").contains(Name.front())) &&
+         !llvm::is_contained(OtherKinds, Extension);
+}
+
+static Build readMakefile(FileStore &Files, StringRef Path,
+                          const BuildOptions &Options,
+                          make::ParseCache &Parsed) {
+  auto Makefiles = std::make_shared<std::set<const SourceFile *>>();
+  size_t Steps = 0;
+  return explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
+    make::Context Shared{Files, Run, Parsed, Makefiles, Path};
+    if (Steps > make::MaxStepsPerBuild * Options.Toolkits.size()) {
+      Shared.addGap({}, "this build has too many variants to read them all");
+      Run.fail({});
+      return std::vector<Target>();
+    }
+    std::vector<Target> Targets = make::evaluateMakefile(Shared, Path);
+    Steps += Shared.Steps;
+    return Targets;
+  });
+}
+
+std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
+                                 const BuildOptions &Options) {
+  // Those that are likely to include others go first.
+  std::vector<std::string> Candidates;
+  llvm::copy_if(Paths, std::back_inserter(Candidates), isMakefile);
+  std::ranges::sort(Candidates, {}, [](StringRef Path) {
+    return std::tuple(
+        !llvm::is_contained(make::defaultMakefileNames(), path::filename(Path)),
+        Path.count('/'), Path);
+  });
+
+  make::ParseCache Parsed;
+  std::vector<Build> Builds;
+  for (const std::string &Path : Candidates) {
+    if (llvm::any_of(Builds, [&](const Build &Earlier) {
+          return Earlier.Files.contains(Path);
+        }))
+      continue;
+    Build Next = readMakefile(Files, Path, Options, Parsed);
+    llvm::erase_if(Builds, [&](const Build &Earlier) {
+      return Next.Files.contains(Earlier.Path);
+    });
+    Builds.push_back(std::move(Next));
+  }
+  return Builds;
+}
+
+} // namespace cudalint

@@ -1,0 +1,18 @@
+// Follows recipes into commands, and into the makes that they start.
+
+#ifndef CUDALINT_BUILD_MAKE_RECIPES_H
+#define CUDALINT_BUILD_MAKE_RECIPES_H
+
+#include "Context.h"
+
+namespace cudalint::make {
+
+/// Everything that the makefile at \p Path can build in one scenario.
+std::vector<Target> evaluateMakefile(Context &Shared, StringRef Path);
+
+/// The names that make looks for, in its order.
+ArrayRef<StringRef> defaultMakefileNames();
+
+} // namespace cudalint::make
+
+#endif
