@@ -6,3 +6,5 @@ cudalint_add_library(cudalintBuild
 add_subdirectory(CMake)
 add_subdirectory(Make)
 add_subdirectory(Shell)
+
+cudalint_embed(cudalintBuild cmakeTables CMake/data/names.txt)

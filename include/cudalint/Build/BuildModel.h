@@ -36,8 +36,35 @@ struct Compile {
   bool operator==(const Compile &) const = default;
 };
 
-/// What only CMake's fixes need to know of a target.
+namespace cmake {
+class ScriptSet;
+} // namespace cmake
+
+/// What only CMake's fixes need to know of a target. Each span lies in the
+/// command that it stands for.
 struct CMakeTargetDetails {
+  enum class Signature { None, Plain, Keyword };
+
+  /// The project's files, parsed.
+  std::shared_ptr<const cmake::ScriptSet> Scripts;
+  /// From `cmake_minimum_required`.
+  std::string MinimumVersion;
+
+  /// The target's `target_link_libraries` commands, and their form.
+  std::vector<Span> Links;
+  Signature LinkSignature = Signature::None;
+  /// The packages that its directory has found.
+  bool HasCudaToolkit = false;
+  bool HasFindCuda = false;
+
+  /// The command that first enables the CUDA language.
+  Span EnablesCuda;
+  /// What assigned CMAKE_CUDA_ARCHITECTURES before the target was added.
+  std::vector<Span> ArchAssignments;
+  bool AssignsArchsAfterEnabling = false;
+  /// What sets its CUDA_ARCHITECTURES property.
+  std::vector<Span> ArchProperties;
+
   bool operator==(const CMakeTargetDetails &) const = default;
 };
 

@@ -1,0 +1,251 @@
+// Makes a pinned CUDA_ARCHITECTURES the default that CMAKE_CUDA_ARCHITECTURES
+// and CUDAARCHS override.
+
+#include "Editing.h"
+#include "Variables.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+using CommandSet = llvm::SmallSetVector<const Command *, 4>;
+
+static constexpr llvm::StringLiteral Guard =
+    "NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS}";
+
+static bool isListElement(const ArchFlag &Flag) {
+  return Flag.Form == ArchFlag::Syntax::CMakeList;
+}
+
+static bool needsAtLeast(const Target &Output, StringRef Version) {
+  return compareVersions(Output.CMake.MinimumVersion, Version) >= 0;
+}
+
+static Fix defaultFix(bool IsSafe, std::vector<Edit> Edits) {
+  return {IsSafe,
+          "make it the default for CMAKE_CUDA_ARCHITECTURES and CUDAARCHS",
+          std::move(Edits),
+          "an existing build folder has cached its architectures: delete its "
+          "CMakeCache.txt"};
+}
+
+/// Removes the setting of the property from \p Pin, or all of \p Pin if it sets
+/// nothing else.
+static std::optional<Edit> removePin(const Command &Pin) {
+  if (Pin.Name == "set" || Pin.Name == "set_property")
+    return removeCommand(Pin);
+  ArrayRef<Argument> Arguments = Pin.Arguments;
+  const Argument *Name = llvm::find_if(Arguments, [](const Argument &Each) {
+    return Each.constant() == "CUDA_ARCHITECTURES";
+  });
+  if (Pin.Name != "set_target_properties" || Name == Arguments.begin() ||
+      Arguments.end() - Name < 2)
+    return std::nullopt;
+  if (Name[-1].constant() == "PROPERTIES" && Name + 2 == Arguments.end())
+    return removeCommand(Pin);
+  return Edit{{Pin.Where.File, Name[-1].Where.End, Name[1].Where.End}, ""};
+}
+
+namespace {
+
+/// The plan to move a pin to before the command that enables CUDA.
+class PinMover {
+public:
+  PinMover(TargetInBuild In, const Compile &Step)
+      : In(In), Step(Step), Scripts(*In.Output.CMake.Scripts),
+        Enabling(Scripts.commandAt(In.Output.CMake.EnablesCuda)) {}
+
+  std::optional<Fix> run() {
+    if (!Enabling || !collectPins() || !collectHelpers())
+      return std::nullopt;
+    std::vector<Edit> Edits = {
+        NewLines(*Enabling)
+            .addIf(Guard, NewLines(*Enabling).add("set", ArchVariable + " " +
+                                                             typedValue()))
+            .before()};
+    for (const Command *Pin : Pins) {
+      std::optional<Edit> Removal = removePin(*Pin);
+      if (!Removal || enablesCudaItself(*Pin->Where.File))
+        return std::nullopt;
+      Edits.push_back(std::move(*Removal));
+    }
+    return defaultFix(!ChangesOthers, std::move(Edits));
+  }
+
+private:
+  std::string typedValue() const {
+    SmallVector<StringRef> Elements;
+    for (const ArchFlag &Flag : Step.Archs.Flags)
+      Elements.push_back(Flag.Value.str());
+    return llvm::join(Elements, " ");
+  }
+
+  /// Whether \p File is a project of its own, which would lose its default
+  /// when it is built alone.
+  bool enablesCudaItself(const SourceFile &File) const {
+    return &File != Enabling->Where.File &&
+           llvm::any_of(Scripts.uses("CUDA").Commands, [&](const Command *C) {
+             return C->Where.File == &File && C->Name == "project";
+           });
+  }
+
+  /// False if moving the pin would change \p Other's meaning in a way that the
+  /// user did not ask for.
+  bool addUser(const Target &Owner, const Compile &Other) {
+    const CMakeTargetDetails &Details = Owner.CMake;
+    if (Other.Archs.Flags != Step.Archs.Flags) {
+      ChangesOthers |=
+          llvm::is_contained(Other.Archs.Flags, ArchFlag::compilerDefault());
+      // The same target is pinned otherwise under some condition, or another
+      // takes its architectures from the variable.
+      return Other.Where != Step.Where &&
+             (Details.ArchAssignments.empty() ||
+              !Details.ArchProperties.empty() || IsByVariable);
+    }
+    if (Owner.Where != Other.Where || Details.EnablesCuda != Enabling->head() ||
+        Details.ArchAssignments.size() != size_t(IsByVariable) ||
+        Details.ArchProperties.empty() != IsByVariable)
+      return false;
+    for (Span Pin :
+         IsByVariable ? Details.ArchAssignments : Details.ArchProperties)
+      Pins.insert(Scripts.commandAt(Pin));
+    return true;
+  }
+
+  bool collectPins() {
+    IsByVariable = In.Output.CMake.ArchProperties.empty();
+    std::vector<const Target *> Others;
+    for (const Configuration &Variant : In.Project.Configurations)
+      for (const auto &Owner : Variant.Targets)
+        for (const Compile &Other : Owner->Compiles) {
+          if (Other.Lang != Language::Cuda)
+            continue;
+          if (!addUser(*Owner, Other))
+            return false;
+          if (Other.Archs.Flags != Step.Archs.Flags)
+            Others.push_back(Owner.get());
+        }
+    // A function may pin other targets, to other values, with the same command.
+    return !Pins.empty() && llvm::none_of(Others, [&](const Target *Other) {
+      return llvm::any_of(Other->CMake.ArchProperties, [&](Span Pin) {
+        return Pins.contains(Scripts.commandAt(Pin));
+      });
+    });
+  }
+
+  /// Adds the `set` of a variable that only carries the value to the pins.
+  bool collectHelpers() {
+    CommandSet Helpers;
+    for (const ArchName *Name : Step.Archs.names()) {
+      const Command *Typed = Scripts.commandAt(Name->where());
+      if (!Typed)
+        return false;
+      if (!Pins.contains(Typed))
+        Helpers.insert(Typed);
+    }
+    for (const Command *Helper : Helpers) {
+      if (Helper->Name != "set" || Helper->constant(0).empty() ||
+          !llvm::all_of(
+              usesInBuild(In, Helper->constant(0)), [&](const Command *Use) {
+                return Use == Helper ||
+                       (Pins.contains(Use) &&
+                        Use->Where.text().count(
+                            ("{" + Helper->constant(0) + "}").str()) == 1);
+              }))
+        return false;
+    }
+    Pins.insert_range(Helpers);
+    return true;
+  }
+
+  TargetInBuild In;
+  const Compile &Step;
+  const ScriptSet &Scripts;
+  const Command *Enabling;
+  bool IsByVariable = false;
+  CommandSet Pins;
+  bool ChangesOthers = false;
+};
+
+} // namespace
+
+/// Guards a `set(CMAKE_CUDA_ARCHITECTURES ...)` that already comes early
+/// enough.
+static std::optional<Fix> guardInPlace(const Target &Output) {
+  const CMakeTargetDetails &Details = Output.CMake;
+  if (!Details.ArchProperties.empty() || Details.ArchAssignments.size() != 1 ||
+      Details.AssignsArchsAfterEnabling)
+    return std::nullopt;
+  const Command *Pin = Details.Scripts->commandAt(Details.ArchAssignments[0]);
+  if (!Pin || assignedVariable(*Pin) != ArchVariable)
+    return std::nullopt;
+  return defaultFix(
+      /*IsSafe=*/true,
+      {NewLines(*Pin).addIf(Guard, NewLines(*Pin).addNeighbour()).instead()});
+}
+
+std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
+  if (!In.Output.CMake.Scripts || Step.Archs.names().empty())
+    return std::nullopt;
+  bool IsPlainList = llvm::all_of(Step.Archs.Flags, [](const ArchFlag &Flag) {
+    return isListElement(Flag) && Flag.isLiteral();
+  });
+  if (IsPlainList && needsAtLeast(In.Output, "3.18")) {
+    if (std::optional<Fix> Guarded = guardInPlace(In.Output))
+      return Guarded;
+    if (std::optional<Fix> Moved = PinMover(In, Step).run())
+      return Moved;
+  }
+  return moveIntoCache(In, Step);
+}
+
+/// Whether \p Use hands the variable's value on, or tests that it is set,
+/// without looking at the numbers.
+static bool onlyPassesOn(const Command &Use, StringRef Variable) {
+  if (Use.isCondition())
+    return !containsAny(Use.Where.text(),
+                        {"LESS", "GREATER", " EQUAL", "MATCHES", "IN_LIST"});
+  if (isOneOf(Use.Name, {"set_target_properties", "set_property"}))
+    return Use.hasKeyword("CUDA_ARCHITECTURES") || Use.hasKeyword("CACHE");
+  return isOneOf(Use.Name, {"message", "mark_as_advanced", "endif", "else"}) ||
+         (Use.Name == "set" &&
+          isOneOf(Use.constant(0), {Variable, ArchVariable}));
+}
+
+/// Whether `all-major` can stand for the list that \p Flag is in.
+static bool allowsAllMajorInList(TargetInBuild In, const ArchSet &Archs,
+                                 const ArchFlag &Flag) {
+  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
+  const Command *Typed = Scripts.commandAt(Flag.Value.spelling());
+  if (!Typed || !needsAtLeast(In.Output, "3.23"))
+    return false;
+  // It must be the whole list, once what the toolkit rejects is dropped.
+  for (const ArchFlag &Other : Archs.Flags)
+    if (Other != Flag &&
+        (!isListElement(Other) || !Other.isLiteral() ||
+         (Other.Names[0].Value &&
+          In.Variant.Toolkits.back().accepts(*Other.Names[0].Value))))
+      return false;
+  StringRef Variable = assignedVariable(*Typed);
+  if (Variable.empty() ? !Typed->hasKeyword("CUDA_ARCHITECTURES")
+                       : Typed->Name != "set")
+    return false;
+  return llvm::all_of(Words{Variable, ArchVariable}, [&](StringRef Name) {
+    return llvm::all_of(usesInBuild(In, Name), [&](const Command *Use) {
+      return onlyPassesOn(*Use, Name);
+    });
+  });
+}
+
+bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) {
+  return In.Output.CMake.Scripts &&
+         llvm::all_of(In.Output.Compiles, [&](const Compile &Step) {
+           if (!llvm::is_contained(Step.Archs.Flags, Flag))
+             return true;
+           return isListElement(Flag)
+                      ? allowsAllMajorInList(In, Step.Archs, Flag)
+                      : llvm::none_of(Step.Archs.Flags, isListElement);
+         });
+}
+
+} // namespace cudalint::cmake

@@ -1,0 +1,206 @@
+// Moves pinned architectures into a cache variable, for builds in which
+// CMAKE_CUDA_ARCHITECTURES cannot carry them.
+
+#include "Editing.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+static constexpr llvm::StringLiteral CacheSuffix =
+    " CACHE STRING \"The GPU architectures to build for\"";
+
+static Fix cacheFix(StringRef Name, std::vector<Edit> Edits) {
+  return {/*IsSafe=*/true, ("let -D" + Name + "=... override it").str(),
+          std::move(Edits)};
+}
+
+/// The argument's text without its quotes.
+static Span contentOf(const Argument &Each) {
+  Span Content = Each.Where;
+  if (Content.text().starts_with("\"") && Content.size() > 1) {
+    ++Content.Begin;
+    --Content.End;
+  }
+  return Content;
+}
+
+/// What \p Source spells within \p Range, as a quoted list; nothing if the text
+/// would not mean the same there.
+static std::optional<std::string> quotedList(const Command &Source,
+                                             Span Range) {
+  SmallVector<StringRef> Items;
+  for (const Argument &Each : Source.Arguments) {
+    Span Part = contentOf(Each);
+    Part.Begin = std::max(Part.Begin, Range.Begin);
+    Part.End = std::min(Part.End, Range.End);
+    if (Part.Begin >= Part.End)
+      continue;
+    if (Each.Where.text().starts_with("[") || Part.text().contains("${") ||
+        (!Each.IsQuoted && Part.text().contains('"')))
+      return std::nullopt;
+    Items.push_back(Part.text());
+  }
+  return "\"" + llvm::join(Items, ";") + "\"";
+}
+
+/// Turns the project's own `set(NAME value)` into a cache entry.
+static std::optional<Fix> cacheOwnVariable(TargetInBuild In,
+                                           const Command &Typed) {
+  StringRef Name = Typed.constant(0);
+  if (Typed.Name != "set" || Name.empty() || Typed.Arguments.size() < 2 ||
+      Name.starts_with("CMAKE_") || Name.starts_with("CUDA_NVCC_FLAGS") ||
+      Typed.Parent || Typed.hasKeyword("PARENT_SCOPE"))
+    return std::nullopt;
+  if (llvm::any_of(usesInBuild(In, Name), [&](const Command *Use) {
+        return Use != &Typed && assignedVariable(*Use) == Name;
+      }))
+    return std::nullopt;
+  ArrayRef<Argument> Values = ArrayRef(Typed.Arguments).drop_front();
+  if (Typed.hasKeyword("CACHE")) {
+    if (Values.back().constant() != "FORCE")
+      return std::nullopt;
+    Span Force = Values.back().Where;
+    Force.Begin = Values.drop_back().back().Where.End;
+    return cacheFix(Name, {{Force, ""}});
+  }
+  // Several values make a list in the cache too.
+  return cacheFix(Name, {{Values.back().Where,
+                          (Values.back().Where.text() + CacheSuffix).str()}});
+}
+
+/// The text of all the literal flags, if nothing else stands among them.
+static Span stretchOfFlags(const ArchSet &Archs) {
+  std::vector<Span> Parts;
+  for (const ArchFlag &Flag : Archs.Flags) {
+    if (!Flag.isLiteral())
+      continue;
+    if (Flag.Form == ArchFlag::Syntax::ArchAndCode)
+      return {};
+    if (!Flag.Option.empty())
+      Parts.push_back(Flag.Option.spelling());
+    Parts.push_back(Flag.Value.spelling());
+  }
+  if (llvm::is_contained(Parts, Span()))
+    return {};
+  llvm::sort(Parts);
+  Span Whole = Parts.front();
+  for (Span Part : Parts) {
+    if (Part.File != Whole.File || !Part.File->contents()
+                                        .slice(Whole.End, Part.Begin)
+                                        .trim(" \t\r\n;=\"")
+                                        .empty())
+      return {};
+    Whole.End = Part.End;
+  }
+  return Whole;
+}
+
+/// \p Range, widened to whole arguments if it crosses quotes. No span if that
+/// would take in other text.
+static Span balanceQuotes(const Command &Source, Span Range) {
+  if (llvm::any_of(Source.Arguments, [&](const Argument &Each) {
+        return Each.Where.contains(Range);
+      }))
+    return Range;
+  Span Wide = Range;
+  for (const Argument &Each : Source.Arguments) {
+    Span Content = contentOf(Each);
+    if (!Each.IsQuoted || Content.End < Range.Begin ||
+        Content.Begin > Range.End)
+      continue;
+    if (!Range.contains(Content))
+      return {};
+    Wide.Begin = std::min(Wide.Begin, Each.Where.Begin);
+    Wide.End = std::max(Wide.End, Each.Where.End);
+  }
+  return Wide;
+}
+
+static Span firstLiteral(const Compile &Step) {
+  std::vector<const ArchName *> Names = Step.Archs.names();
+  return Names.empty() ? Span() : Names.front()->where();
+}
+
+/// A name that the project does not use, and that the fix for no other place
+/// would choose.
+static std::string freshName(TargetInBuild In, const Compile &Step,
+                             StringRef Stem) {
+  std::set<Span> Places;
+  for (const Configuration &Variant : In.Project.Configurations)
+    for (const auto &Output : Variant.Targets)
+      for (const Compile &Other : Output->Compiles)
+        if (Span Place = firstLiteral(Other))
+          Places.insert(Place);
+  size_t Number =
+      1 + std::distance(Places.begin(), Places.find(firstLiteral(Step)));
+  for (;; Number += Places.size()) {
+    std::string Name = Stem.str();
+    if (Number > 1)
+      Name += "_" + std::to_string(Number);
+    if (In.Output.CMake.Scripts->uses(Name).Commands.empty())
+      return Name;
+  }
+}
+
+static Edit declareBefore(const Command &Typed, StringRef Name,
+                          StringRef Value) {
+  return NewLines(Typed).add("set", Name + " " + Value + CacheSuffix).before();
+}
+
+static std::optional<Fix> cacheFlags(TargetInBuild In, const Compile &Step,
+                                     const Command &Typed) {
+  Span Flags = stretchOfFlags(Step.Archs);
+  Span Replaced = Flags ? balanceQuotes(Typed, Flags) : Span();
+  std::optional<std::string> Value = quotedList(Typed, Flags);
+  if (!Replaced || !Value)
+    return std::nullopt;
+  bool IsList =
+      Step.Archs.names().front()->Spelling.str().find('_') == StringRef::npos;
+  std::string Name =
+      freshName(In, Step, IsList ? "GPU_ARCHITECTURES" : "GPU_ARCH_FLAGS");
+  std::string Reference = "${" + Name + "}";
+  // A property takes one argument, whatever the user's list holds.
+  if (Typed.Name == "set_target_properties" &&
+      llvm::any_of(Typed.Arguments, [&](const Argument &Each) {
+        return Each.Where == Replaced;
+      }))
+    Reference = "\"" + Reference + "\"";
+  return cacheFix(Name,
+                  {declareBefore(Typed, Name, *Value), {Replaced, Reference}});
+}
+
+/// For flags that are scattered or put together, but name one architecture.
+static std::optional<Fix> cacheNumber(TargetInBuild In, const Compile &Step,
+                                      const Command &Typed) {
+  std::set<Span> Numbers;
+  for (const ArchName *Each : Step.Archs.names()) {
+    Span Number = Each->number().spelling();
+    if (!Number ||
+        (!Numbers.empty() && Numbers.begin()->text() != Number.text()))
+      return std::nullopt;
+    Numbers.insert(Number);
+  }
+  std::string Name = freshName(In, Step, "GPU_ARCH");
+  std::vector<Edit> Edits = {
+      declareBefore(Typed, Name, Numbers.begin()->text())};
+  for (Span Number : Numbers)
+    Edits.push_back({Number, "${" + Name + "}"});
+  return cacheFix(Name, std::move(Edits));
+}
+
+std::optional<Fix> moveIntoCache(TargetInBuild In, const Compile &Step) {
+  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
+  const Command *Typed = Scripts.commandAt(firstLiteral(Step));
+  if (!Typed || Typed->isCondition() || Typed->Where.text().contains("[[") ||
+      !llvm::all_of(Step.Archs.names(), [&](const ArchName *Name) {
+        return Scripts.commandAt(Name->where()) == Typed;
+      }))
+    return std::nullopt;
+  if (std::optional<Fix> Own = cacheOwnVariable(In, *Typed))
+    return Own;
+  if (std::optional<Fix> Flags = cacheFlags(In, Step, *Typed))
+    return Flags;
+  return cacheNumber(In, Step, *Typed);
+}
+
+} // namespace cudalint::cmake

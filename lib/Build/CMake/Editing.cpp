@@ -1,0 +1,120 @@
+#include "Editing.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+/// One level of indentation: what the first indented command has.
+static StringRef indentUnit(const SourceFile &File) {
+  for (unsigned Line = 1; Line <= File.lineCount(); ++Line) {
+    StringRef Indent = File.indentAt(File.lineStart(Line));
+    auto [Name, Rest] = File.line(Line).substr(Indent.size()).split('(');
+    if (!Indent.empty() && !Rest.empty() && isIdentifier(Name.rtrim()))
+      return Indent;
+  }
+  return File.contents().contains("\n\t") ? "\t" : "  ";
+}
+
+NewLines &NewLines::add(StringRef Name, const Twine &Arguments) {
+  StringRef Typed = Neighbour.Where.text().split('(').first;
+  bool IsUpper = llvm::none_of(Typed, llvm::isLower);
+  Lines.push_back(((IsUpper ? Name.upper() : Name.str()) +
+                   (Typed.ends_with(" ") ? " (" : "(") + Arguments + ")")
+                      .str());
+  return *this;
+}
+
+NewLines &NewLines::addIf(const Twine &Condition, const NewLines &Body) {
+  add("if", Condition);
+  for (const std::string &Line : Body.Lines)
+    Lines.push_back(indentUnit(*Neighbour.Where.File).str() + Line);
+  return add("endif", "");
+}
+
+NewLines &NewLines::addNeighbour() {
+  Lines.push_back(Neighbour.Where.text().str());
+  return *this;
+}
+
+static std::string lineBreakAt(Span Where) {
+  return (Where.File->newline() + Where.File->indentAt(Where.Begin)).str();
+}
+
+std::string NewLines::str() const {
+  return llvm::join(Lines, lineBreakAt(Neighbour.Where));
+}
+
+/// What follows \p Where on its last line.
+static StringRef restOfLine(Span Where) {
+  return Where.File->contents().substr(Where.End).take_until(
+      [](char C) { return C == '\r' || C == '\n'; });
+}
+
+Edit NewLines::before() const {
+  // Rewriting a character makes two different insertions here overlap, so the
+  // second is worked out anew once the first is in.
+  Span First = Neighbour.Where;
+  First.End = First.Begin + 1;
+  return {First, str() + lineBreakAt(First) + First.text().str()};
+}
+
+Edit NewLines::after() const {
+  Span End = Neighbour.Where.atEnd();
+  // A comment stays with its command, unless it runs over several lines.
+  if (StringRef Rest = restOfLine(End); !Rest.contains("#["))
+    End.Begin = End.End += Rest.size();
+  return {End, lineBreakAt(Neighbour.Where) + str()};
+}
+
+Edit NewLines::instead() const { return {Neighbour.Where, str()}; }
+
+Edit removeCommand(const Command &Source) {
+  Span Range = Source.Where;
+  const SourceFile &File = *Range.File;
+  StringRef Rest = restOfLine(Range).ltrim();
+  if (!Rest.empty()) {
+    Range.End += restOfLine(Range).size() - Rest.size();
+    return {Range, ""};
+  }
+  unsigned LastLine = File.lineOf(Range.End);
+  Range.Begin -= File.indentAt(Range.Begin).size();
+  Range.End = LastLine < File.lineCount() ? File.lineStart(LastLine + 1)
+                                          : File.contents().size();
+  return {Range, ""};
+}
+
+std::vector<const Command *> usesInBuild(TargetInBuild In, StringRef Name) {
+  std::vector<const Command *> Uses;
+  for (const Command *Each : In.Output.CMake.Scripts->uses(Name).Commands)
+    if (In.Project.Files.contains(Each->Where.File->path().str()))
+      Uses.push_back(Each);
+  return Uses;
+}
+
+namespace {
+
+class CMakeEditor final : public BuildEditor {
+public:
+  std::optional<Fix> makeOverridable(TargetInBuild In,
+                                     const Compile &Step) const override {
+    return cmake::makeOverridable(In, Step);
+  }
+  std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
+                          bool KeepIfUnused) const override {
+    return linkLibrary(In, Library, KeepIfUnused);
+  }
+  bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) const override {
+    return cmake::allowsAllMajor(In, Flag);
+  }
+  StringRef adviceAfterArchChange() const override {
+    return "an existing build folder may keep the old architectures: delete "
+           "its CMakeCache.txt";
+  }
+};
+
+} // namespace
+} // namespace cudalint::cmake
+
+const cudalint::BuildEditor &cudalint::cmakeEditor() {
+  static const cmake::CMakeEditor Editor;
+  return Editor;
+}

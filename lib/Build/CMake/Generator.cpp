@@ -1,0 +1,381 @@
+#include "Generator.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint::cmake {
+
+using Kind = TargetDefinition::Kind;
+
+static StringRef languageName(Language Lang) {
+  return Lang == Language::Cuda ? "CUDA" : Lang == Language::C ? "C" : "CXX";
+}
+
+static void addPrefixed(List &Words, StringRef Prefix, ArrayRef<Text> Items) {
+  for (const Text &Item : Items)
+    if (Item.isKnown() || Item.size() > 1 || Item.hidesCudaFlags())
+      Words.push_back(Item.str().starts_with(Prefix) ? Item
+                                                     : Text(Prefix) + Item);
+}
+
+static void addOptions(List &Words, ArrayRef<Text> Options) {
+  for (const Text &Option : Options) {
+    if (Option.str().starts_with("SHELL:"))
+      llvm::append_range(Words, splitCommandLine(Option.slice(6)));
+    else
+      Words.push_back(Option);
+  }
+}
+
+/// The `-D` and `-I` flags of the head target, or else of the directory.
+static List preprocessorFlags(const Context &For) {
+  List Words;
+  addPrefixed(Words, "-D",
+              evaluateList(For, For.Home.Own.get("COMPILE_DEFINITIONS")));
+  if (!For.Head) {
+    addPrefixed(Words, "-I",
+                evaluateList(For, For.Home.Own.get("INCLUDE_DIRECTORIES")));
+    return Words;
+  }
+  addPrefixed(Words, "-D", collectProperty(For, "COMPILE_DEFINITIONS"));
+  addPrefixed(Words, "-I", collectProperty(For, "INCLUDE_DIRECTORIES"));
+  return Words;
+}
+
+/// The number of the standard that the properties and features ask for.
+static Text standardOf(const Context &For) {
+  const Properties &Own = For.Head->Own;
+  Text Standard = Own.get((For.Lang + "_STANDARD").str());
+  if (Standard.empty() && For.Lang == "CUDA")
+    Standard = Own.get("CXX_STANDARD");
+  // A feature is only a minimum, and compilers default to the 2017 standards.
+  int64_t Current = toInteger(Standard.str()).value_or(17);
+  for (const Text &Feature : collectProperty(For, "COMPILE_FEATURES")) {
+    auto [Lang, Number] = Feature.str().split("_std_");
+    int64_t Wanted = toInteger(Number).value_or(0);
+    bool Applies = Lang.equals_insensitive(For.Lang) ||
+                   (Lang == "cxx" && For.Lang == "CUDA");
+    if (Applies && Wanted < 90 && (Wanted > Current || Current >= 90)) {
+      Standard = Feature.slice(Number);
+      Current = Wanted;
+    }
+  }
+  return Standard;
+}
+
+/// \p OfSource is null for the sources that have no flags of their own.
+static List compileFlags(const Context &For, const Properties *OfSource) {
+  List Words = preprocessorFlags(For);
+  auto AddFlags = [&](const Text &Flags) {
+    llvm::append_range(Words, splitCommandLine(Flags));
+  };
+  AddFlags(For.Home.FinalVariables.get(("CMAKE_" + For.Lang + "_FLAGS").str()));
+  if (Text Standard = standardOf(For); !Standard.empty())
+    Words.push_back(Text(For.Lang == "C" ? "-std=c" : "-std=c++") + Standard);
+  addOptions(Words, splitList(For.Home.Own.get("DEFINITIONS")));
+  AddFlags(For.Head->Own.get("COMPILE_FLAGS"));
+  addOptions(Words, collectProperty(For, "COMPILE_OPTIONS"));
+  if (OfSource) {
+    auto Own = [&](StringRef Name) {
+      return evaluateList(For, OfSource->get(Name));
+    };
+    addPrefixed(Words, "-D", Own("COMPILE_DEFINITIONS"));
+    addPrefixed(Words, "-I", Own("INCLUDE_DIRECTORIES"));
+    AddFlags(Text::join(Own("COMPILE_FLAGS"), " "));
+    addOptions(Words, Own("COMPILE_OPTIONS"));
+  }
+  return Words;
+}
+
+static void addArchitectures(const Context &For, ArchSet &Archs) {
+  List Elements = evaluateList(For, For.Head->Own.get("CUDA_ARCHITECTURES"));
+  if (Elements.size() == 1 && isFalseConstant(Elements.front().str()))
+    return;
+  for (Text &Element : Elements)
+    Archs.Flags.push_back(Element == defaultArchitecture()
+                              ? ArchFlag::compilerDefault()
+                              : ArchFlag::fromCMakeElement(std::move(Element)));
+  // Whatever enabled the language unseen may have set them too.
+  Archs.MayHaveMore |= !For.CMake.State.hasCuda();
+}
+
+static Compile compileWith(const CompilerArguments &Arguments,
+                           StringRef Folder) {
+  Compile Step = Compile::withFlags(Arguments, Folder);
+  llvm::StringSet<> Seen;
+  llvm::erase_if(Step.IncludeDirs, [&](StringRef Path) {
+    return isWithin(BinaryRoot, Path) || !Seen.insert(Path).second;
+  });
+  return Step;
+}
+
+static Compile compileOf(const Context &For, Language Lang,
+                         const Properties *OfSource) {
+  Compiler Tool = Lang == Language::Cuda ? Compiler::Nvcc : Compiler::Host;
+  Compile Step =
+      compileWith(parseCompilerArguments(Tool, compileFlags(For, OfSource)),
+                  For.Home.Source);
+  Step.Lang = Lang;
+  Step.Tool = Tool;
+  Step.Where = For.Head->Where;
+  if (Lang != Language::Cuda) {
+    Step.Archs = {};
+    return Step;
+  }
+  addArchitectures(For, Step.Archs);
+  Step.IsRelocatable |=
+      !isFalseConstant(For.Head->Own.get("CUDA_SEPARABLE_COMPILATION").str());
+  return Step;
+}
+
+static Target::Kind modelKind(Kind Type) {
+  switch (Type) {
+  case Kind::Executable:
+    return Target::Kind::Executable;
+  case Kind::Shared:
+    return Target::Kind::SharedLibrary;
+  case Kind::Static:
+    return Target::Kind::StaticLibrary;
+  default:
+    return Target::Kind::Objects;
+  }
+}
+
+namespace {
+
+/// What a target's own sources come to.
+struct Objects {
+  std::vector<Compile> Compiles;
+  /// The object libraries whose objects it takes.
+  std::vector<const TargetDefinition *> Borrowed;
+  /// Whether the CUDA language compiles any, and so brings the runtime.
+  bool UsesCudaLanguage = false;
+};
+
+class Generator {
+public:
+  explicit Generator(Interpreter &CMake) : CMake(CMake), State(CMake.State) {
+    for (const NvccCall &Nvcc : State.NvccCalls)
+      for (const std::string &Output : Nvcc.Outputs)
+        CallOfOutput[Output] = &Nvcc;
+  }
+
+  std::vector<Target> run() {
+    for (const TargetDefinition &Each : State.Targets)
+      if (Each.isBuilt())
+        Built[&Each] = objectsOf(Each);
+    std::vector<Target> Result;
+    for (const TargetDefinition &Each : State.Targets)
+      if (Each.isBuilt() && Each.Type != Kind::Object)
+        Result.push_back(generate(Each));
+    for (const TargetDefinition &Each : State.Targets)
+      if (Each.isBuilt() && Each.Type == Kind::Object && !Taken.contains(&Each))
+        Result.push_back(generate(Each));
+    addLooseCalls(Result);
+    return Result;
+  }
+
+private:
+  Context contextOf(const TargetDefinition &Head, StringRef Lang) const {
+    return {CMake, *Head.Home, &Head, Lang};
+  }
+
+  std::optional<Language> languageOf(StringRef Path,
+                                     const Properties &Own) const {
+    if (isTrueConstant(Own.get("HEADER_FILE_ONLY").str()))
+      return std::nullopt;
+    std::optional<Language> Lang = languageOfFile(Path);
+    for (Language Each : {Language::C, Language::Cxx, Language::Cuda})
+      if (Own.get("LANGUAGE").str() == languageName(Each))
+        return Each;
+    if (!Own.get("LANGUAGE").empty() ||
+        (Lang == Language::Cuda && !State.hasCuda() && !State.HasUnreadTargets))
+      return std::nullopt;
+    return Lang;
+  }
+
+  /// The compile that \p Nvcc runs; nothing if it builds no source of ours.
+  std::optional<Compile> compileOfCall(const NvccCall &Nvcc) {
+    Context For{CMake, *Nvcc.Home, State.findTarget(Nvcc.Owner), "CXX"};
+    List Words = Nvcc.IsFindCuda ? preprocessorFlags(For) : List();
+    llvm::append_range(Words, evaluateList(For, joinList(Nvcc.Arguments)));
+    CompilerArguments Arguments = parseCompilerArguments(Compiler::Nvcc, Words);
+    Compile Step = compileWith(Arguments, Nvcc.WorkingDirectory);
+    Step.Lang = Language::Cuda;
+    Step.Tool = Compiler::Nvcc;
+    Step.Where = Nvcc.Where;
+    for (const Text &Input : Arguments.Inputs) {
+      std::string Path = resolvePath(Nvcc.WorkingDirectory, Input.str());
+      if (languageOfFile(Path) && CMake.Shared.Files.isFile(Path) &&
+          Arguments.ForcedLanguage.value_or(*languageOfFile(Path)) ==
+              Language::Cuda)
+        Step.Sources.push_back(std::move(Path));
+    }
+    if (Step.Sources.empty() ||
+        Arguments.Does == CompilerArguments::Action::Nothing)
+      return std::nullopt;
+    return Step;
+  }
+
+  /// Takes the objects of the nvcc call that makes \p Source, if one does.
+  void takeCall(const TargetDefinition &Head, StringRef Source,
+                llvm::DenseSet<const NvccCall *> &Seen, Objects &Result) {
+    if (!isOneOf(llvm::sys::path::extension(Source), {".o", ".obj"}))
+      return;
+    const NvccCall *Nvcc =
+        CallOfOutput.lookup(resolvePath(Head.Home->Binary, Source));
+    if (!Nvcc || !Seen.insert(Nvcc).second)
+      return;
+    TakenCalls.insert(Nvcc);
+    if (std::optional<Compile> Step = compileOfCall(*Nvcc))
+      Result.Compiles.push_back(std::move(*Step));
+  }
+
+  Objects objectsOf(const TargetDefinition &Head) {
+    static const Properties NoProperties;
+    Objects Result;
+    Context For = contextOf(Head, "CXX");
+    llvm::MapVector<std::pair<Language, const Properties *>,
+                    std::vector<std::string>>
+        Groups;
+    llvm::StringSet<> Seen;
+    llvm::DenseSet<const NvccCall *> SeenCalls;
+    for (const Text &Source : collectProperty(For, "SOURCES")) {
+      StringRef Name = Source.str();
+      if (Name.consume_front(ObjectsPrefix)) {
+        Result.Borrowed.push_back(State.findTarget(Name));
+        continue;
+      }
+      takeCall(Head, Name, SeenCalls, Result);
+      std::string Path = resolvePath(Head.Home->Source, Name);
+      auto Found = Head.Home->OfSources.find(Path);
+      const Properties &Own =
+          Found == Head.Home->OfSources.end() ? NoProperties : Found->second;
+      std::optional<Language> Lang = languageOf(Path, Own);
+      Result.UsesCudaLanguage |=
+          Lang == Language::Cuda || (!Lang && !Source.isKnown());
+      if (Lang && Seen.insert(Path).second && CMake.Shared.Files.isFile(Path))
+        Groups[{*Lang, hasFlags(Own) ? &Own : nullptr}].push_back(Path);
+    }
+    for (auto &[Key, Sources] : Groups)
+      addCompile(Result,
+                 compileOf(contextOf(Head, languageName(Key.first)), Key.first,
+                           Key.second),
+                 std::move(Sources));
+    for (const Text &Item : evaluateList(For, Head.Own.get("LINK_LIBRARIES"))) {
+      StringRef Name = Item.str();
+      Name.consume_front(ObjectsPrefix);
+      if (Head.Type != Kind::Object)
+        Result.Borrowed.push_back(State.findTarget(Name));
+    }
+    llvm::erase_if(Result.Borrowed, [](const TargetDefinition *Each) {
+      return !Each || !Each->isBuilt() || Each->Type != Kind::Object;
+    });
+    return Result;
+  }
+
+  static bool hasFlags(const Properties &OfSource) {
+    return llvm::any_of(Words{"COMPILE_DEFINITIONS", "COMPILE_FLAGS",
+                              "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES"},
+                        [&](StringRef Name) { return OfSource.find(Name); });
+  }
+
+  static void addCompile(Objects &Result, Compile Step,
+                         std::vector<std::string> Sources) {
+    Step.Sources = std::move(Sources);
+    Result.Compiles.push_back(std::move(Step));
+  }
+
+  /// Whether CMake adds the CUDA runtime to a link that takes these objects.
+  bool bringsRuntime(const TargetDefinition *Owner) const {
+    auto Found = Built.find(Owner);
+    return Found != Built.end() &&
+           (Found->second.UsesCudaLanguage ||
+            llvm::any_of(Found->second.Borrowed, [&](const auto *Each) {
+              return Built.at(Each).UsesCudaLanguage;
+            }));
+  }
+
+  void addLink(const TargetDefinition &Head, Target &Output) {
+    bool HasCuda =
+        bringsRuntime(&Head) || Head.Own.get("LINKER_LANGUAGE").str() == "CUDA";
+    Context For = contextOf(Head, HasCuda ? "CUDA" : "CXX");
+    For.IsLinking = true;
+    LinkLine Line = linkLineOf(For);
+    for (const TargetDefinition *Linked : Line.Targets) {
+      if (Linked->Type == Kind::Static || Linked->Type == Kind::Shared)
+        Output.Dependencies.push_back(Linked->Name);
+      HasCuda |= Linked->Type != Kind::Shared && bringsRuntime(Linked);
+    }
+    CompilerArguments Link = parseCompilerArguments(Compiler::Host, Line.Words);
+    Output.Libraries = std::move(Link.Libraries);
+    Output.HasUnknownInputs = Line.HasUnknownInputs || Link.HasUnknownWords;
+    Output.LinksRuntime =
+        HasCuda &&
+        !Head.Own.get("CUDA_RUNTIME_LIBRARY").str().equals_insensitive("None");
+  }
+
+  CMakeTargetDetails detailsIn(const Directory &Home,
+                               CMakeTargetDetails Details) const {
+    Details.Scripts = CMake.Shared.Scripts;
+    Details.MinimumVersion = Home.MinimumVersion;
+    Details.HasCudaToolkit = Home.HasCudaToolkit;
+    Details.HasFindCuda = Home.HasFindCuda;
+    Details.EnablesCuda = State.EnablesCuda;
+    return Details;
+  }
+
+  Target generate(const TargetDefinition &Head) {
+    Target Output{Head.Name, modelKind(Head.Type), Head.Where};
+    Output.CMake = detailsIn(*Head.Home, Head.Details);
+    Objects &Own = Built[&Head];
+    if (Head.Type == Kind::Object)
+      Output.Compiles = Own.Compiles;
+    else
+      Output.Compiles = std::move(Own.Compiles);
+    llvm::SmallPtrSet<const TargetDefinition *, 4> Seen;
+    for (const TargetDefinition *Lender : Own.Borrowed) {
+      if (!Seen.insert(Lender).second)
+        continue;
+      Taken.insert(Lender);
+      llvm::append_range(Output.Compiles, Built[Lender].Compiles);
+    }
+    addLink(Head, Output);
+    return Output;
+  }
+
+  /// Adds the nvcc calls whose output no target links.
+  void addLooseCalls(std::vector<Target> &Result) {
+    llvm::StringMap<unsigned> Counts;
+    for (const NvccCall &Nvcc : State.NvccCalls) {
+      if (TakenCalls.contains(&Nvcc))
+        continue;
+      std::optional<Compile> Step = compileOfCall(Nvcc);
+      if (!Step)
+        continue;
+      std::string Name =
+          relativePath(CMake.Shared.Files.root(), Step->Sources.front());
+      if (unsigned Earlier = Counts[Name]++)
+        Name += "#" + std::to_string(Earlier + 1);
+      Result.push_back({Name, Target::Kind::Objects, Nvcc.Where, {*Step}});
+      Result.back().CMake = detailsIn(*Nvcc.Home, {});
+    }
+  }
+
+  Interpreter &CMake;
+  const Project &State;
+  llvm::StringMap<const NvccCall *> CallOfOutput;
+  llvm::DenseMap<const TargetDefinition *, Objects> Built;
+  llvm::DenseSet<const TargetDefinition *> Taken;
+  llvm::DenseSet<const NvccCall *> TakenCalls;
+};
+
+} // namespace
+
+std::vector<Target> generateTargets(Interpreter &CMake) {
+  return Generator(CMake).run();
+}
+
+} // namespace cudalint::cmake

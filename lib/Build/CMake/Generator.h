@@ -1,0 +1,48 @@
+// Turns the targets of a configured project into compiles and links, as CMake's
+// generate step does.
+
+#ifndef CUDALINT_LIB_BUILD_CMAKE_GENERATOR_H
+#define CUDALINT_LIB_BUILD_CMAKE_GENERATOR_H
+
+#include "Interpreter.h"
+
+namespace cudalint::cmake {
+
+std::vector<Target> generateTargets(Interpreter &CMake);
+
+/// What generator expressions are evaluated for.
+struct Context {
+  Interpreter &CMake;
+  const Directory &Home;
+  /// The target that is being built; null for a custom command.
+  const TargetDefinition *Head = nullptr;
+  /// "C", "CXX" or "CUDA".
+  StringRef Lang;
+  /// Whether `$<LINK_ONLY:...>` counts.
+  bool IsLinking = false;
+};
+
+/// What `$<TARGET_OBJECTS:name>` gives, before the name.
+constexpr llvm::StringLiteral ObjectsPrefix = "/.objects-of/";
+
+/// The list \p Value, with its generator expressions evaluated.
+List evaluateList(const Context &For, const Text &Value);
+
+/// The head target's \p Property, then the usage requirements of that name
+/// from all that it links.
+List collectProperty(const Context &For, StringRef Property);
+
+/// What a target's link line holds besides its own objects.
+struct LinkLine {
+  /// The targets that it reaches, each once.
+  std::vector<const TargetDefinition *> Targets;
+  /// Flags and other libraries, as the linker gets them.
+  List Words;
+  bool HasUnknownInputs = false;
+};
+
+LinkLine linkLineOf(const Context &For);
+
+} // namespace cudalint::cmake
+
+#endif

@@ -1,0 +1,169 @@
+// Looking for packages, libraries and programs on the user's machine.
+
+#include "Commands.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/Library.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint::cmake {
+
+StringRef separateLibraryIn(StringRef Name) {
+  for (const CudaLibrary &Library : cudaLibraries())
+    if (Library.CMakeTarget.empty() &&
+        Name.starts_with_insensitive(Library.LinkName) &&
+        !Name.contains_insensitive("frontend"))
+      return Library.LinkName;
+  return {};
+}
+
+/// Records a package whose own CMake code is not at hand.
+static void addUnreadPackage(Interpreter &CMake, StringRef Name, Span Where) {
+  auto &Packages = CMake.State.Packages;
+  if (!llvm::is_contained(llvm::make_first_range(Packages), Name))
+    Packages.emplace_back(Name, Where);
+  if (!isListed("unrelated", Name) && separateLibraryIn(Name).empty())
+    CMake.State.HasUnreadTargets = true;
+  if (isListed("sets architectures", Name)) {
+    CMake.Vars.edit("CMAKE_CUDA_FLAGS") += Text(" ") + Text::unknown(Where);
+    appendToList(CMake.Vars.edit("CUDA_NVCC_FLAGS"), Text::unknown(Where));
+  }
+}
+
+std::optional<Text> packageVariable(Interpreter &CMake, StringRef Name) {
+  for (const auto &[Package, Where] : CMake.State.Packages) {
+    StringRef Rest = Name;
+    // FindPythonLibs and FindPythonInterp both set PYTHON_...
+    StringRef Prefix = Package;
+    if (Prefix.starts_with("Python") && Name.starts_with("PYTHON"))
+      Prefix = "Python";
+    if (!Rest.consume_front_insensitive(Prefix) || !Rest.consume_front("_"))
+      continue;
+    bool IsResult = containsAny(Rest, {"FOUND", "LIB", "INCLUDE", "VERSION",
+                                       "FLAGS", "DEFINITIONS", "EXECUTABLE"});
+    const NameUses &Uses = CMake.Shared.Scripts->uses(Name);
+    if (!IsResult && (Uses.IsAssigned || !Uses.IsExpanded))
+      continue;
+    bool IsPath = containsAny(Rest, {"DIR", "INCLUDE", "VERSION", "PATH"});
+    StringRef Library = separateLibraryIn(Package);
+    if (!Library.empty() && Rest.contains("LIB") && !Rest.contains("DIR"))
+      return installedPath("/lib" + Library + ".so", Where);
+    return Text::unknown(Where, IsPath || isListed("unrelated", Package)
+                                    ? Text::Unrelated
+                                    : Text::None);
+  }
+  return std::nullopt;
+}
+
+static void setFound(Interpreter &CMake, StringRef Package, const Text &Value) {
+  CMake.Vars.set((Package + "_FOUND").str(), Value);
+  CMake.Vars.set(Package.upper() + "_FOUND", Value);
+}
+
+void findPackage(Interpreter &CMake, StringRef Name, Span Where) {
+  // Projects carry copies of these two, which would find nothing here.
+  if (Name == "CUDA" || Name == "CUDAToolkit") {
+    (Name == "CUDA" ? CMake.Here->HasFindCuda : CMake.Here->HasCudaToolkit) =
+        true;
+    return setFound(CMake, Name, Text("TRUE"));
+  }
+  std::string Module = findModule(CMake, "Find" + Name);
+  // A module may wrap CMake's own, or the package's configuration file.
+  if (Module.empty() || Module == Where.File->path()) {
+    addUnreadPackage(CMake, Name, Where);
+    return setFound(CMake, Name, Text::unknown(Where));
+  }
+  CMake.Vars.set("CMAKE_FIND_PACKAGE_NAME", Text(Name));
+  if (!CMake.runFile(Module))
+    addUnreadPackage(CMake, Name, Where);
+}
+
+static void runFindPackage(Interpreter &CMake, const Call &C) {
+  if (hasWord(C.Arguments, "CONFIG") || hasWord(C.Arguments, "NO_MODULE"))
+    addUnreadPackage(CMake, C.word(0), C.where());
+  else
+    findPackage(CMake, C.word(0), C.where());
+  if (hasWord(C.Arguments, "REQUIRED"))
+    setFound(CMake, C.word(0), Text("TRUE"));
+}
+
+static void runPkgConfig(Interpreter &CMake, const Call &C) {
+  addUnreadPackage(CMake, C.word(0), C.where());
+  if (hasWord(C.Arguments, "REQUIRED"))
+    setFound(CMake, C.word(0), Text("TRUE"));
+}
+
+/// The file that `find_library` finds under one of \p Names.
+static Text libraryFile(ArrayRef<Text> Names, Span Where) {
+  auto NameOf = [](const Text &Given) {
+    StringRef Name = libraryNameOfFile(Given.str());
+    return Name.empty() ? Given.str() : Name;
+  };
+  const Text *Chosen = llvm::find_if(
+      Names, [&](const Text &Each) { return libraryNamed(NameOf(Each)); });
+  if (Chosen == Names.end() && !joinList(Names).isKnown())
+    return Text::unknown(Where);
+  return installedPath(
+      "/lib" + NameOf(Chosen == Names.end() ? Names.front() : *Chosen) + ".so",
+      Where);
+}
+
+/// What `find_path` or `find_file` finds within the project, if anything.
+static std::string findInProject(Interpreter &CMake, const Call &C,
+                                 ArrayRef<Text> Names, ArrayRef<Text> Folders) {
+  for (const Text &Folder : Folders) {
+    std::string Base = resolvePath(CMake.Here->Source, Folder.str());
+    for (const Text &Name : Names)
+      if (std::string Path = resolvePath(Base, Name.str());
+          !Folder.empty() && CMake.Shared.Files.isFile(Path))
+        return C.Name == "find_path" ? Base : Path;
+  }
+  return {};
+}
+
+static void runFind(Interpreter &CMake, const Call &C) {
+  if (C.size() < 2 || !isFalseConstant(CMake.value(C.word(0)).str()))
+    return;
+  KeywordArguments Parts(C.from(1),
+                         {"NAMES", "HINTS", "PATHS", "PATH_SUFFIXES", "DOC"});
+  List Names = Parts.has("NAMES") ? Parts.all("NAMES") : List{C[1]};
+  Text Result = installedPath("", C.where());
+  if (Names.empty()) {
+    Result = Text::unknown(C.where());
+  } else if (C.Name == "find_library") {
+    Result = libraryFile(Names, C.where());
+  } else if (C.Name == "find_program") {
+    Result = installedPath("/" + Names.front().str(), C.where());
+  } else if (std::string Own = findInProject(CMake, C, Names, C.from(2));
+             !Own.empty()) {
+    Result = Text(Own);
+  }
+  CMake.Vars.set(C.word(0), std::nullopt);
+  CMake.Vars.setCached(C.word(0), std::move(Result));
+}
+
+static void runFetch(Interpreter &CMake, const Call &C) {
+  for (const Text &Name : C.Arguments) {
+    if (C.Name == "fetchcontent_makeavailable")
+      addUnreadPackage(CMake, Name.str(), C.where());
+    for (StringRef Suffix : {"_SOURCE_DIR", "_BINARY_DIR"})
+      CMake.Vars.set(Name.str().lower() + Suffix.str(),
+                     installedPath("", C.where()));
+  }
+}
+
+void addPackageCommands(CommandTable &Table) {
+  Table["find_package"] = Table["find_dependency"] = runFindPackage;
+  Table["pkg_check_modules"] = Table["pkg_search_module"] = runPkgConfig;
+  for (StringRef Name :
+       {"find_library", "find_path", "find_file", "find_program"})
+    Table[Name] = runFind;
+  for (StringRef Name : {"fetchcontent_makeavailable", "fetchcontent_populate",
+                         "fetchcontent_getproperties"})
+    Table[Name] = runFetch;
+  Table["find_package_handle_standard_args"] = [](Interpreter &CMake,
+                                                  const Call &C) {
+    setFound(CMake, C.word(0), Text::unknown(C.where()));
+  };
+}
+
+} // namespace cudalint::cmake

@@ -1,0 +1,295 @@
+// Projects, languages, directories and included files.
+
+#include "Commands.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint::cmake {
+
+namespace path = llvm::sys::path;
+
+static void define(Interpreter &CMake, const Twine &Name, StringRef Value) {
+  CMake.Vars.setCached(Name.str(), Text(Value));
+}
+
+/// Defines \p Name unless the user has.
+static void provide(Interpreter &CMake, const Twine &Name, Text Value) {
+  if (!CMake.Vars.findCached(Name.str()))
+    CMake.Vars.setCached(Name.str(), std::move(Value));
+}
+
+static void defineVersion(Interpreter &CMake, const Twine &Name,
+                          const Text &Version) {
+  CMake.Vars.set(Name.str(), Version);
+  List Numbers = Version.split('.');
+  Numbers.resize(4, computed("", Version));
+  for (auto [Part, Number] :
+       llvm::zip(Words{"_MAJOR", "_MINOR", "_PATCH", "_TWEAK"}, Numbers))
+    CMake.Vars.set((Name + Part).str(), Number);
+}
+
+static void definePlatform(Interpreter &CMake) {
+  struct Setting {
+    StringRef Name, OnLinux, OnWindows;
+  };
+  static constexpr Setting Settings[] = {
+      {"UNIX", "1", ""},
+      {"LINUX", "1", ""},
+      {"CMAKE_HOST_UNIX", "1", ""},
+      {"CMAKE_COMPILER_IS_GNUCC", "1", ""},
+      {"CMAKE_COMPILER_IS_GNUCXX", "1", ""},
+      {"CMAKE_DL_LIBS", "dl", ""},
+      {"MSVC", "", "1"},
+      {"MSVC_VERSION", "", "1940"},
+      {"CMAKE_HOST_WIN32", "", "1"},
+      {"CMAKE_SYSTEM_NAME", "Linux", "Windows"},
+      {"CMAKE_HOST_SYSTEM_NAME", "Linux", "Windows"},
+      {"CMAKE_SYSTEM_PROCESSOR", "x86_64", "AMD64"},
+      {"CMAKE_HOST_SYSTEM_PROCESSOR", "x86_64", "AMD64"},
+      {"CMAKE_GENERATOR", "Unix Makefiles", "Ninja"},
+      {"CMAKE_C_COMPILER_ID", "GNU", "MSVC"},
+      {"CMAKE_CXX_COMPILER_ID", "GNU", "MSVC"},
+      {"CMAKE_C_COMPILER_VERSION", "13.3.0", "19.40"},
+      {"CMAKE_CXX_COMPILER_VERSION", "13.3.0", "19.40"},
+      {"CMAKE_SHARED_LIBRARY_PREFIX", "lib", ""},
+      {"CMAKE_SHARED_LIBRARY_SUFFIX", ".so", ".dll"},
+      {"CMAKE_STATIC_LIBRARY_PREFIX", "lib", ""},
+      {"CMAKE_STATIC_LIBRARY_SUFFIX", ".a", ".lib"},
+      {"CMAKE_SIZEOF_VOID_P", "8", "8"},
+      {"CMAKE_VERSION", "4.1.2", "4.1.2"},
+      {"CMAKE_MAJOR_VERSION", "4", "4"},
+      {"CMAKE_MINOR_VERSION", "1", "1"},
+      {"CMAKE_PATCH_VERSION", "2", "2"},
+  };
+  for (const Setting &Each : Settings) {
+    StringRef Value = CMake.isWindows() ? Each.OnWindows : Each.OnLinux;
+    if (!Value.empty())
+      provide(CMake, Each.Name, Text(Value));
+  }
+  provide(CMake, "CMAKE_COMMAND", installedPath("/cmake"));
+  provide(CMake, "CMAKE_ROOT", installedPath("/share/cmake"));
+  provide(CMake, "CMAKE_INSTALL_PREFIX", installedPath(""));
+}
+
+/// Sets CMAKE_CUDA_ARCHITECTURES as enabling the language does.
+static void initializeArchitectures(Interpreter &CMake, Span Where) {
+  if (CMake.Vars.find(ArchVariable))
+    return;
+  std::optional<Text> Given = CMake.lookup("ENV{CUDAARCHS}", Where);
+  if (Given && !Given->empty())
+    CMake.Vars.setCached(ArchVariable, *Given);
+  else if (CMake.Here->PassesDefaultArch)
+    CMake.Vars.setCached(ArchVariable, defaultArchitecture());
+}
+
+void enableLanguage(Interpreter &CMake, StringRef Name, Span Where) {
+  if (!CMake.State.Languages.insert(Name.str()).second)
+    return;
+  std::string Prefix = ("CMAKE_" + Name).str();
+  define(CMake, Prefix + "_COMPILER_LOADED", "1");
+  provide(CMake, Prefix + "_FLAGS", Text());
+  provide(CMake, Prefix + "_FLAGS_DEBUG", Text("-g"));
+  for (StringRef Optimized : {"RELEASE", "RELWITHDEBINFO", "MINSIZEREL"})
+    provide(CMake, Prefix + "_FLAGS_" + Optimized, Text("-O2 -DNDEBUG"));
+  if (Name != "CUDA")
+    return provide(CMake, Prefix + "_COMPILER", installedPath("/cc"));
+  CMake.Vars.setCached("CMAKE_CUDA_COMPILER", installedPath("/bin/nvcc"));
+  define(CMake, "CMAKE_CUDA_COMPILER_ID", "NVIDIA");
+  CMake.State.EnablesCuda = Where;
+  initializeArchitectures(CMake, Where);
+}
+
+static void runEnableLanguage(Interpreter &CMake, const Call &C) {
+  for (const Text &Name : C.Arguments)
+    enableLanguage(CMake, Name.str(), C.where());
+}
+
+static void runCheckLanguage(Interpreter &CMake, const Call &C) {
+  provide(CMake, "CMAKE_" + C.word(0) + "_COMPILER",
+          installedPath(C.word(0) == "CUDA" ? "/bin/nvcc" : "", C.where()));
+}
+
+static void runProjectCommand(Interpreter &CMake, const Call &C) {
+  KeywordArguments Parts(
+      C.from(1), {"VERSION", "DESCRIPTION", "HOMEPAGE_URL", "LANGUAGES"});
+  CMake.Vars.set("PROJECT_NAME", C[0]);
+  provide(CMake, "CMAKE_PROJECT_NAME", C[0]);
+  for (StringRef Prefix : {StringRef("PROJECT"), C.word(0)}) {
+    auto Set = [&](StringRef Suffix, StringRef Value) {
+      if (Prefix == "PROJECT")
+        CMake.Vars.set((Prefix + Suffix).str(), Text(Value));
+      else
+        define(CMake, Prefix + Suffix, Value);
+    };
+    Set("_SOURCE_DIR", CMake.Here->Source);
+    Set("_BINARY_DIR", CMake.Here->Binary);
+    Set("_IS_TOP_LEVEL", CMake.Here->Parent ? "OFF" : "ON");
+    if (Parts.has("VERSION"))
+      defineVersion(CMake, Prefix + "_VERSION", Parts.first("VERSION"));
+  }
+  if (!CMake.Vars.findCached("CMAKE_BUILD_TYPE"))
+    CMake.Vars.setCached("CMAKE_BUILD_TYPE", {}, CacheEntry::Kind::Setting);
+
+  List Languages = Parts.all("LANGUAGES");
+  llvm::append_range(Languages, Parts.leading());
+  if (Languages.empty())
+    Languages = {Text("C"), Text("CXX")};
+  runEnableLanguage(CMake, {C.Source, C.Name, Languages});
+}
+
+static void runPolicy(Interpreter &CMake, const Call &C) {
+  if (C.word(0) == "VERSION") {
+    auto [Oldest, Newest] = C.word(1).split("...");
+    CMake.Here->PassesDefaultArch =
+        compareVersions(Newest.empty() ? Oldest : Newest, "3.18") >= 0;
+  } else if (C.word(0) == "SET" && C.word(1) == "CMP0104") {
+    CMake.Here->PassesDefaultArch = C.word(2) == "NEW";
+  } else if (C.word(0) == "GET") {
+    CMake.assign(C.word(2), Text("NEW"), C);
+  }
+}
+
+static void runMinimumRequired(Interpreter &CMake, const Call &C) {
+  runPolicy(CMake, C);
+  StringRef Version = C.word(1).split("...").first;
+  CMake.Vars.set("CMAKE_MINIMUM_REQUIRED_VERSION", Text(Version));
+  // Modules state their own needs, which do not lower the project's.
+  if (compareVersions(Version, CMake.Here->MinimumVersion) > 0)
+    CMake.Here->MinimumVersion = Version;
+}
+
+std::string findModule(Interpreter &CMake, const Twine &Name) {
+  for (const Text &Folder : splitList(CMake.value("CMAKE_MODULE_PATH"))) {
+    std::string Path = resolvePath(
+        CMake.Here->Source, (Folder.str() + "/" + Name + ".cmake").str());
+    if (CMake.Shared.Files.isFile(Path))
+      return Path;
+  }
+  return {};
+}
+
+static void runInclude(Interpreter &CMake, const Call &C) {
+  StringRef Name = C.word(0);
+  std::string Path = findModule(CMake, Name);
+  StringRef Module = Name;
+  if (Name.starts_with(CMake.value("CMAKE_ROOT").str()))
+    Module = path::stem(Name);
+  if (Path.empty() && isListed("module", Module) && !Module.contains('.')) {
+    if (Module == "CTest" && !CMake.Vars.find("BUILD_TESTING"))
+      CMake.Vars.setCached("BUILD_TESTING", Text("ON"),
+                           CacheEntry::Kind::Option);
+    return;
+  }
+  if (isIdentifier(Module) && Module.consume_front("Find"))
+    return findPackage(CMake, Module, C.where());
+  if (Path.empty())
+    Path = resolvePath(CMake.Here->Source, Name);
+  bool IsRead = C[0].isKnown() && CMake.runFile(Path);
+  if (!IsRead && !(hasWord(C.from(1), "OPTIONAL") && C[0].isKnown()))
+    CMake.State.noteUnreadCode();
+  Text Result =
+      KeywordArguments(C.from(1), {"RESULT_VARIABLE"}).first("RESULT_VARIABLE");
+  if (!Result.empty())
+    CMake.assign(Result.str(), Text(IsRead ? Path : "NOTFOUND"), C);
+}
+
+static void keepFinalVariables(Interpreter &CMake) {
+  Properties &Final = CMake.Here->FinalVariables;
+  Final["CMAKE_BUILD_TYPE"] = CMake.value("CMAKE_BUILD_TYPE");
+  std::string Suffix = "_" + Final.get("CMAKE_BUILD_TYPE").str().upper();
+  for (StringRef Name :
+       {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS",
+        "CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS",
+        "CMAKE_MODULE_LINKER_FLAGS", "CMAKE_C_STANDARD_LIBRARIES",
+        "CMAKE_CXX_STANDARD_LIBRARIES"})
+    Final[Name] =
+        CMake.value(Name) + Text(" ") + CMake.value(Name.str() + Suffix);
+  offerBuildTypes(CMake, "CMAKE_CUDA_FLAGS");
+}
+
+void offerBuildTypes(Interpreter &CMake, StringRef FlagsVariable) {
+  for (StringRef Type : {"Release", "Debug"}) {
+    const Text &Flags = CMake.value((FlagsVariable + "_" + Type.upper()).str());
+    if (Flags.str().contains("arch") && Flags.origin())
+      CMake.offer("CMAKE_BUILD_TYPE", Type, Flags.origin());
+  }
+}
+
+static bool runDirectory(Interpreter &CMake, Directory &Folder) {
+  llvm::SaveAndRestore Enter(CMake.Here, &Folder);
+  CMake.Vars.pushScope();
+  CMake.Vars.set("CMAKE_CURRENT_SOURCE_DIR", Text(Folder.Source));
+  CMake.Vars.set("CMAKE_CURRENT_BINARY_DIR", Text(Folder.Binary));
+  bool IsRead = CMake.runFile(resolvePath(Folder.Source, "CMakeLists.txt"));
+  keepFinalVariables(CMake);
+  CMake.Vars.popScope();
+  return IsRead;
+}
+
+static void runAddSubdirectory(Interpreter &CMake, const Call &C) {
+  Directory &Parent = *CMake.Here;
+  std::string Source = resolvePath(Parent.Source, C.word(0));
+  // A directory costs more than a command, in memory too.
+  if (!CMake.spend(4096, C.where()))
+    return;
+  Directory &Child = CMake.State.Directories.emplace_back(Parent);
+  Child.Parent = &Parent;
+  Child.Source = Source;
+  Child.Binary = Parent.Binary + "/" + path::filename(Source).str();
+  Child.OfSources.clear();
+  if (!C[0].isKnown() || !runDirectory(CMake, Child))
+    CMake.State.HasUnreadTargets = true;
+}
+
+bool declaresProject(const Script &Parsed) {
+  return llvm::any_of(Parsed.Commands, [](const Command &Each) {
+    return Each.Name == "project";
+  });
+}
+
+/// Stands in for the project that a lone subdirectory belongs to.
+static void assumeEnclosingProject(Interpreter &CMake, Span Start) {
+  CMake.State.noteSkippedCode();
+  provide(CMake, ArchVariable, Text::unknown({}));
+  for (StringRef Name : {"C", "CXX", "CUDA"})
+    enableLanguage(CMake, Name, {});
+  for (StringRef Name :
+       {"PROJECT_NAME", "PROJECT_SOURCE_DIR", "PROJECT_BINARY_DIR"})
+    CMake.Vars.set(Name, Text::unknown(Start, Text::Unrelated));
+}
+
+void runProject(Interpreter &CMake, const SourceFile &File) {
+  Directory &Top = CMake.State.Directories.emplace_back();
+  Top.Source = path::parent_path(File.path());
+  Top.Binary = BinaryRoot;
+  CMake.Here = &Top;
+  for (const auto &[Name, Value] : CMake.Run.variables())
+    CMake.Vars.setCached(StringRef(Name).split(':').first,
+                         Text::derived(Value, {&File}, Text::Overridable),
+                         CacheEntry::Kind::Given);
+  definePlatform(CMake);
+  define(CMake, "CMAKE_SOURCE_DIR", Top.Source);
+  define(CMake, "CMAKE_HOME_DIRECTORY", Top.Source);
+  define(CMake, "CMAKE_BINARY_DIR", Top.Binary);
+  if (!declaresProject(CMake.Shared.Scripts->load(File)))
+    assumeEnclosingProject(CMake, {&File});
+  runDirectory(CMake, Top);
+}
+
+void addProjectCommands(CommandTable &Table) {
+  Table["project"] = runProjectCommand;
+  Table["enable_language"] = runEnableLanguage;
+  Table["check_language"] = runCheckLanguage;
+  Table["cmake_minimum_required"] = runMinimumRequired;
+  Table["cmake_policy"] = runPolicy;
+  Table["include"] = runInclude;
+  Table["add_subdirectory"] = runAddSubdirectory;
+  Table["subdirs"] = [](Interpreter &CMake, const Call &C) {
+    for (const Text &Folder : C.Arguments)
+      runAddSubdirectory(CMake, {C.Source, C.Name, Folder});
+  };
+}
+
+} // namespace cudalint::cmake

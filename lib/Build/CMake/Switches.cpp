@@ -1,0 +1,93 @@
+// Which other runs to ask for: the user's switches, and unknown conditions.
+
+#include "Interpreter.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+static constexpr StringRef AnyValue(&Text::UnknownChar, 1);
+
+bool suggestsArchitectures(StringRef Name) {
+  std::string Upper = Name.upper();
+  SmallVector<StringRef> Parts;
+  llvm::SplitString(Upper, Parts, "_{}");
+  return llvm::any_of(Parts, [](StringRef Part) {
+    return Part.starts_with("ARCHITECTURE") || Part.starts_with("CAPABILIT") ||
+           isOneOf(Part, {"ARCH", "ARCHS", "ARCHES", "CUDAARCHS", "GENCODE",
+                          "GENCODES", "SM", "SMS", "COMPUTE"});
+  });
+}
+
+bool Interpreter::isWindows() const {
+  auto Given = Run.variables().find("WIN32");
+  return Given != Run.variables().end() && !isFalseConstant(Given->second);
+}
+
+bool Interpreter::isOpenToUser(StringRef Name) const {
+  if (Vars.findNormal(Name))
+    return false;
+  if (const CacheEntry *Entry = Vars.findCached(Name))
+    return Entry->Type == CacheEntry::Kind::Option ||
+           Entry->Type == CacheEntry::Kind::Setting;
+  if (Name.starts_with("CMAKE_"))
+    return isOneOf(Name, {ArchVariable, "CMAKE_BUILD_TYPE"});
+  return Name.starts_with("ENV{") ||
+         (isIdentifier(Name) && !isListed("platform variable", Name));
+}
+
+void Interpreter::offerOnce(StringRef Name, StringRef Value, Span Where) {
+  if (Offered.insert((Name + "=" + Value).str()).second)
+    Run.offerSwitch(Name, Value, Where);
+}
+
+void Interpreter::offer(StringRef Name, StringRef Value, Span Where) {
+  if (!isOpenToUser(Name))
+    return;
+  bool IsProjectsOwn = Name.starts_with("_") || Name.ends_with("_FOUND") ||
+                       Shared.Scripts->uses(Name).IsInternal;
+  if (Vars.findCached(Name) || Name.starts_with("CMAKE_") || !IsProjectsOwn)
+    offerOnce(Name, Value, Where);
+}
+
+void Interpreter::offerOption(StringRef Name, Span Where) {
+  const Text &Default = value(Name);
+  if (!Default.isKnown())
+    offerOnce(Name, "ON", Where);
+  offerOnce(Name, isFalseConstant(Default.str()) ? "ON" : "OFF", Where);
+}
+
+void Interpreter::offerAnyValue(StringRef Name, bool AsTruth, Span Where) {
+  const CacheEntry *Entry = Vars.findCached(Name);
+  if (Name == "CMAKE_BUILD_TYPE" ||
+      (Entry && Entry->Type == CacheEntry::Kind::Option))
+    return;
+  bool IsOnlyTested = !Entry && !Shared.Scripts->uses(Name).IsExpanded &&
+                      !suggestsArchitectures(Name);
+  offer(Name, AsTruth && IsOnlyTested ? "ON" : AnyValue, Where);
+}
+
+bool Interpreter::isTrue(const Text &Value, StringRef Name, bool Likely,
+                         Span Where) {
+  if (Value.isKnown())
+    return !isFalseConstant(Value.str());
+  // The user's values and CMake's own are never empty.
+  if (Value.has(Text::Overridable) || !Value.origin() ||
+      !Value.str().starts_with(AnyValue))
+    return true;
+  return decide(Value, Name, "", Likely, Where);
+}
+
+bool Interpreter::decide(const Text &Value, StringRef Name, const Twine &Test,
+                         bool Likely, Span Where) {
+  std::string Key = Name.upper();
+  bool TestsToolkit = Value.has(Text::AboutToolkit) ||
+                      (containsAny(Key, {"CUDA", "NVCC"}) &&
+                       containsAny(Key, {"VERSION", "MAJOR", "RELEASE"}));
+  // A package is there or not, whoever looks for it. Other names get reused.
+  Span Origin = unknownFrom(Value).origin();
+  if (Origin && !Key.ends_with("_FOUND"))
+    Key += ("@" + Origin.File->path() + ":" + Twine(Origin.Begin)).str();
+  return Run.decide((Key + Test).str(), Likely, TestsToolkit, Where);
+}
+
+} // namespace cudalint::cmake
