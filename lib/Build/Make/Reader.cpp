@@ -21,6 +21,10 @@ bool isMakefile(StringRef Path) {
          !llvm::is_contained(OtherKinds, Extension);
 }
 
+static bool hasDefaultName(StringRef Path) {
+  return llvm::is_contained(make::defaultMakefileNames(), path::filename(Path));
+}
+
 static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
@@ -46,7 +50,7 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
   llvm::copy_if(Paths, std::back_inserter(Candidates), isMakefile);
   std::ranges::sort(Candidates, {}, [](StringRef Path) {
     return std::tuple(
-        !llvm::is_contained(make::defaultMakefileNames(), path::filename(Path)),
+        !hasDefaultName(Path),
         Path.count('/'), Path);
   });
 
@@ -58,8 +62,10 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
         }))
       continue;
     Build Next = readMakefile(Files, Path, Options, Parsed);
+    // A makefile that calls on one above it does not stand for that one.
     llvm::erase_if(Builds, [&](const Build &Earlier) {
-      return Next.Files.contains(Earlier.Path);
+      return Next.Files.contains(Earlier.Path) &&
+       (!hasDefaultName(Earlier.Path) || StringRef(Earlier.Path).count('/') >= StringRef(Path).count('/'));
     });
     Builds.push_back(std::move(Next));
   }

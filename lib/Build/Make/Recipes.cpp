@@ -137,10 +137,18 @@ void Builder::start(const Launch &Asked) {
 
 /// Drops the `@`, `-` and `+` that tell make how to run each line.
 static std::vector<Text> commandLines(const Text &Expanded) {
-  std::vector<Text> Lines = Expanded.split('\n');
-  for (Text &Line : Lines)
-    Line = Line.slice(Line.str().ltrim("@-+ \t"));
+  std::vector<Text> Lines;
+  for (StringRef Line : llvm::split(Expanded.str(), '\n'))
+    if (Line = Line.ltrim("@-+ \t"); !Line.empty())
+      Lines.push_back(Expanded.slice(Line));
   return Lines;
+}
+
+/// Whether the line is one command that plainly builds nothing. Most are.
+static bool isHousekeeping(StringRef Line) {
+  static constexpr StringRef Programs[] = {"echo", "printf", "mkdir", "rm"};
+  return llvm::is_contained(Programs, Line.split(' ').first) &&
+         Line.find_first_of(";&|\n") == StringRef::npos;
 }
 
 void Builder::runRecipe(const Recipe &Running) {
@@ -175,7 +183,7 @@ static const RecipeLine &lineOf(const shell::Command &Command,
 void Builder::runScript(const Recipe &Running, const Text &Script,
                         ArrayRef<const RecipeLine *> Lines) {
   Evaluator &Make = Running.Owner.Make;
-  if (!Shared.spend(Script.size() / 8))
+  if (isHousekeeping(Script.str()) || !Shared.spend(Script.size() / 8))
     return;
   auto Getenv = [&](StringRef Name) { return Make.exportedValue(Name); };
   auto Observe = [&](const shell::Invocation &Command) {

@@ -151,6 +151,14 @@ std::optional<Text> Evaluator::automaticValue(StringRef Name) const {
   }
 }
 
+/// Most values have one part, which need not be copied.
+static void append(Text &Whole, Text Part) {
+  if (Whole.empty())
+    Whole = std::move(Part);
+  else
+    Whole += Part;
+}
+
 Text Evaluator::expand(const Expr &Source) {
   Text Result;
   for (const Node &Each : Source.Nodes) {
@@ -158,7 +166,7 @@ Text Evaluator::expand(const Expr &Source) {
       Result += Each.Literal;
       continue;
     }
-    Result += expandNode(Each);
+    append(Result, expandNode(Each));
     if (Result.size() > MaxValueSize) {
       Shared.addGap(Each.Where, "this expands to too much text");
       Shared.IsUnwinding = Shared.Depth > 0;
@@ -186,7 +194,10 @@ Text Evaluator::expandNode(const Node &Source) {
 }
 
 Text Evaluator::expandReference(const Node &Source) {
-  Text Body = expand(Source.Arguments.front());
+  const Expr &Typed = Source.Arguments.front();
+  if (Typed.isLiteral() && !Typed.Raw.str().contains(':'))
+    return valueOf(Typed.Raw.str(), Source.Where);
+  Text Body = expand(Typed);
   auto [Name, Substitution] = Body.str().split(':');
   if (!Substitution.contains('='))
     return valueOf(Body.str(), Source.Where);
@@ -242,7 +253,7 @@ Text Evaluator::expandVariable(StringRef Name, const Lookup &Entry,
       Value.mark(Text::Overridable);
     if (!Result.empty() && !Value.empty())
       Result += " ";
-    Result += Value;
+    append(Result, std::move(Value));
     if (Result.size() > MaxValueSize)
       break;
   }

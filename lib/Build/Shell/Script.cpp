@@ -85,13 +85,13 @@ private:
   }
 
   static bool endsWord(char C) {
-    return llvm::isSpace(C) || StringRef(";&|()<>").contains(C);
+    return llvm::isSpace(C) || C == ';' || C == '&' || C == '|' || C == '(' || C == ')' || C == '<' || C == '>';
   }
 
   /// Sets Type, and returns the end of the token that starts at At.
   size_t scanToken() {
     StringRef Rest = Source.substr(At);
-    StringRef Arrow = Rest.ltrim("0123456789");
+    StringRef Arrow = Rest.drop_while(llvm::isDigit);
     if (Arrow.starts_with("<") || Arrow.starts_with(">") ||
         Rest.starts_with("&>")) {
       Type = Token::Redirection;
@@ -108,7 +108,7 @@ private:
     Type = Token::Word;
     size_t End = At;
     while (End < Source.size() && !endsWord(Source[End]))
-      End = skipConstruct(Source, End);
+      End = llvm::isAlnum(Source[End]) ? End + 1 : skipConstruct(Source, End);
     return End;
   }
 
@@ -225,6 +225,7 @@ private:
 
   void parseSimple(Command &Into) {
     Into.Before = Previous;
+    Into.Words.reserve(16);
     if (Type == Token::Operator)
       fail();
     while (Type == Token::Word || Type == Token::Redirection) {

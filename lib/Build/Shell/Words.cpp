@@ -67,6 +67,10 @@ private:
   bool IsOpen = false;
 };
 
+static bool needsExpansion(char C) {
+  return C == '\\' || C == '\'' || C == '"' || C == '`' || C == '$' || C == '*' || C == '?';
+}
+
 static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
 
 /// The end of the plain run, or else of the construct, that starts at \p At.
@@ -145,6 +149,10 @@ std::vector<Text> Interpreter::expandWords(ArrayRef<Text> Words) {
   std::vector<Text> Arguments;
   Arguments.reserve(Words.size());
   for (const Text &Word : Words) {
+    if (llvm::none_of(Word.str(), needsExpansion)) {
+      Arguments.push_back(Word);
+      continue;
+    }
     Fields Result;
     expandInto(Result, Word, /*IsQuoted=*/false);
     for (auto &[Value, IsPattern] : Result.All) {
