@@ -175,7 +175,7 @@ Text Evaluator::expandTest(const Expr &Test) {
 }
 
 /// Whether \p Unknown is likely to be \p Literal: if that says that a tool was
-/// found, or that the toolkit is recent.
+/// found, or that it is recent.
 static bool isLikelyEqual(const Text &Unknown, StringRef Literal) {
   std::string Source = describe(Unknown, {});
   auto Mentions = [&](Names Parts) {
@@ -188,11 +188,13 @@ static bool isLikelyEqual(const Text &Unknown, StringRef Literal) {
       Literal == (IsStatus ? "0" : "1") ||
       llvm::is_contained(Names{"y", "yes", "true", "ok", "found", "exists"},
                          Literal.lower());
-  if (!Unknown.has(Text::AboutToolkit))
+  bool AsksOlder = Mentions({"-lt", "-le ", "\\<", "<=", " < "});
+  bool AsksNewer = Mentions({"-gt", "-ge ", "\\>", ">=", " > 1"});
+  if (!AsksOlder && !AsksNewer)
     return MeansYes && Literal != "1" && Literal != "true";
-  if (!MeansYes && Literal != "0" && Literal != "1")
+  if (!MeansYes && Literal != "0" && Literal != "1" && Literal != "false")
     return false;
-  return MeansYes != Mentions({"-lt", "-le", "\\<", "<=", " < ", "-eq"});
+  return MeansYes != AsksOlder;
 }
 
 bool Evaluator::areEqual(const Text &Left, const Text &Right,

@@ -50,7 +50,7 @@ static std::string linkArguments(const MakeTargetDetails &Link,
                                  const CudaLibrary &Library,
                                  bool KeepIfUnused) {
   std::string Arguments = ("-l" + Library.LinkName).str();
-  // nvcc moves -l options away from those that it passes on.
+  // nvcc puts every -Xlinker before every -l, so no state can be popped.
   if (KeepIfUnused && Link.IsLinkedByNvcc)
     Arguments = "-Xlinker --no-as-needed " + Arguments;
   else if (KeepIfUnused)

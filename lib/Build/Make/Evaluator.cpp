@@ -10,6 +10,7 @@ namespace path = llvm::sys::path;
 using Kind = Statement::Kind;
 
 static constexpr unsigned MaxIncludeDepth = 64;
+static constexpr unsigned MaxLines = 200'000;
 
 Evaluator::Evaluator(Context &Shared, StringRef Directory,
                      const Bindings &CommandLine, const Bindings &Environment)
@@ -36,13 +37,19 @@ void Evaluator::read(ArrayRef<std::string> Makefiles) {
 void Evaluator::readFile(StringRef Name, Span Where) {
   std::string Path = resolvePath(Directory, Name);
   const SourceFile *File = Shared.Files.read(Path);
-  if (!File) {
-    Shared.Run.addGap({Path, 1, Shared.Files.whyUnreadable(Path)});
+  if (!File || File->contents().size() > MaxValueSize ||
+      File->lineCount() > MaxLines) {
+    Shared.Run.addGap({Path, 1,
+                       File ? "this makefile is too large to read"
+                            : Shared.Files.whyUnreadable(Path)});
     MissesMakefile = true;
     return;
   }
   llvm::SaveAndRestore Nested(IncludeDepth, IncludeDepth + 1);
-  if (IncludeDepth > MaxIncludeDepth)
+  // Once the limit is hit, the files on the way there include no more.
+  IncludesLoop =
+      IncludeDepth > MaxIncludeDepth || (IncludesLoop && IncludeDepth > 2);
+  if (IncludesLoop)
     return Shared.addGap(Where, "makefiles include one another too deeply");
   Shared.Run.addFile(Path);
   Shared.Makefiles->insert(File);
@@ -57,7 +64,8 @@ void Evaluator::readFile(StringRef Name, Span Where) {
 
 void Evaluator::evaluate(const Text &Source, Span Where) {
   // Unlike a file's, this text is parsed in every run, and is kept.
-  if (Nesting Level(Shared, Where); !Level || !Shared.spend(Source.size() / 2))
+  Nesting Level(Shared, Where);
+  if (!Level || !Shared.spend(Source.size() / 2 + Source.str().count('\n') * 8))
     return;
   std::string Prefix = rawValueOf(".RECIPEPREFIX").str().str() + "\t";
   llvm::SaveAndRestore Outside(InTest, false);

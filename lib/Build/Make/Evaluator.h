@@ -180,6 +180,7 @@ private:
   std::vector<Conditional> Open;
   unsigned ConditionalCount = 0;
   unsigned IncludeDepth = 0;
+  bool IncludesLoop = false;
   bool InTest = false;
   Variable::Origin Assigning = Variable::Origin::Default;
   /// What `eval` parsed, which variables and rules point into.

@@ -1,5 +1,5 @@
 #include "OverrideFix.h"
-#include "Syntax.h"
+#include "Outline.h"
 #include "cudalint/Core/Wording.h"
 
 namespace cudalint::make {
@@ -14,78 +14,13 @@ namespace {
 struct Run {
   Span Range;
   bool HasFlags = false;
+  /// The part of Range on each line, where it spans a series of `+=`.
+  std::vector<Span> Lines;
 
   auto operator<=>(const Run &) const = default;
 };
 
-/// The conditionals around a statement: each `if`, and the branch of it.
-using Branches = SmallVector<std::pair<const Statement *, unsigned>, 2>;
-
-struct Place {
-  const Statement *Line = nullptr;
-  Branches Within;
-};
-
-/// A makefile's statements, each with where a variable for it can be defined.
-class Outline {
-public:
-  struct Entry : Place {
-    Span Where;
-    /// The statement itself, or for a recipe the start of its rule.
-    Place Anchor;
-  };
-
-  explicit Outline(const SourceFile &File) : Statements(parseMakefile(File)) {
-    Branches Within;
-    Place OpenRule;
-    for (const Statement &Line : Statements) {
-      if (Line.AsRecipe && OpenRule.Line) {
-        OpenRule = hoist(OpenRule, Within);
-        Entries.push_back({{nullptr, Within}, Line.AsRecipe->Where, OpenRule});
-      } else if (Line.Type == Kind::If) {
-        Within.emplace_back(&Line, 0);
-      } else if (Line.Type == Kind::Else && !Within.empty()) {
-        ++Within.back().second;
-      } else if (Line.Type == Kind::EndIf && !Within.empty()) {
-        Within.pop_back();
-      } else if (Line.Type != Kind::Blank) {
-        Place Here{&Line, Within};
-        OpenRule = Line.Type == Kind::Rule ? Here : Place();
-        Entries.push_back({Here, Line.Where, Here});
-      }
-    }
-  }
-
-  ArrayRef<Entry> entries() const { return Entries; }
-
-  const Entry *find(Span Range) const {
-    auto Found = llvm::find_if(
-        Entries, [&](const Entry &Each) { return Each.Where.contains(Range); });
-    return Found == Entries.end() ? nullptr : &*Found;
-  }
-
-private:
-  /// Moves \p Anchor out of the branches that do not enclose \p Within too.
-  static Place hoist(Place Anchor, const Branches &Within) {
-    size_t Shared = std::ranges::mismatch(Anchor.Within, Within).in1 -
-                    Anchor.Within.begin();
-    if (Shared < Anchor.Within.size())
-      Anchor.Line = Anchor.Within[Shared].first;
-    Anchor.Within.resize(Shared);
-    return Anchor;
-  }
-
-  Program Statements;
-  std::vector<Entry> Entries;
-};
-
 } // namespace
-
-static bool areExclusive(const Branches &One, const Branches &Other) {
-  auto [First, Second] = std::ranges::mismatch(One, Other);
-  return First != One.end() && Second != Other.end() &&
-         First->first == Second->first;
-}
 
 /// The flag as it was typed in one place, quotes included; else no span.
 static Span typedFlag(const ArchFlag &Flag) {
@@ -116,7 +51,21 @@ static Span typedFlag(const ArchFlag &Flag) {
   return Whole;
 }
 
-static std::vector<Run> runsOf(const Compile &Step) {
+/// The name or its number as typed, which may be `8.6` for 86; else no span.
+static Span typedName(const ArchName &Name) {
+  Text Number = Name.number();
+  if (Number.empty() || Name.Spelling.spelling() || Number.spelling())
+    return Name.where();
+  Span First = Number.pieces().front().Origin,
+       Last = Number.pieces().back().Origin;
+  if (First.File != Last.File || First.End > Last.Begin)
+    return {};
+  Span Whole{First.File, First.Begin, Last.End};
+  auto [Major, Minor] = Whole.text().split('.');
+  return (Major + Minor).str() == Number.str() ? Whole : Span();
+}
+
+static std::vector<Run> runsWithinLines(const Compile &Step) {
   std::set<Run> Parts;
   for (const ArchFlag &Flag : Step.Archs.Flags) {
     if (!Flag.isLiteral() || Flag.Value.has(Text::Overridable))
@@ -126,8 +75,8 @@ static std::vector<Run> runsOf(const Compile &Step) {
       continue;
     }
     for (const ArchName &Name : Flag.Names)
-      if (Name.Spelling.spelling() || Name.number().spelling())
-        Parts.insert({Name.where()});
+      if (Span Typed = typedName(Name))
+        Parts.insert({Typed});
   }
   std::vector<Run> Runs;
   for (const Run &Part : Parts) {
@@ -164,6 +113,20 @@ static bool isCudaSpecific(StringRef Typed) {
   return (Has({"CUDA", "GPU"}) || Name.starts_with("NV") ||
           Name.starts_with("CU")) &&
          Has({"ARCH", "CAP", "_CC", "CODE"});
+}
+
+static bool isPlainAssignment(const Statement *Line) {
+  return Line && Line->Type == Kind::Assignment && !Line->IsDefine &&
+         !Line->Targets && !Line->IsOverride;
+}
+
+/// The run as one value, with its later lines indented by \p Column.
+static std::string valueOf(const Run &Typed, size_t Column) {
+  if (Typed.Lines.empty())
+    return Typed.Range.text().str();
+  return llvm::join(
+      llvm::map_range(Typed.Lines, std::mem_fn(&Span::text)),
+      (" \\" + Typed.Range.File->newline() + std::string(Column, ' ')).str());
 }
 
 static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
@@ -203,6 +166,11 @@ public:
       if (canBecomeDefault(Each, *Holder)) {
         Name = Holder->Line->Left.Raw.str();
         Result.Edits.push_back({Holder->Line->OperatorWhere, "?="});
+        if (!Each.Lines.empty())
+          Result.Edits.push_back(
+              {Each.Range,
+               valueOf(Each, Each.Range.File->columnOf(Each.Range.Begin) + 1 -
+                                 Holder->Line->OperatorWhere.size())});
       } else {
         Name = nameFor(Each);
         Result.Edits.push_back(definition(Name, Each, *Holder->Anchor.Line));
@@ -222,7 +190,41 @@ public:
 private:
   const Outline::Entry *holderOf(const Run &Typed) const {
     auto Found = Outlines.find(Typed.Range.File);
-    return Found == Outlines.end() ? nullptr : Found->second.find(Typed.Range);
+    return Found == Outlines.end() ? nullptr
+                                   : Found->second.find(Typed.Range.atBegin());
+  }
+
+  /// Whether \p Next is all that the next line appends to the variable whose
+  /// value \p Earlier ends.
+  bool isAppendedTo(const Run &Earlier, const Run &Next) const {
+    const Outline::Entry *First = holderOf(Earlier), *Second = holderOf(Next);
+    if (!First || !Second || !isPlainAssignment(First->Line) ||
+        !isPlainAssignment(Second->Line) || Earlier.HasFlags != Next.HasFlags ||
+        Earlier.Range.File != Next.Range.File)
+      return false;
+    StringRef Between =
+        Span{Next.Range.File, Earlier.Range.End, Next.Range.Begin}
+            .text()
+            .trim();
+    return Between.consume_back("+=") &&
+           Between.rtrim() == First->Line->Left.Raw.str() &&
+           Second->Where.End == Next.Range.End;
+  }
+
+  std::vector<Run> runsOf(const Compile &Step) const {
+    std::vector<Run> Runs;
+    for (const Run &Next : runsWithinLines(Step)) {
+      if (Runs.empty() || !isAppendedTo(Runs.back(), Next)) {
+        Runs.push_back(Next);
+        continue;
+      }
+      Run &Last = Runs.back();
+      if (Last.Lines.empty())
+        Last.Lines.push_back(Last.Range);
+      Last.Lines.push_back(Next.Range);
+      Last.Range.End = Next.Range.End;
+    }
+    return Runs;
   }
 
   bool isFirstAssignment(const Outline::Entry &Holder) const {
@@ -239,8 +241,7 @@ private:
 
   bool canBecomeDefault(const Run &Typed, const Outline::Entry &Holder) const {
     const Statement *Line = Holder.Line;
-    if (!Line || Line->Type != Kind::Assignment || Line->IsDefine ||
-        Line->Targets || Line->IsOverride || !Line->OperatorWhere ||
+    if (!isPlainAssignment(Line) || !Line->OperatorWhere ||
         (Line->Assigns != Operator::Recursive &&
          Line->Assigns != Operator::Simple))
       return false;
@@ -304,11 +305,12 @@ private:
     if (Line == 1)
       Line = Before.Where.line();
     uint32_t At = std::max(File.lineStart(Line), File.textStart());
-    return {{&File, At, At},
-            (File.indentAt(Before.Where.Begin) + Name +
-             " ?= " + Typed.Range.text() + File.newline() +
-             (IsRule && Before.HasColon ? File.newline() : ""))
-                .str()};
+    std::string Head =
+        (File.indentAt(Before.Where.Begin) + Name + " ?= ").str();
+    StringRef Blank = IsRule && Before.HasColon ? File.newline() : "";
+    return {
+        {&File, At, At},
+        (Head + valueOf(Typed, Head.size()) + File.newline() + Blank).str()};
   }
 
   /// Leaves one edit for each place, with each definition in it once.

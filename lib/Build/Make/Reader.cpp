@@ -10,7 +10,7 @@ namespace path = llvm::sys::path;
 bool isMakefile(StringRef Path) {
   std::string Lowered = path::filename(Path).lower();
   StringRef Name = Lowered, Extension = path::extension(Name);
-  if (Extension == ".mk" || Extension == ".make" || Extension == ".makefile")
+  if (Extension == ".mk" || Extension == ".makefile")
     return true;
   static constexpr StringRef OtherKinds[] = {
       ".am",  ".in",  ".cmake", ".pl",   ".py",  ".sh",  ".md",
@@ -49,9 +49,7 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
   std::vector<std::string> Candidates;
   llvm::copy_if(Paths, std::back_inserter(Candidates), isMakefile);
   std::ranges::sort(Candidates, {}, [](StringRef Path) {
-    return std::tuple(
-        !hasDefaultName(Path),
-        Path.count('/'), Path);
+    return std::tuple(!hasDefaultName(Path), Path.count('/'), Path);
   });
 
   make::ParseCache Parsed;
@@ -65,7 +63,8 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
     // A makefile that calls on one above it does not stand for that one.
     llvm::erase_if(Builds, [&](const Build &Earlier) {
       return Next.Files.contains(Earlier.Path) &&
-       (!hasDefaultName(Earlier.Path) || StringRef(Earlier.Path).count('/') >= StringRef(Path).count('/'));
+             (!hasDefaultName(Earlier.Path) ||
+              StringRef(Earlier.Path).count('/') >= StringRef(Path).count('/'));
     });
     Builds.push_back(std::move(Next));
   }

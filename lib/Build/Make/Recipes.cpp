@@ -138,9 +138,14 @@ void Builder::start(const Launch &Asked) {
 /// Drops the `@`, `-` and `+` that tell make how to run each line.
 static std::vector<Text> commandLines(const Text &Expanded) {
   std::vector<Text> Lines;
-  for (StringRef Line : llvm::split(Expanded.str(), '\n'))
-    if (Line = Line.ltrim("@-+ \t"); !Line.empty())
-      Lines.push_back(Expanded.slice(Line));
+  Text::Cutter Scissors(Expanded);
+  for (StringRef Line : llvm::split(Expanded.str(), '\n')) {
+    Line = Line.ltrim("@-+ \t");
+    if (Line.empty())
+      continue;
+    size_t Begin = Line.data() - Expanded.str().data();
+    Lines.push_back(Scissors.take(Begin, Begin + Line.size()));
+  }
   return Lines;
 }
 

@@ -173,7 +173,7 @@ Text Evaluator::expand(const Expr &Source) {
       return Text::unknown(Each.Where);
     }
   }
-  Shared.spend(Result.size() / 64 + Result.pieces().size() / 8);
+  Shared.spend(Result.size() / 32 + Result.pieces().size() / 4);
   return Result;
 }
 

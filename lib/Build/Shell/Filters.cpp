@@ -70,7 +70,8 @@ static std::optional<llvm::Regex> compile(StringRef Pattern, bool IsExtended,
     size_t Length = 1;
     if (!IsEscaped && Next == '[') {
       Length = std::min(Pattern.find(']', 2), Pattern.size() - 1) + 1;
-      Extended += Pattern.take_front(Length);
+      Extended +=
+          llvm::join(llvm::split(Pattern.take_front(Length), "\\d"), "0-9");
     } else if (IsEscaped && llvm::isAlnum(Next)) {
       size_t Class = StringRef("dsSw").find(Next);
       if (Class == StringRef::npos)

@@ -85,7 +85,8 @@ private:
   }
 
   static bool endsWord(char C) {
-    return llvm::isSpace(C) || C == ';' || C == '&' || C == '|' || C == '(' || C == ')' || C == '<' || C == '>';
+    return llvm::isSpace(C) || C == ';' || C == '&' || C == '|' || C == '(' ||
+           C == ')' || C == '<' || C == '>';
   }
 
   /// Sets Type, and returns the end of the token that starts at At.
@@ -237,6 +238,13 @@ private:
     Into.After = Current.origin();
   }
 
+  /// Within `[[ ]]`, operators are operands.
+  void parseBracketTest(Command &Into) {
+    while (Type != Token::End && Current.str() != "]]")
+      Into.Words.push_back(advance());
+    Into.Words.push_back(advance());
+  }
+
   Command parseCommand() {
     Command Result;
     if (accept("if")) {
@@ -249,6 +257,8 @@ private:
       Result.Type = Command::Kind::Undecided;
       parsePart(Result, "do");
       parsePart(Result, "done");
+    } else if (Current.str() == "[[") {
+      parseBracketTest(Result);
     } else if (accept("{")) {
       Result.Type = Command::Kind::Group;
       parsePart(Result, "}");

@@ -68,7 +68,8 @@ private:
 };
 
 static bool needsExpansion(char C) {
-  return C == '\\' || C == '\'' || C == '"' || C == '`' || C == '$' || C == '*' || C == '?';
+  return C == '\\' || C == '\'' || C == '"' || C == '`' || C == '$' ||
+         C == '*' || C == '?';
 }
 
 static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }

@@ -1,0 +1,45 @@
+// The layout of a makefile, for fixes that must add a line in a valid place.
+
+#ifndef CUDALINT_BUILD_MAKE_OUTLINE_H
+#define CUDALINT_BUILD_MAKE_OUTLINE_H
+
+#include "Syntax.h"
+
+namespace cudalint::make {
+
+/// The conditionals around a statement: each `if`, and the branch of it.
+using Branches = SmallVector<std::pair<const Statement *, unsigned>, 2>;
+
+/// Whether no run of make reads both places.
+bool areExclusive(const Branches &One, const Branches &Other);
+
+struct Place {
+  /// Null for a line of a recipe.
+  const Statement *Line = nullptr;
+  Branches Within;
+};
+
+class Outline {
+public:
+  /// A statement other than a conditional, or a line of a recipe.
+  struct Entry : Place {
+    Span Where;
+    /// What a variable for it can be defined before: the statement itself, or
+    /// the start of a recipe's rule.
+    Place Anchor;
+  };
+
+  explicit Outline(const SourceFile &File);
+
+  ArrayRef<Entry> entries() const { return Entries; }
+  /// The entry that holds \p Range, or null.
+  const Entry *find(Span Range) const;
+
+private:
+  Program Statements;
+  std::vector<Entry> Entries;
+};
+
+} // namespace cudalint::make
+
+#endif
