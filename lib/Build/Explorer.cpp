@@ -6,6 +6,8 @@ namespace cudalint {
 
 /// Runs of one build file for one toolkit; well above what large projects need.
 static constexpr size_t MaxRuns = 1500;
+/// What those runs may charge together: some seconds of work.
+static constexpr size_t MaxCost = 10'000'000;
 /// Switches that turn CUDA on, under each of which all others are tried again.
 static constexpr size_t MaxCudaSwitches = 2;
 
@@ -52,14 +54,15 @@ public:
   /// Returns whether anything depended on the toolkit.
   bool run() {
     Queue.push_back({{}, {}, {}, std::make_shared<OfferSet>()});
-    for (size_t Runs = 0; !Queue.empty() && Runs < MaxRuns; ++Runs) {
+    size_t Runs = 0;
+    for (; !Queue.empty() && Runs < MaxRuns && Cost < MaxCost; ++Runs) {
       Plan Next = std::move(Queue.front());
       Queue.pop_front();
       evaluate(std::move(Next));
     }
     if (!Queue.empty())
       Result.Gaps.insert({Result.Path, 1,
-                          "only the first " + std::to_string(MaxRuns) +
+                          "only the first " + std::to_string(Runs) +
                               " variants of this build were read"});
     return UsedToolkit;
   }
@@ -79,6 +82,7 @@ private:
     Scenario Run(Options, Nvcc, Current.Assumptions, Result);
     std::vector<Target> Targets = Evaluate(Run);
     UsedToolkit |= Run.UsedToolkit;
+    Cost += Run.Cost;
 
     bool Fails = Current.Parent &&
                  !std::ranges::includes(Current.ParentFailures, Run.Failures);
@@ -135,6 +139,7 @@ private:
   Build &Result;
   std::deque<Plan> Queue;
   size_t CudaSwitches = 0;
+  size_t Cost = 0;
   bool UsedToolkit = false;
 };
 

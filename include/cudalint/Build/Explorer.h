@@ -43,6 +43,10 @@ public:
   /// configuration is dropped only for an error that its parent does not have.
   void fail(Span Where) { Failures.insert(Where); }
 
+  /// Counts the work of this run, in steps of about a simple command each. No
+  /// more variants of a build are read once they have cost too much.
+  void charge(size_t Steps) { Cost += Steps; }
+
   void addGap(Gap Skipped) { Result.Gaps.insert(std::move(Skipped)); }
   void addFile(StringRef Path) { Result.Files.insert(Path.str()); }
 
@@ -54,6 +58,7 @@ private:
   Build &Result;
   std::map<std::string, std::string, std::less<>> Variables;
   bool UsedToolkit = false;
+  size_t Cost = 0;
   llvm::StringMap<bool> Answers;
   std::vector<Assumption> Offers;
   std::set<Span> Failures;

@@ -43,13 +43,31 @@ static std::optional<std::string> quotedList(const Command &Source,
   return "\"" + llvm::join(Items, ";") + "\"";
 }
 
+/// Whether overriding what \p Set assigns would lose the user nothing else.
+static bool holdsOnlyArchitectures(const Command &Set) {
+  auto IsArchitecture = [](StringRef Word) {
+    return llvm::isDigit(Word.front()) ||
+           containsAny(Word, {"arch", "code", "sm_", "compute_"});
+  };
+  for (const Argument &Each : ArrayRef(Set.Arguments).drop_front()) {
+    if (Each.constant() == "CACHE")
+      break;
+    SmallVector<StringRef> Parts;
+    llvm::SplitString(Each.constant(), Parts, " ;");
+    if (Parts.empty() || !llvm::all_of(Parts, IsArchitecture))
+      return false;
+  }
+  return true;
+}
+
 /// Turns the project's own `set(NAME value)` into a cache entry.
 static std::optional<Fix> cacheOwnVariable(TargetInBuild In,
                                            const Command &Typed) {
   StringRef Name = Typed.constant(0);
   if (Typed.Name != "set" || Name.empty() || Typed.Arguments.size() < 2 ||
       Name.starts_with("CMAKE_") || Name.starts_with("CUDA_NVCC_FLAGS") ||
-      Typed.Parent || Typed.hasKeyword("PARENT_SCOPE"))
+      Typed.Parent || Typed.hasKeyword("PARENT_SCOPE") ||
+      !holdsOnlyArchitectures(Typed))
     return std::nullopt;
   if (llvm::any_of(usesInBuild(In, Name), [&](const Command *Use) {
         return Use != &Typed && assignedVariable(*Use) == Name;

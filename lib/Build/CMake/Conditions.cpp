@@ -246,9 +246,13 @@ private:
       Name = Subject.Value.str();
     if (Name.starts_with("CMAKE_") && isOneOf(Literal, {"Windows", "MSVC"}))
       return CMake.offerWindows(Where);
-    if (Literal.empty() && CMake.value(Name).empty())
+    bool SeeksArchFlag =
+        Name.ends_with("FLAGS") &&
+        containsAny(Literal, {"arch", "code", "sm_", "compute_"});
+    if ((Literal.empty() || SeeksArchFlag) && CMake.value(Name).empty())
       return noteUnset(Name, /*AsTruth=*/false);
-    if (Literal.empty() || Literal.find_first_of("[(|*+?\\") != StringRef::npos)
+    if (Literal.empty() || Name.ends_with("FLAGS") ||
+        Literal.find_first_of("[(|*+?\\") != StringRef::npos)
       return;
     if (Literal != Subject.Value.str())
       CMake.offer(Name, Literal, Where);

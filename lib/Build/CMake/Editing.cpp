@@ -50,19 +50,18 @@ static StringRef restOfLine(Span Where) {
 }
 
 Edit NewLines::before() const {
-  // Rewriting a character makes two different insertions here overlap, so the
-  // second is worked out anew once the first is in.
   Span First = Neighbour.Where;
   First.End = First.Begin + 1;
   return {First, str() + lineBreakAt(First) + First.text().str()};
 }
 
 Edit NewLines::after() const {
-  Span End = Neighbour.Where.atEnd();
+  Span Last = Neighbour.Where;
+  Last.Begin = Last.End - 1;
   // A comment stays with its command, unless it runs over several lines.
-  if (StringRef Rest = restOfLine(End); !Rest.contains("#["))
-    End.Begin = End.End += Rest.size();
-  return {End, lineBreakAt(Neighbour.Where) + str()};
+  if (StringRef Rest = restOfLine(Last); !Rest.contains("#["))
+    Last.End += Rest.size();
+  return {Last, Last.text().str() + lineBreakAt(Neighbour.Where) + str()};
 }
 
 Edit NewLines::instead() const { return {Neighbour.Where, str()}; }
@@ -76,7 +75,7 @@ Edit removeCommand(const Command &Source) {
     return {Range, ""};
   }
   unsigned LastLine = File.lineOf(Range.End);
-  Range.Begin -= File.indentAt(Range.Begin).size();
+  Range.Begin = File.contents().take_front(Range.Begin).rtrim(" \t").size();
   Range.End = LastLine < File.lineCount() ? File.lineStart(LastLine + 1)
                                           : File.contents().size();
   return {Range, ""};

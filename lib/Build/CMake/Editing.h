@@ -20,6 +20,8 @@ public:
   /// Adds the neighbour as it is typed.
   NewLines &addNeighbour();
 
+  /// These rewrite a character of the neighbour too. So two insertions at one
+  /// place overlap, and the second is worked out anew once the first is in.
   Edit before() const;
   Edit after() const;
   Edit instead() const;

@@ -39,14 +39,18 @@ Text Interpreter::readUndefined(StringRef Name, Span Where) {
     return IsFolder ? installedPath("", Where) : Text();
   }
   if (Name.starts_with("CMAKE_") || isListed("platform variable", Name) ||
-      Shared.Scripts->uses(Name).IsAssigned)
+      Vars.isTouched(Name))
     return {};
-  bool NamesLibraries = containsAny(Upper, {"LIBRAR", "LIBS", "TARGET"}) ||
-                        Upper.ends_with("LIB");
+  bool NamesLibraries = namesLibraries(Name);
+  if (NamesLibraries && State.HasUnreadVariables)
+    return Text::unknown(Where);
+  if (Shared.Scripts->uses(Name).IsAssigned)
+    return {};
   StringRef Library = separateLibraryIn(Name);
   if (NamesLibraries && !Library.empty())
     return installedPath("/lib" + Library + ".so", Where);
-  if (State.HasUnreadVariables || (State.HasUnreadTargets && NamesLibraries))
+  if (State.HasUnreadVariables ||
+      (State.HasUnreadTargets && (NamesLibraries || Name.contains("TARGET"))))
     return Text::unknown(Where);
   if (suggestsArchitectures(Name))
     offerAnyValue(Name, /*AsTruth=*/false, Where);

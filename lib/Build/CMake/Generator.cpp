@@ -98,7 +98,7 @@ static void addArchitectures(const Context &For, ArchSet &Archs) {
                               ? ArchFlag::compilerDefault()
                               : ArchFlag::fromCMakeElement(std::move(Element)));
   // Whatever enabled the language unseen may have set them too.
-  Archs.MayHaveMore |= !For.CMake.State.hasCuda();
+  Archs.MayHaveMore |= !For.CMake.State.hasCuda() || For.CMake.isSpent();
 }
 
 static Compile compileWith(const CompilerArguments &Arguments,

@@ -36,9 +36,8 @@ void Interpreter::giveUp(Span Where, const Twine &Reason) {
 
 bool Interpreter::spend(size_t Bytes, Span Where) {
   Steps += 1 + Bytes / 64;
-  Shared.Steps += 1 + Bytes / 64;
-  if (!IsSpent &&
-      (Steps > MaxStepsPerRun || Shared.Steps > MaxStepsPerProject)) {
+  Run.charge(1 + Bytes / 64);
+  if (!IsSpent && Steps > MaxStepsPerRun) {
     IsSpent = true;
     giveUp(Where,
            "this CMake code takes too many steps; the rest was not read");
@@ -55,12 +54,6 @@ bool Interpreter::runFile(StringRef Path) {
   }
   Run.addFile(Path);
   const Script &Parsed = Shared.Scripts->load(*File);
-  if (!Included.insert(&Parsed).second &&
-      llvm::any_of(Parsed.Commands, [](const Command &Each) {
-        return Each.Name == "include_guard" && Each.hasKeyword("GLOBAL");
-      }))
-    return true;
-
   Text OuterFile = value("CMAKE_CURRENT_LIST_FILE");
   auto EnterFile = [&](StringRef Current) {
     Vars.set("CMAKE_CURRENT_LIST_FILE", Text(Current));
@@ -110,6 +103,8 @@ bool Interpreter::runControlCommand(const Command &Source) {
     define(Source);
   } else if (Name == "break" || Name == "continue") {
     Pending = Name == "break" ? Flow::Break : Flow::Continue;
+  } else if (Name == "include_guard") {
+    runIncludeGuard(Source);
   } else if (Name == "return") {
     Returned = KeywordArguments(expandArguments(Source), {"PROPAGATE"})
                    .all("PROPAGATE");
@@ -270,6 +265,16 @@ void Interpreter::runScope(const Command &Header) {
   propagate(Parts.all("PROPAGATE"));
   propagate(Returned);
   Vars.popScope();
+}
+
+void Interpreter::runIncludeGuard(const Command &Source) {
+  std::string Mark = ("included " + Source.Where.File->path()).str();
+  if (Vars.find(Mark))
+    Pending = Flow::Return;
+  else if (Source.hasKeyword("GLOBAL"))
+    Vars.setCached(Mark, {});
+  else
+    Vars.set(Mark, Text());
 }
 
 void Interpreter::define(const Command &Header) {

@@ -20,14 +20,12 @@ constexpr size_t MaxLoopSteps = 50'000;
 constexpr size_t MaxValueSize = 4 << 20;
 /// Commands, counting one more for every 64 bytes of their arguments.
 constexpr size_t MaxStepsPerRun = 2'000'000;
-constexpr size_t MaxStepsPerProject = 30'000'000;
 
 /// What all runs of one project share.
 struct Workspace {
   FileStore &Files;
   std::shared_ptr<ScriptSet> Scripts = std::make_shared<ScriptSet>();
   RegexCache Patterns;
-  size_t Steps = 0;
 };
 
 /// A command with its arguments expanded.
@@ -66,6 +64,7 @@ public:
   void giveUp(Span Where, const Twine &Reason);
   /// Counts work against the limits. False once they are spent.
   bool spend(size_t Bytes, Span Where);
+  bool isSpent() const { return IsSpent; }
 
   // Variables (Expansion.cpp).
 
@@ -124,6 +123,7 @@ private:
   void runScope(const Command &Header);
   /// False if the loop ends here.
   bool runLoopBody(const Command &Header, size_t Step);
+  void runIncludeGuard(const Command &Source);
   void define(const Command &Header);
   void callDefined(Definition Callee, const Call &Invocation);
   void propagate(ArrayRef<Text> Names);
@@ -135,16 +135,13 @@ private:
   /// The variables that the enclosing conditions found the user has not set.
   std::vector<std::string> Guards;
   llvm::StringSet<> Offered;
-  llvm::DenseSet<const Script *> Included;
+
   Flow Pending = Flow::Normal;
   List Returned;
   unsigned Depth = 0;
   size_t Steps = 0;
   bool IsSpent = false;
 };
-
-/// Whether the name is one that projects give to a list of architectures.
-bool suggestsArchitectures(StringRef Name);
 
 } // namespace cudalint::cmake
 

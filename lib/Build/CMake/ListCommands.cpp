@@ -145,7 +145,8 @@ static void append(Interpreter &CMake, const Call &C) {
   Text Added = joinList(C.from(2));
   CMake.noteAssignment(Name, Added, C);
   if (!CMake.Vars.findNormal(Name))
-    CMake.Vars.set(Name, CMake.lookup(Name, C.where()));
+    CMake.Vars.set(Name, namesLibraries(Name) ? CMake.read(Name, C.where())
+                                              : CMake.lookup(Name, C.where()));
   Text &Value = CMake.Vars.edit(Name);
   if (!Value.empty())
     Value += ";";

@@ -109,12 +109,19 @@ static Text libraryFile(ArrayRef<Text> Names, Span Where) {
 
 /// What `find_path` or `find_file` finds within the project, if anything.
 static std::string findInProject(Interpreter &CMake, const Call &C,
-                                 ArrayRef<Text> Names, ArrayRef<Text> Folders) {
+                                 ArrayRef<Text> Names, List Suffixes) {
+  Suffixes.emplace_back();
+  List Folders;
+  for (const Text &Folder : C.from(2))
+    for (const Text &Suffix : Suffixes)
+      if (Folder.str().starts_with("/") &&
+          CMake.spend(Names.size() * 64, C.where()))
+        Folders.push_back(Folder + Text("/") + Suffix);
   for (const Text &Folder : Folders) {
     std::string Base = resolvePath(CMake.Here->Source, Folder.str());
     for (const Text &Name : Names)
       if (std::string Path = resolvePath(Base, Name.str());
-          !Folder.empty() && CMake.Shared.Files.isFile(Path))
+          CMake.Shared.Files.isFile(Path))
         return C.Name == "find_path" ? Base : Path;
   }
   return {};
@@ -133,7 +140,8 @@ static void runFind(Interpreter &CMake, const Call &C) {
     Result = libraryFile(Names, C.where());
   } else if (C.Name == "find_program") {
     Result = installedPath("/" + Names.front().str(), C.where());
-  } else if (std::string Own = findInProject(CMake, C, Names, C.from(2));
+  } else if (std::string Own =
+                 findInProject(CMake, C, Names, Parts.all("PATH_SUFFIXES"));
              !Own.empty()) {
     Result = Text(Own);
   }

@@ -93,6 +93,7 @@ struct Project {
   std::deque<TargetDefinition> Targets;
   /// Aliases too.
   llvm::StringMap<TargetDefinition *> TargetsByName;
+  llvm::StringMap<unsigned> NameCounts;
   std::vector<NvccCall> NvccCalls;
   Properties Global;
 

@@ -89,7 +89,10 @@ void enableLanguage(Interpreter &CMake, StringRef Name, Span Where) {
     return;
   std::string Prefix = ("CMAKE_" + Name).str();
   define(CMake, Prefix + "_COMPILER_LOADED", "1");
-  provide(CMake, Prefix + "_FLAGS", Text());
+  if (!CMake.Vars.findCached(Prefix + "_FLAGS"))
+    CMake.Vars.setCached(Prefix + "_FLAGS", {},
+                         Name == "CUDA" ? CacheEntry::Kind::Setting
+                                        : CacheEntry::Kind::Fixed);
   provide(CMake, Prefix + "_FLAGS_DEBUG", Text("-g"));
   for (StringRef Optimized : {"RELEASE", "RELWITHDEBINFO", "MINSIZEREL"})
     provide(CMake, Prefix + "_FLAGS_" + Optimized, Text("-O2 -DNDEBUG"));

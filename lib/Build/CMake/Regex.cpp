@@ -9,6 +9,8 @@ static constexpr size_t MaxPatternSize = 4096;
 /// CMake has no counted repeats or back-references, and allows an empty
 /// alternative.
 static std::string toPosix(StringRef Pattern) {
+  // No text holds this character.
+  const char *Nothing = "\x02?";
   std::string Result;
   bool IsBranchEmpty = true;
   while (!Pattern.empty()) {
@@ -22,14 +24,15 @@ static std::string toPosix(StringRef Pattern) {
       Length += C == '\\' && Pattern.size() > 1;
       Result += llvm::Regex::escape(Pattern.substr(Length - 1, 1));
     } else if ((C == '|' || C == ')') && IsBranchEmpty) {
-      Result += {'.', '{', '0', '}', C};
+      Result += Nothing;
+      Result += C;
     } else {
       Result += C;
     }
     IsBranchEmpty = C == '(' || C == '|';
     Pattern = Pattern.drop_front(Length);
   }
-  return IsBranchEmpty ? Result + ".{0}" : Result;
+  return IsBranchEmpty ? Result + Nothing : Result;
 }
 
 SmallVector<StringRef> RegexCache::match(StringRef Pattern, StringRef Input) {

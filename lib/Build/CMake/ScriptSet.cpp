@@ -82,6 +82,8 @@ void ScriptSet::index(const Command &Source) {
   Uses.IsAssigned = true;
   Uses.IsInternal |= Source.Name != "option" && !Source.hasKeyword("CACHE") &&
                      !isUnderTestOf(Source, Name);
+  Uses.IsInternal |= Source.hasKeyword("INTERNAL");
+  Uses.IsOption |= Source.Name == "option";
 }
 
 } // namespace cudalint::cmake

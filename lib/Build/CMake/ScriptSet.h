@@ -15,6 +15,7 @@ struct NameUses {
   std::vector<const Command *> Commands;
   bool IsExpanded = false;
   bool IsAssigned = false;
+  bool IsOption = false;
   /// It is assigned other than as a default: in the cache, or under a test of
   /// itself.
   bool IsInternal = false;

@@ -7,17 +7,6 @@ namespace cudalint::cmake {
 
 static constexpr StringRef AnyValue(&Text::UnknownChar, 1);
 
-bool suggestsArchitectures(StringRef Name) {
-  std::string Upper = Name.upper();
-  SmallVector<StringRef> Parts;
-  llvm::SplitString(Upper, Parts, "_{}");
-  return llvm::any_of(Parts, [](StringRef Part) {
-    return Part.starts_with("ARCHITECTURE") || Part.starts_with("CAPABILIT") ||
-           isOneOf(Part, {"ARCH", "ARCHS", "ARCHES", "CUDAARCHS", "GENCODE",
-                          "GENCODES", "SM", "SMS", "COMPUTE"});
-  });
-}
-
 bool Interpreter::isWindows() const {
   auto Given = Run.variables().find("WIN32");
   return Given != Run.variables().end() && !isFalseConstant(Given->second);
@@ -30,7 +19,8 @@ bool Interpreter::isOpenToUser(StringRef Name) const {
     return Entry->Type == CacheEntry::Kind::Option ||
            Entry->Type == CacheEntry::Kind::Setting;
   if (Name.starts_with("CMAKE_"))
-    return isOneOf(Name, {ArchVariable, "CMAKE_BUILD_TYPE"});
+    return isOneOf(Name,
+                   {ArchVariable, "CMAKE_BUILD_TYPE", "CMAKE_CUDA_FLAGS"});
   return Name.starts_with("ENV{") ||
          (isIdentifier(Name) && !isListed("platform variable", Name));
 }
@@ -61,8 +51,9 @@ void Interpreter::offerAnyValue(StringRef Name, bool AsTruth, Span Where) {
   if (Name == "CMAKE_BUILD_TYPE" ||
       (Entry && Entry->Type == CacheEntry::Kind::Option))
     return;
-  bool IsOnlyTested = !Entry && !Shared.Scripts->uses(Name).IsExpanded &&
-                      !suggestsArchitectures(Name);
+  const NameUses &Uses = Shared.Scripts->uses(Name);
+  bool IsOnlyTested = Uses.IsOption || (!Entry && !Uses.IsExpanded &&
+                                        !suggestsArchitectures(Name));
   offer(Name, AsTruth && IsOnlyTested ? "ON" : AnyValue, Where);
 }
 

@@ -13,6 +13,8 @@ static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
   for (StringRef Name : {"INCLUDE_DIRECTORIES", "COMPILE_OPTIONS",
                          "LINK_OPTIONS", "LINK_LIBRARIES"})
     New.Own.append(Name, CMake.Here->Own.get(Name));
+  if (isTrueConstant(CMake.value("CMAKE_INCLUDE_CURRENT_DIR").str()))
+    New.Own.append("INCLUDE_DIRECTORIES", Text(CMake.Here->Source));
   New.Own.append("INTERFACE_LINK_LIBRARIES", New.Own.get("LINK_LIBRARIES"));
   for (StringRef Variable :
        {"CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_RUNTIME_LIBRARY",
@@ -27,10 +29,12 @@ static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
 
 TargetDefinition &addTarget(Interpreter &CMake, const Call &By, Kind Type) {
   CMake.spend(4096, By.where());
-  // A name may be unknown, or belong to an imported target somewhere else.
   std::string Name = By.word(0).str();
-  if (CMake.State.findTarget(Name))
-    Name += "#" + std::to_string(CMake.State.Targets.size());
+  if (!By[0].isKnown() && !By.Source.Arguments.empty())
+    Name = By.Source.Arguments.front().Where.text();
+  // Imported targets, and those whose name is unknown, may share a name.
+  if (unsigned Earlier = CMake.State.NameCounts[Name]++)
+    Name += "#" + std::to_string(Earlier + 1);
   TargetDefinition &New = CMake.State.Targets.emplace_back(
       TargetDefinition{Name, Type, By.where(), CMake.Here});
   CMake.State.TargetsByName[By.word(0)] = &New;
@@ -80,7 +84,8 @@ TargetDefinition *addTargetAs(Interpreter &CMake, StringRef Name,
 static void runAddPythonModule(Interpreter &CMake, const Call &C) {
   List Arguments = {C[0], Text(C.word(1) == "STATIC" ? "STATIC" : "MODULE")};
   llvm::append_range(Arguments, C.from(1));
-  if (TargetDefinition *New = addTargetAs(CMake, "add_library", C, Arguments))
+  TargetDefinition *New = addTargetAs(CMake, "add_library", C, Arguments);
+  if (New && C.Name != "swig_add_library")
     New->Details.LinkSignature = Signature::Keyword;
 }
 
@@ -199,8 +204,9 @@ static void runDirectoryProperty(Interpreter &CMake, const Call &C) {
 
 void addTargetCommands(CommandTable &Table) {
   Table["add_executable"] = Table["add_library"] = runAddTarget;
-  for (StringRef Name : {"pybind11_add_module", "nanobind_add_module",
-                         "python_add_library", "python3_add_library"})
+  for (StringRef Name :
+       {"pybind11_add_module", "nanobind_add_module", "python_add_library",
+        "python3_add_library", "swig_add_library"})
     Table[Name] = runAddPythonModule;
   for (StringRef Name : {"target_sources", "target_include_directories",
                          "target_compile_definitions", "target_compile_options",

@@ -49,6 +49,23 @@ bool isListed(StringRef Group, StringRef Name) {
          });
 }
 
+bool suggestsArchitectures(StringRef Name) {
+  std::string Upper = Name.upper();
+  SmallVector<StringRef> Parts;
+  llvm::SplitString(Upper, Parts, "_{}");
+  return llvm::any_of(Parts, [](StringRef Part) {
+    return Part.starts_with("ARCHITECTURE") || Part.starts_with("CAPABILIT") ||
+           isOneOf(Part, {"ARCH", "ARCHS", "ARCHES", "CUDAARCHS", "GENCODE",
+                          "GENCODES", "SM", "SMS", "COMPUTE"});
+  });
+}
+
+bool namesLibraries(StringRef Name) {
+  std::string Upper = Name.upper();
+  return (containsAny(Upper, {"LIBRAR", "LIBS"}) || Upper.ends_with("LIB")) &&
+         !containsAny(Upper, {"DIR", "PATH", "TYPE", "NAME", "SHARED_LIBS"});
+}
+
 List splitList(const Text &Value, bool KeepEmpty) {
   List Items;
   StringRef Chars = Value.str();

@@ -22,6 +22,11 @@ bool hasWord(ArrayRef<Text> Arguments, StringRef Word);
 /// Whether data/names.txt has \p Name in \p Group, in any letter case.
 bool isListed(StringRef Group, StringRef Name);
 
+/// Whether the name is one that projects give to a list of architectures.
+bool suggestsArchitectures(StringRef Name);
+/// Likewise for a list of libraries.
+bool namesLibraries(StringRef Name);
+
 List splitList(const Text &Value, bool KeepEmpty = false);
 inline Text joinList(ArrayRef<Text> Items) { return Text::join(Items, ";"); }
 /// Adds \p Items at the end of the list \p Value.

@@ -22,6 +22,11 @@ const Text *Variables::find(StringRef Name) const {
   return Entry ? &Entry->Value : nullptr;
 }
 
+bool Variables::isTouched(StringRef Name) const {
+  return llvm::any_of(Scopes,
+                      [&](const auto &Scope) { return Scope.contains(Name); });
+}
+
 void Variables::set(StringRef Name, std::optional<Text> Value) {
   Scopes.back()[Name] = std::move(Value);
 }

@@ -39,6 +39,9 @@ public:
   /// The normal variable, or else the cache entry.
   const Text *find(StringRef Name) const;
 
+  /// Whether the project has set or unset it in some scope.
+  bool isTouched(StringRef Name) const;
+
   /// With no value, these unset the variable.
   void set(StringRef Name, std::optional<Text> Value);
   void setInParent(StringRef Name, std::optional<Text> Value);
