@@ -26,7 +26,10 @@ size_t findOutsideReferences(StringRef Source, StringRef Chars, size_t From) {
   for (size_t At = From; At < Source.size(); ++At) {
     if (Chars.contains(Source[At]))
       return At;
-    if (Source[At] == '$' && ++At < Source.size() && isOpener(Source[At]))
+    if (Source[At] != '$')
+      continue;
+    ++At;
+    if (At < Source.size() && isOpener(Source[At]))
       At = std::min(findCloser(Source, At), Source.size());
   }
   return NotFound;

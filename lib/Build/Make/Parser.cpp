@@ -162,9 +162,12 @@ private:
     if (Span Opener = Opened.slice(0, 1).spelling()) {
       Span Whole = logicalLineAt(Opener);
       Recipe.Where = trimmed({Opener.File, Opener.End, Whole.End});
+      // After a semicolon, the line may go on to close an `$(eval`.
+      Text Command = Opened.trim();
       Recipe.CanBeExtended =
           Whole.Begin == Opener.Begin ||
-          Opened.trim().pieces().back().Origin.atEnd() == Recipe.Where.atEnd();
+          (!Command.empty() &&
+           Command.pieces().back().Origin.atEnd() == Recipe.Where.atEnd());
     }
     return Recipe;
   }

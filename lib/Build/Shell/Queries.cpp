@@ -211,26 +211,27 @@ private:
     bool IsNegated = false;
     while (!Words.empty()) {
       StringRef Option = Words.consume_front().str();
+      if (Option == "-print" || Option == "-a")
+        continue;
       if (Option == "!" || Option == "-not") {
         IsNegated = true;
       } else if (Option == "-o" || Option == "-or") {
         Alternatives.emplace_back();
-      } else if (Option == "-print" || Option == "-a") {
-        continue;
-      } else if (Words.empty() || !Words.front().isKnown()) {
-        return false;
-      } else if (Option == "-maxdepth") {
-        if (Words.consume_front().str().getAsInteger(10, MaxDepth))
-          return false;
-      } else if (Option == "-name" || Option == "-iname" || Option == "-type" ||
-                 Option == "-path") {
-        Alternatives.back().push_back({Option, Words.consume_front().str(),
-                                       std::exchange(IsNegated, false)});
-      } else {
+      } else if (Words.empty() || !Words.front().isKnown() ||
+                 !addTest({Option, Words.consume_front().str(),
+                           std::exchange(IsNegated, false)})) {
         return false;
       }
     }
     return true;
+  }
+
+  bool addTest(const Test &Next) {
+    if (Next.Option == "-maxdepth")
+      return !Next.Value.getAsInteger(10, MaxDepth);
+    Alternatives.back().push_back(Next);
+    return Next.Option == "-name" || Next.Option == "-iname" ||
+           Next.Option == "-type" || Next.Option == "-path";
   }
 
   static bool passes(const Test &Each, StringRef Path, bool IsDirectory) {

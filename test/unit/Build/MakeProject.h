@@ -16,7 +16,7 @@ public:
 
   MakeProject(const std::string &Makefile, StringRef Toolkit = "13.0")
       : MakeProject(TestFiles{{"Makefile", Makefile}}, Toolkit) {}
-  MakeProject(TestFiles Given, StringRef Toolkit = "13.0")
+  MakeProject(const TestFiles &Given, StringRef Toolkit = "13.0")
       : Files(testProject(withSources(Given))) {
     Strings Paths;
     for (const auto &File : Given)
