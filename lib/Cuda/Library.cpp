@@ -19,7 +19,8 @@ static const LibraryTable &libraryTable() {
     for (const auto &Row : readCudaTable("libraries.txt")) {
       unsigned Index = Result.Libraries.size();
       Result.Libraries.push_back(
-          {Row[0], Row[1], Row[2], Row[3], !Row[4].empty(), Index});
+          {Row[0], Row[1], Row[2], Row[3], !Row[4].empty(), {}, Index});
+      llvm::SplitString(Row[6], Result.Libraries.back().Loads);
       SmallVector<StringRef> Names = {Row[0]};
       llvm::SplitString(Row[5], Names);
       for (StringRef Name : Names)

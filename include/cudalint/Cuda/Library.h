@@ -18,6 +18,8 @@ struct CudaLibrary {
   StringRef CMakeSince;
   /// The driver installs it, and the toolkit has only a stub to link with.
   bool IsStub = false;
+  /// The link names of the libraries that it loads itself.
+  SmallVector<StringRef, 2> Loads;
   /// The position in cudaLibraries().
   unsigned Index = 0;
 };
@@ -31,6 +33,12 @@ const CudaLibrary *libraryNamed(StringRef Name);
 
 /// The library that exports the function which source code calls \p Function.
 const CudaLibrary *libraryOfFunction(StringRef Function);
+
+/// Whether \p Function returns the error that a failed launch leaves.
+inline bool readsLastError(StringRef Function) {
+  return Function == "cudaGetLastError" || Function == "cudaPeekAtLastError" ||
+         Function == "hipGetLastError" || Function == "hipPeekAtLastError";
+}
 
 } // namespace cudalint
 
