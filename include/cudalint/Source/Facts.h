@@ -1,0 +1,202 @@
+// What source analysis learns of a translation unit. All of it is plain data
+// that can be sent between processes, and none of it needs Clang to be read.
+
+#ifndef CUDALINT_SOURCE_FACTS_H
+#define CUDALINT_SOURCE_FACTS_H
+
+#include "cudalint/Core/Finding.h"
+#include <memory>
+
+namespace cudalint {
+
+/// For an index that refers to nothing.
+inline constexpr uint32_t NoIndex = ~0U;
+
+/// A use of a function by its name. Which function that is gets decided once
+/// all units are known.
+struct Call {
+  enum class Kind : uint8_t {
+    /// `f(x)`, `A::f(x)`, or the construction of an `A`.
+    Plain,
+    /// `a.f(x)`
+    Member,
+    /// Through a pointer; Name is the variable's.
+    Indirect,
+    /// The function is an argument of the call Outer.
+    Passed,
+    /// The function is stored or returned.
+    AddressTaken,
+    /// `dlsym(RTLD_DEFAULT, "f")`
+    Lookup,
+  };
+  /// What becomes of the result.
+  enum class Use : uint8_t {
+    Used,
+    Dropped,
+    Returned,
+    /// It is the argument Position of the call Outer.
+    Argument,
+    /// It is put in a variable that some path never reads.
+    Forgotten,
+  };
+
+  Kind How = Kind::Plain;
+  Use Result = Use::Used;
+  std::string Name;
+  /// The innermost scope written before the name, or "::".
+  std::string Qualifier;
+  /// The project's classes that the object of a member call may have.
+  std::vector<std::string> ReceiverClasses;
+  bool IsReceiverKnown = false;
+  /// As Function::Shape, if the pointer's type is known.
+  std::optional<std::string> Shape;
+  /// NoIndex if a pack is expanded.
+  uint32_t Arguments = 0;
+  uint32_t Outer = NoIndex;
+  uint32_t Position = 0;
+  /// It is compiled only because some macro is not defined.
+  bool NeedsUndefinedMacro = false;
+  Span Where;
+};
+
+/// Identifies a macro, a function or a standard header by its name and its
+/// definition, so that two files' different `CHECK`s are told apart.
+using NameId = uint32_t;
+
+NameId standardHeaderId(StringRef Header);
+
+/// The statement after a launch, if it could be copied to another place.
+struct Follower {
+  std::string Spelling;
+  /// What must be visible wherever it is copied.
+  std::vector<NameId> Needs;
+  /// The namespace that it must stay in.
+  std::string Scope;
+  /// It relies on something more that only its own file is known to have.
+  bool StaysInFile = false;
+  /// Its flow nodes are [FirstNode, EndNode).
+  uint32_t FirstNode = 0;
+  uint32_t EndNode = 0;
+};
+
+/// Where a statement can be added after a launch.
+struct LaunchStatement {
+  /// With its semicolon, unless that is left to a macro's user.
+  Span Where;
+  /// The last token of the `if`, `else` or loop whose only statement this is.
+  Span Header;
+  /// The first token of that `if`, `else` or loop.
+  Span HeaderStart;
+  bool NeedsBraces = false;
+  bool IsInMacroDefinition = false;
+};
+
+struct Launch {
+  /// From the kernel's name to the closing parenthesis, where they are spelt.
+  Span Where;
+  std::string Kernel;
+  bool GridMayBeEmpty = true;
+  std::optional<LaunchStatement> Statement;
+  std::optional<Follower> Next;
+};
+
+/// A point in a function's control flow.
+struct FlowNode {
+  enum class Kind : uint8_t {
+    /// Nothing happens: an entry, a label, a loop's head.
+    Join,
+    /// Operand indexes Function::Launches.
+    Launch,
+    /// Operand indexes Function::Calls.
+    Call,
+    /// Is passed only if Function::Conditions[Operand] holds.
+    Assume,
+    /// Is passed only when an error has been noticed already.
+    Failure,
+    /// The program ends in the ordinary way.
+    Exit,
+    Return,
+  };
+
+  Kind Does = Kind::Join;
+  uint32_t Operand = 0;
+  /// The innermost of Function::Conditions that holds here.
+  uint32_t Under = NoIndex;
+  /// For Exit and Return.
+  Span Where;
+  SmallVector<uint32_t, 2> Next;
+};
+
+/// One outcome of a test that a function makes more than once.
+struct Condition {
+  uint32_t Test = 0;
+  bool Outcome = false;
+  uint32_t Enclosing = NoIndex;
+};
+
+/// A host function, a device function that launches, a named lambda, or the
+/// initialiser of a global.
+struct Function {
+  std::string Name;
+  /// The enclosing namespaces and classes, each followed by "::".
+  std::string Scope;
+  /// Empty for a free function. For a definition outside its class, any
+  /// qualifier that is not a namespace.
+  std::string Class;
+  Span Where;
+  /// A letter for each parameter: pointer, reference or value.
+  std::string Shape;
+  /// Bit N is set if the body never mentions parameter N.
+  uint32_t IgnoredParameters = 0;
+  bool IsVariadic = false;
+  bool IsDeviceCode = false;
+  /// Other units cannot call it.
+  bool IsLocal = false;
+  /// It gets no code unless it is used: inline, static, or a template.
+  bool IsDiscardable = false;
+
+  /// The first is the entry.
+  std::vector<FlowNode> Nodes;
+  std::vector<Condition> Conditions;
+  std::vector<Call> Calls;
+  std::vector<Launch> Launches;
+};
+
+/// One source file, preprocessed with one set of the flags that matter to it.
+struct Unit {
+  struct Inheritance {
+    std::string Derived;
+    std::string Base;
+  };
+  /// Positions count tokens from the start of the unit.
+  struct Declared {
+    NameId Id = 0;
+    uint32_t Position = 0;
+  };
+  struct LaunchPosition {
+    Span Where;
+    uint32_t Position = 0;
+  };
+
+  /// The main file, then every project file that it includes.
+  std::vector<const SourceFile *> Files;
+  /// A function that two units have alike is one object.
+  std::vector<std::shared_ptr<const Function>> Functions;
+  std::vector<Inheritance> Bases;
+  /// Sorted by Id. Kept only if there is a launch.
+  std::vector<Declared> Names;
+  std::vector<LaunchPosition> LaunchPositions;
+  /// Bit N is set if a string names the file of cudaLibraries()[N].
+  uint32_t OpenedLibraries = 0;
+  /// A `"..."` header is absent, and with it whatever it would define.
+  bool MissesProjectHeader = false;
+  bool IncludesPython = false;
+  std::vector<Gap> Gaps;
+
+  /// Whether \p Id is declared before every expansion of the launch.
+  bool isVisibleAt(NameId Id, Span LaunchWhere) const;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,58 @@
+// Source text in, facts out.
+
+#ifndef CUDALINT_SOURCE_SOURCEANALYZER_H
+#define CUDALINT_SOURCE_SOURCEANALYZER_H
+
+#include "cudalint/Core/FileStore.h"
+#include "cudalint/Cuda/CompilerArguments.h"
+#include "cudalint/Source/Facts.h"
+
+namespace cudalint {
+
+/// The part of a compile that decides what the preprocessor sees.
+struct SourceFlags {
+  Language Lang = Language::Cuda;
+  /// The value of CUDA_VERSION.
+  unsigned CudaVersion = 0;
+  /// "17" for C++17; empty for the compiler's default.
+  std::string Standard;
+  std::vector<std::string> Defines;
+  std::vector<std::string> IncludeDirs;
+  std::vector<std::string> ForcedIncludes;
+
+  auto operator<=>(const SourceFlags &) const = default;
+};
+
+/// One file, with every set of flags that a build compiles it with.
+struct SourceJob {
+  std::string Path;
+  std::vector<const SourceFlags *> Variants;
+};
+
+struct SourceResult {
+  /// Flags that make no difference to the file share a unit.
+  std::vector<Unit> Units;
+  /// For each of the job's variants, its index in Units.
+  std::vector<uint32_t> UnitOfVariant;
+};
+
+class Preprocessor;
+
+/// Reads only the project's own files. Toolkit headers are replaced by their
+/// version macros, and any other absent header is skipped.
+class SourceAnalyzer {
+public:
+  /// A header that the flags do not lead to is looked for in \p ProjectFiles.
+  SourceAnalyzer(FileStore &Files, ArrayRef<std::string> ProjectFiles);
+  ~SourceAnalyzer();
+
+  /// The job's file must be readable.
+  SourceResult analyze(const SourceJob &Job);
+
+private:
+  std::unique_ptr<Preprocessor> Frontend;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,35 @@
+// The facts of a whole project.
+
+#ifndef CUDALINT_SOURCE_SOURCEMODEL_H
+#define CUDALINT_SOURCE_SOURCEMODEL_H
+
+#include "cudalint/Source/Facts.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include <deque>
+
+namespace cudalint {
+
+struct Compile;
+
+struct SourceModel {
+  std::deque<Unit> Units;
+  /// The units of each compile in the build model. A unit of no compile is a
+  /// file that no build names.
+  llvm::DenseMap<const Compile *, std::vector<const Unit *>> UnitsOfCompile;
+  /// Each file as the first configuration that compiles it has it, in the
+  /// order of Units. The rest exist only under some switch.
+  std::vector<const Unit *> DefaultUnits;
+  /// Folders with a setup.py or a pyproject.toml.
+  std::vector<std::string> PythonPackages;
+
+  ArrayRef<const Unit *> unitsOf(const Compile &Step) const {
+    auto Found = UnitsOfCompile.find(&Step);
+    return Found == UnitsOfCompile.end() ? ArrayRef<const Unit *>()
+                                         : ArrayRef(Found->second);
+  }
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,282 @@
+#include "BodyParser.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint {
+
+/// Of statements and brackets together; an `else if` counts as a level.
+static constexpr unsigned MaxNesting = 1000;
+static constexpr unsigned MaxAliasDepth = 4;
+
+BodyParser::BodyParser(UnitContext &Context, Function Head, uint32_t NameToken)
+    : Context(Context), Tokens(Context.Tokens), Declared(Context.Declared),
+      Places(Context.Source), Result(std::move(Head)), Flow(Result) {
+  Result.Where = Places.place(Tokens[NameToken]);
+}
+
+static bool hasLaunch(const TokenList &Tokens, Range Part) {
+  for (uint32_t At = Part.Begin; At < Part.End; ++At)
+    if (Tokens[At].Type == Token::Kind::LaunchOpen)
+      return true;
+  return false;
+}
+
+void BodyParser::parse(UnitContext &Context, const Definition &Defined) {
+  // Device code matters only if it launches kernels itself.
+  if (Defined.Head.IsDeviceCode &&
+      !hasLaunch(Context.Tokens, Context.Tokens.inside(Defined.Body)))
+    return;
+  BodyParser(Context, Defined.Head, Defined.NameToken)
+      .parseFunction(Defined.Parameters, Defined.Initializers, Defined.Body);
+}
+
+void BodyParser::parseFunction(uint32_t Parameters, Range Initializers,
+                               uint32_t Body) {
+  bool IsGlobal = Body == NoIndex;
+  Extent = IsGlobal ? Initializers : Tokens.inside(Body);
+  if (Parameters != NoIndex) {
+    Result.Shape = shapeAt(Tokens, Parameters);
+    Result.IsVariadic = Tokens.find(Tokens.inside(Parameters), "...") !=
+                        Tokens[Parameters].Partner;
+    Result.IgnoredParameters = ~0U;
+    declareParameters(Parameters);
+  }
+  scan(Initializers);
+  if (!IsGlobal)
+    parseBlock(Extent);
+  Flow.end(FlowNode::Kind::Return, Places.place(Tokens[Extent.End]));
+  Flow.finish();
+  if (WasTooDeep) {
+    // With part of the flow missing, a verdict would be a guess.
+    for (uint32_t At = Extent.Begin; At < Extent.End; ++At)
+      Context.JudgedLaunches.erase(At);
+    if (Result.Where)
+      Context.Facts.Gaps.push_back(
+          Gap::at(Result.Where,
+                  "code is nested more than " + Twine(MaxNesting) + " deep"));
+    return;
+  }
+  if (IsGlobal && Result.Calls.empty() && Result.Launches.empty())
+    return;
+  Context.Facts.Functions.push_back(
+      std::make_shared<const Function>(std::move(Result)));
+}
+
+bool BodyParser::isTooDeep() {
+  WasTooDeep |= Depth > MaxNesting;
+  return WasTooDeep;
+}
+
+void BodyParser::declareParameters(uint32_t Open) {
+  for (Range Parameter : parametersAt(Tokens, Open)) {
+    if (std::optional<Declarator> Syntax = parseDeclarator(Tokens, Parameter))
+      declare(*Syntax).IsParameter = true;
+    else
+      ++VariableCount; // So that a parameter's Id is its position.
+  }
+}
+
+BodyParser::Variable &BodyParser::declare(const Declarator &Syntax) {
+  return Locals.emplace_back(Variable{Syntax, VariableCount++});
+}
+
+BodyParser::Variable *BodyParser::findLocal(StringRef Name) {
+  for (Variable &Local : llvm::reverse(Locals))
+    if (Tokens[Local.Syntax.Name].is(Name))
+      return &Local;
+  return nullptr;
+}
+
+const Declarator *BodyParser::findVariable(StringRef Name) {
+  if (const Variable *Local = findLocal(Name))
+    return &Local->Syntax;
+  auto Found = Declared.Variables.find(Name);
+  if (Found == Declared.Variables.end())
+    return nullptr;
+  // A field of this class, else a global, else a field that may be inherited.
+  for (StringRef Class : {StringRef(Result.Class), StringRef()})
+    for (const DeclaredVariable &Each : Found->second)
+      if (Each.Class == Class)
+        return &Each.Syntax;
+  bool MayBeInherited =
+      !Result.Class.empty() && !Declared.Functions.contains(Name);
+  return MayBeInherited ? &Found->second.front().Syntax : nullptr;
+}
+
+/// Whether the variable named at \p At may be changed by what stands around it.
+static bool mayBeWritten(const TokenList &Tokens, uint32_t At) {
+  uint32_t After = Tokens[At + 1].is(".") ? At + 3 : At + 1;
+  StringRef Next = Tokens[After].Text;
+  if (Tokens[At - 1].isAny({"&", "++", "--", ">>"}) || Next == "++" ||
+      Next == "--")
+    return true;
+  if (Next.ends_with("="))
+    return !Tokens[After].isAny({"==", "!=", "<=", ">="});
+  if (!Tokens[At - 1].isAny({"(", ","}) || !Tokens[After].isAny({")", ","}))
+    return Tokens[At - 1].is("=") && Tokens[At - 3].is("&");
+  // An argument may be taken by reference, but not by a launch or a dim3.
+  while (After < Tokens.size() && Tokens[After].Partner > After)
+    After = Tokens.skip(After);
+  uint32_t Open = Tokens[After].Partner;
+  const Token &Callee = Tokens[Open - 1];
+  return Tokens[Open].is("(") && Callee.isWord() && !Callee.is("dim3") &&
+         !Tokens[Open - 2].is("dim3");
+}
+
+Range BodyParser::constantValue(StringRef Name) {
+  const Declarator *Syntax = findVariable(Name);
+  const Variable *Local = findLocal(Name);
+  if (!Syntax || Syntax->IsArray || (Local && Local->IsParameter))
+    return {};
+  auto Has = [&](StringRef Word) {
+    return Tokens.find(Syntax->Type, Word) != Syntax->Type.End;
+  };
+  if (Has("*") || Has("&"))
+    return {};
+  if (Has("constexpr") || (Has("const") && (Local || Result.Class.empty())))
+    return Syntax->Initializer;
+  if (!Local)
+    return {};
+  for (uint32_t At = Syntax->Name + 1; At < Extent.End; ++At)
+    if (Tokens[At].is(Name) && mayBeWritten(Tokens, At))
+      return {};
+  return Syntax->Initializer;
+}
+
+/// Adds the project's classes that \p Type mentions, so that `T`, `T *` and
+/// `vector<unique_ptr<T>>` all give T. Returns whether the type is known.
+bool BodyParser::collectClasses(Range Type, std::vector<std::string> &Classes,
+                                unsigned AliasDepth) const {
+  bool IsKnown = true;
+  for (uint32_t At = Type.Begin; At < Type.End; ++At) {
+    StringRef Word = Tokens[At].Text;
+    if (!Tokens[At].isWord())
+      continue;
+    if (Declared.Classes.contains(Word))
+      Classes.push_back(Word.str());
+    else if (auto Alias = Declared.Aliases.find(Word);
+             Alias != Declared.Aliases.end() && AliasDepth < MaxAliasDepth)
+      IsKnown &= collectClasses(Alias->second.Type, Classes, AliasDepth + 1);
+    else if (Word == "auto" || Word == "decltype" ||
+             Declared.TemplateParameters.contains(Word))
+      IsKnown = false;
+  }
+  return IsKnown || !Classes.empty();
+}
+
+bool BodyParser::classesOf(const Declarator &Syntax,
+                           std::vector<std::string> &Classes) const {
+  if (collectClasses(Syntax.Type, Classes))
+    return true;
+  // `auto p = make_unique<T>()`
+  Range Maker{Syntax.Initializer.Begin, Tokens.find(Syntax.Initializer, "(")};
+  collectClasses(Maker, Classes);
+  return !Classes.empty();
+}
+
+std::optional<std::string> BodyParser::shapeOf(const Declarator &Syntax) const {
+  const Declarator *Current = &Syntax;
+  for (unsigned Level = 0; Current && Level < MaxAliasDepth; ++Level) {
+    if (Current->Parameters != NoIndex)
+      return shapeAt(Tokens, Current->Parameters);
+    Range Type = std::exchange(Current, nullptr)->Type;
+    for (uint32_t At = Type.Begin; At < Type.End && !Current; ++At) {
+      // `std::function<void(int)>`
+      if (Tokens.opens(At, "(") &&
+          Tokens[Tokens.skip(At)].Text.starts_with(">"))
+        return shapeAt(Tokens, At);
+      auto Alias = Declared.Aliases.find(Tokens[At].Text);
+      if (Alias != Declared.Aliases.end())
+        Current = &Alias->second;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The project's class of which the variable is an object, not a pointer.
+StringRef BodyParser::valueClassOf(const Declarator &Syntax) const {
+  Range Type = Syntax.Type;
+  if (Tokens[Syntax.Name - 1].isAny({"*", "&", "&&"}))
+    return {};
+  StringRef Name = Tokens[Tokens.find(Type, "<") - 1].Text;
+  return Declared.Classes.contains(Name) ? Name : StringRef();
+}
+
+void BodyParser::destroyLocals(size_t Keep) {
+  for (const Variable &Local :
+       llvm::reverse(ArrayRef(Locals).drop_front(Keep))) {
+    StringRef Class = valueClassOf(Local.Syntax);
+    if (Local.IsParameter || !Declared.ClassesWithDestructor.contains(Class))
+      continue;
+    Call Made = callOf(Local.Syntax.Name);
+    Made.Name = "~" + Class.str();
+    addCall(std::move(Made), {Call::Use::Dropped});
+  }
+}
+
+std::optional<BodyParser::Lambda> BodyParser::lambdaAt(uint32_t At) const {
+  const Token &Before = Tokens[At - 1];
+  bool IsSubscript =
+      Before.isAny({")", "]"}) || (Before.isWord() && !Before.is("return"));
+  if (!Tokens.opens(At, "[") || IsSubscript || Tokens[At + 1].is("["))
+    return std::nullopt;
+  Lambda Found;
+  bool IsHost = false;
+  for (At = Tokens.skip(At); !Tokens.opens(At, "{");) {
+    if (At >= Tokens.size() || Tokens[At].isAny({";", ",", "=", ")", "]", "}"}))
+      return std::nullopt;
+    if (Tokens.opens(At, "(") && Found.Parameters == NoIndex &&
+        !takesAttributeArguments(Tokens[At - 1]))
+      Found.Parameters = At;
+    IsHost |= Tokens[At].is("__host__");
+    Found.IsDeviceCode |= Tokens[At].is("__device__");
+    uint32_t After = Tokens.skipTemplateArguments(At);
+    At = After == NoIndex ? Tokens.skip(At) : After;
+  }
+  Found.IsDeviceCode &= !IsHost;
+  Found.Body = At;
+  return Found;
+}
+
+/// Reads a lambda as if it ran where it is written, which is what dispatch
+/// macros and algorithms do with theirs.
+void BodyParser::inlineLambda(const Lambda &Found) {
+  if (Found.IsDeviceCode && !hasLaunch(Tokens, Tokens.inside(Found.Body)))
+    return;
+  FlowBuilder::Frontier Before = Flow.frontier(), Returns;
+  llvm::SaveAndRestore InLambda(LambdaReturns, &Returns);
+  llvm::SaveAndRestore NoLoops(Breakables, std::vector<Breakable>());
+  size_t Outer = Locals.size();
+  if (Found.Parameters != NoIndex)
+    declareParameters(Found.Parameters);
+  parseBlock(Tokens.inside(Found.Body));
+  Locals.resize(Outer);
+  Flow.merge(Returns);
+  // A lambda that always fails is a handler, which need not run.
+  if (!Flow.isReachable())
+    Flow.merge(Before);
+}
+
+std::string BodyParser::defineLambda(const Lambda &Found, uint32_t NameToken) {
+  Function Head;
+  Head.Scope = Result.Scope;
+  Head.Class = Result.Class;
+  Head.IsLocal = Head.IsDiscardable = true;
+  Head.IsDeviceCode = Found.IsDeviceCode || Result.IsDeviceCode;
+  BodyParser Inner(Context, std::move(Head), NameToken);
+  // Other functions may have a lambda of the same name.
+  std::string Name = Tokens[NameToken].Text.str() + "@" +
+                     std::to_string(Inner.Result.Where.Begin);
+  Inner.Result.Name = Name;
+  Inner.Depth = Depth;
+  Inner.Locals = Locals;
+  for (Variable &Captured : Inner.Locals) {
+    Flow.read(Captured.Id);
+    Captured.Id = NoIndex;
+    Captured.IsParameter = true;
+  }
+  Result.IgnoredParameters = 0;
+  Inner.parseFunction(Found.Parameters, {}, Found.Body);
+  return Name;
+}
+
+} // namespace cudalint

@@ -1,0 +1,138 @@
+#include "Constants.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+namespace cudalint {
+
+using Value = std::optional<int64_t>;
+
+/// Bounds the work on one expression, the variables that it names included.
+static constexpr unsigned MaxOperands = 200;
+
+static int precedenceOf(const Token &Operator) {
+  return llvm::StringSwitch<int>(Operator.Text)
+      .Cases({"*", "/", "%"}, 7)
+      .Cases({"+", "-"}, 6)
+      .Cases({"<<", ">>"}, 5)
+      .Cases({"<", ">", "<=", ">="}, 4)
+      .Cases({"==", "!="}, 3)
+      .Case("&&", 2)
+      .Case("||", 1)
+      .Default(0);
+}
+
+static Value apply(StringRef Operator, int64_t Left, int64_t Right) {
+  if (Operator == "/" || Operator == "%") {
+    if (Right <= 0)
+      return std::nullopt;
+    return Operator == "/" ? Left / Right : Left % Right;
+  }
+  if (Operator == "<<" || Operator == ">>") {
+    if (Right < 0 || Right > 62)
+      return std::nullopt;
+    return Operator == ">>" ? Left >> Right
+                            : llvm::checkedMul(Left, int64_t(1) << Right);
+  }
+  return llvm::StringSwitch<Value>(Operator)
+      .Case("*", llvm::checkedMul(Left, Right))
+      .Case("+", llvm::checkedAdd(Left, Right))
+      .Case("-", llvm::checkedSub(Left, Right))
+      .Case("<", Left < Right)
+      .Case(">", Left > Right)
+      .Case("<=", Left <= Right)
+      .Case(">=", Left >= Right)
+      .Case("==", Left == Right)
+      .Case("!=", Left != Right)
+      .Case("&&", Left && Right)
+      .Default(Left || Right);
+}
+
+static Value parseInteger(StringRef Literal) {
+  std::string Digits = Literal.rtrim("uUlLzZ").str();
+  llvm::erase(Digits, '\'');
+  int64_t Result = 0;
+  return StringRef(Digits).getAsInteger(0, Result) ? Value() : Result;
+}
+
+namespace {
+
+class Evaluator {
+public:
+  Evaluator(const TokenList &Tokens, ConstantLookup Lookup)
+      : Tokens(Tokens), Lookup(Lookup) {}
+
+  Value evaluate(Range Rest) {
+    Value Result = binary(Rest, 1);
+    skipBlanks(Rest);
+    return Rest.empty() ? Result : std::nullopt;
+  }
+
+private:
+  /// What is left of spaced chevrons.
+  void skipBlanks(Range &Rest) const {
+    while (!Rest.empty() && Tokens[Rest.Begin].Text.empty())
+      ++Rest.Begin;
+  }
+
+  Value binary(Range &Rest, int Lowest) {
+    Value Left = operand(Rest);
+    while (Left && !Rest.empty() &&
+           precedenceOf(Tokens[Rest.Begin]) >= Lowest) {
+      const Token &Operator = Tokens[Rest.Begin++];
+      Value Right = binary(Rest, precedenceOf(Operator) + 1);
+      Left = Right ? apply(Operator.Text, *Left, *Right) : std::nullopt;
+    }
+    return Left;
+  }
+
+  Value operand(Range &Rest) {
+    skipBlanks(Rest);
+    if (Rest.empty() || ++Operands > MaxOperands)
+      return std::nullopt;
+    uint32_t At = Rest.Begin;
+    const Token &Tok = Tokens[At];
+    Rest.Begin = Tokens.skip(At);
+    if (Tok.Type == Token::Kind::Number)
+      return parseInteger(Tok.Text);
+    if (Tok.isAny({"true", "false"}))
+      return Tok.is("true");
+    if (Tokens.opens(At, "(") || Tokens.opens(At, "{"))
+      return evaluate(Tokens.inside(At));
+    if (Tok.isAny({"!", "-"})) {
+      Value Inner = operand(Rest);
+      return Inner ? apply(Tok.is("!") ? "==" : "-", 0, *Inner) : std::nullopt;
+    }
+    return Tok.isWord() ? evaluate(Lookup(Tok.Text)) : std::nullopt;
+  }
+
+  const TokenList &Tokens;
+  ConstantLookup Lookup;
+  unsigned Operands = 0;
+};
+
+} // namespace
+
+Value evaluateConstant(const TokenList &Tokens, Range Expression,
+                       ConstantLookup Lookup) {
+  return Evaluator(Tokens, Lookup).evaluate(Expression);
+}
+
+SmallVector<Value, 3> evaluateDimensions(const TokenList &Tokens,
+                                         Range Expression,
+                                         ConstantLookup Lookup) {
+  while (!Expression.empty() && Tokens[Expression.Begin].Text.empty())
+    ++Expression.Begin;
+  if (Expression.size() == 1 && Tokens[Expression.Begin].isWord())
+    Expression = Lookup(Tokens[Expression.Begin].Text);
+  if (!Expression.empty() && Tokens[Expression.Begin].is("dim3"))
+    ++Expression.Begin;
+  if (Expression.empty() || !Tokens.opensGroup(Expression.Begin) ||
+      Tokens.skip(Expression.Begin) != Expression.End)
+    return {evaluateConstant(Tokens, Expression, Lookup)};
+  SmallVector<Value, 3> Result;
+  for (Range Part : Tokens.splitAtCommas(Tokens.inside(Expression.Begin)))
+    Result.push_back(evaluateConstant(Tokens, Part, Lookup));
+  return Result;
+}
+
+} // namespace cudalint

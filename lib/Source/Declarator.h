@@ -1,0 +1,43 @@
+// Reads the declaration of a variable, a field or a parameter, without knowing
+// which names are types.
+
+#ifndef CUDALINT_LIB_SOURCE_DECLARATOR_H
+#define CUDALINT_LIB_SOURCE_DECLARATOR_H
+
+#include "Tokens.h"
+
+namespace cudalint {
+
+struct Declarator {
+  uint32_t Name = NoIndex;
+  /// All that comes before the name.
+  Range Type;
+  /// After `=`; or the parentheses or braces after the name, themselves
+  /// included.
+  Range Initializer;
+  /// The `(` of the parameters, if this is a pointer to a function.
+  uint32_t Parameters = NoIndex;
+  bool IsArray = false;
+};
+
+/// Reads `const T *name = value`; nothing if \p Tokens do not have that form.
+std::optional<Declarator> parseDeclarator(const TokenList &Tokens, Range Part);
+
+/// Reads `T a = 1, *b`; empty if \p Statement does not have that form.
+SmallVector<Declarator, 1> parseDeclarators(const TokenList &Tokens,
+                                            Range Statement);
+
+/// Whether a word such as `__attribute__` takes parentheses that are not a
+/// function's parameters.
+bool takesAttributeArguments(const Token &Word);
+
+/// The parameters between the parentheses that open at \p Open; none for
+/// `(void)`.
+SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open);
+
+/// Function::Shape for those parameters.
+std::string shapeAt(const TokenList &Tokens, uint32_t Open);
+
+} // namespace cudalint
+
+#endif

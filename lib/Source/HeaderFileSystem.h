@@ -1,0 +1,52 @@
+// The files that the preprocessor may open.
+
+#ifndef CUDALINT_LIB_SOURCE_HEADERFILESYSTEM_H
+#define CUDALINT_LIB_SOURCE_HEADERFILESYSTEM_H
+
+#include "cudalint/Source/SourceAnalyzer.h"
+
+namespace cudalint {
+
+/// The project's files, and two made-up folders that are searched last.
+class HeaderFileSystem : public llvm::vfs::FileSystem {
+public:
+  /// Holds the toolkit's headers, reduced to their macros.
+  static constexpr llvm::StringLiteral ToolkitFolder = "/<cudalint>/toolkit";
+  /// The name of a folder that holds, for any header name, the project file
+  /// with that name which is nearest to \p Directory. Projects pass include
+  /// paths in ways that no reader follows.
+  static std::string fallbackFolder(StringRef Directory);
+
+  HeaderFileSystem(FileStore &Files, ArrayRef<std::string> ProjectFiles);
+
+  /// The project file that the preprocessor knows as \p Path, or null.
+  const SourceFile *projectFile(StringRef Path);
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override;
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+  openFileForRead(const Twine &Path) override;
+  llvm::vfs::directory_iterator dir_begin(const Twine &Directory,
+                                          std::error_code &Failure) override;
+  std::error_code setCurrentWorkingDirectory(const Twine &) override {
+    return {};
+  }
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    return Files.root().str();
+  }
+
+private:
+  std::optional<StringRef> contents(StringRef Path);
+  StringRef nearestFile(StringRef Directory, StringRef Header) const;
+
+  FileStore &Files;
+  /// By the last component of the path, in lower case.
+  llvm::StringMap<SmallVector<StringRef, 1>> FilesByName;
+  llvm::StringMap<std::string> MadeUp;
+};
+
+/// The text that the preprocessor reads before the main file.
+std::string predefinedText(const SourceFlags &Flags);
+
+} // namespace cudalint
+
+#endif

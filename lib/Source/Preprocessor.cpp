@@ -1,0 +1,324 @@
+#include "Preprocessor.h"
+#include "HeaderFileSystem.h"
+#include "clang/Basic/Diagnostic.h"
+#include "clang/Basic/DiagnosticOptions.h"
+#include "clang/Basic/FileManager.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Basic/TargetInfo.h"
+#include "clang/Basic/TargetOptions.h"
+#include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/ModuleLoader.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/DJB.h"
+
+namespace cudalint {
+
+using clang::SourceLocation;
+
+/// Some 300 MB of tokens: several times the largest real units.
+static constexpr size_t MaxTokens = 10'000'000;
+
+struct Preprocessor::Shared {
+  Shared(FileStore &Store, ArrayRef<std::string> ProjectFiles)
+      : Headers(new HeaderFileSystem(Store, ProjectFiles)),
+        Files(clang::FileSystemOptions(), Headers) {
+    TargetOptions.Triple = "x86_64-unknown-linux-gnu";
+  }
+
+  llvm::IntrusiveRefCntPtr<HeaderFileSystem> Headers;
+  clang::FileManager Files;
+  clang::TargetOptions TargetOptions;
+  llvm::IntrusiveRefCntPtr<clang::TargetInfo> Target;
+};
+
+static clang::LangOptions languageOptions(Language Lang) {
+  clang::LangOptions Options;
+  Options.LineComment = Options.GNUMode = Options.RawStringLiterals = true;
+  Options.DollarIdents = Options.HexFloats = true;
+  if (Lang == Language::C) {
+    Options.C99 = Options.C11 = Options.C17 = true;
+    return Options;
+  }
+  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
+  Options.CPlusPlus17 = Options.Bool = Options.CXXOperatorNames = true;
+  return Options;
+}
+
+namespace {
+
+/// One run of the preprocessor over one unit.
+class Run final : public Preprocessed {
+public:
+  Run(Preprocessor::Shared &State, const SourceFlags &Flags)
+      : State(State), Diagnostics(new clang::DiagnosticIDs, DiagnosticOptions,
+                                  new clang::IgnoringDiagConsumer),
+        Sources(Diagnostics, State.Files),
+        Options(languageOptions(Flags.Lang)) {
+    // Headers are missing as a rule, and so are the macros that they define.
+    Diagnostics.setSuppressAllDiagnostics(true);
+    if (!State.Target)
+      State.Target =
+          clang::TargetInfo::CreateTargetInfo(Diagnostics, State.TargetOptions);
+    Search.emplace(SearchOptions, Sources, Diagnostics, Options,
+                   State.Target.get());
+    PP.emplace(PPOptions, Diagnostics, Options, Sources, *Search, Loader);
+    PP->Initialize(*State.Target);
+    PP->setPredefines(predefinedText(Flags));
+  }
+
+  void lex(StringRef Path, const SourceFlags &Flags);
+
+  Span spelling(const Token &Tok) const override {
+    return spanAt(Sources.getSpellingLoc(locationOf(Tok)));
+  }
+  Span place(const Token &Tok) const override {
+    return spanAt(Sources.getFileLoc(locationOf(Tok)));
+  }
+  Span expansion(const Token &Tok) const override {
+    clang::CharSourceRange Use = Sources.getExpansionRange(locationOf(Tok));
+    Span First = spanAt(Use.getBegin()), Last = spanAt(Use.getEnd());
+    return First.File == Last.File ? Span{First.File, First.Begin, Last.End}
+                                   : First;
+  }
+
+  bool dependsOn(StringRef Macro) const override {
+    auto Found = PP->getIdentifierTable().find(Macro);
+    if (Found == PP->getIdentifierTable().end())
+      return false;
+    const clang::MacroInfo *Definition = PP->getMacroInfo(Found->second);
+    return !Definition || Definition->isUsed() ||
+           !Sources.isWrittenInBuiltinFile(Definition->getDefinitionLoc());
+  }
+
+private:
+  class Watcher;
+
+  static SourceLocation locationOf(const Token &Tok) {
+    return SourceLocation::getFromRawEncoding(Tok.Location);
+  }
+
+  /// The token at a location in a file.
+  Span spanAt(SourceLocation Location) const {
+    auto [Id, Offset] = Sources.getDecomposedLoc(Location);
+    const SourceFile *File = FileOfId.lookup(Id);
+    if (!File)
+      return {};
+    return {File, Offset,
+            Offset +
+                clang::Lexer::MeasureTokenLength(Location, Sources, Options)};
+  }
+
+  void setSearchPath(StringRef Path, const SourceFlags &Flags);
+  void append(const clang::Token &Lexed);
+
+  Preprocessor::Shared &State;
+  clang::DiagnosticOptions DiagnosticOptions;
+  clang::DiagnosticsEngine Diagnostics;
+  clang::SourceManager Sources;
+  clang::LangOptions Options;
+  clang::HeaderSearchOptions SearchOptions;
+  clang::PreprocessorOptions PPOptions;
+  clang::TrivialModuleLoader Loader;
+  std::optional<clang::HeaderSearch> Search;
+  std::optional<clang::Preprocessor> PP;
+
+  llvm::DenseMap<clang::FileID, const SourceFile *> FileOfId;
+  /// For each open `#if`, an undefined macro that it tests, or "".
+  std::vector<StringRef> UndefinedInCondition;
+};
+
+class Run::Watcher final : public clang::PPCallbacks {
+public:
+  explicit Watcher(Run &Owner) : Owner(Owner), Facts(Owner.Facts) {}
+
+  void LexedFileChanged(clang::FileID Id, LexedFileChangeReason Reason,
+                        clang::SrcMgr::CharacteristicKind, clang::FileID,
+                        SourceLocation) override {
+    clang::OptionalFileEntryRef Entry = Owner.Sources.getFileEntryRefForID(Id);
+    if (Reason != LexedFileChangeReason::EnterFile || !Entry)
+      return;
+    const SourceFile *File = Owner.State.Headers->projectFile(Entry->getName());
+    if (!File)
+      return;
+    Owner.FileOfId[Id] = File;
+    if (Seen.insert(File).second)
+      Facts.Files.push_back(File);
+  }
+
+  bool FileNotFound(StringRef Header) override {
+    // InclusionDirective is not called for a header that is skipped.
+    Facts.Names.push_back({standardHeaderId(Header), position()});
+    Facts.MissesProjectHeader |= isQuoted(Header);
+    StringRef Top = Header.split('/').first;
+    Facts.IncludesPython |= llvm::is_contained(
+        {"torch", "ATen", "c10", "THC", "pybind11", "nanobind", "Python.h"},
+        Top);
+    return true;
+  }
+
+  void MacroDefined(const clang::Token &Name,
+                    const clang::MacroDirective *Directive) override {
+    const clang::MacroInfo *Macro = Directive->getMacroInfo();
+    StringRef Spelling = Name.getIdentifierInfo()->getName();
+    // An include guard, or a default, is no guess about a missing header.
+    if (!Owner.UndefinedInCondition.empty() &&
+        Owner.UndefinedInCondition.back() == Spelling)
+      Owner.UndefinedInCondition.back() = {};
+    Span First = Owner.spanAt(Macro->getDefinitionLoc());
+    if (!First)
+      return;
+    First.End = Owner.spanAt(Macro->getDefinitionEndLoc()).End;
+    NameId Id = llvm::djbHash(First.text());
+    IdOfMacro[Macro] = Id;
+    Facts.Names.push_back({Id, position()});
+  }
+
+  void MacroUndefined(const clang::Token &, const clang::MacroDefinition &Old,
+                      const clang::MacroDirective *) override {
+    if (auto Id = IdOfMacro.find(Old.getMacroInfo()); Id != IdOfMacro.end())
+      llvm::erase_if(Facts.Names, [&](const Unit::Declared &Name) {
+        return Name.Id == Id->second;
+      });
+  }
+
+  void MacroExpands(const clang::Token &, const clang::MacroDefinition &Macro,
+                    clang::SourceRange, const clang::MacroArgs *) override {
+    auto Id = IdOfMacro.find(Macro.getMacroInfo());
+    if (Id != IdOfMacro.end() && !Owner.PP->isParsingIfOrElifDirective())
+      Owner.Expansions.push_back({Id->second, position()});
+  }
+
+  void If(SourceLocation, clang::SourceRange Test,
+          ConditionValueKind) override {
+    Owner.UndefinedInCondition.push_back(undefinedIn(Test));
+  }
+  void Elif(SourceLocation, clang::SourceRange Test, ConditionValueKind,
+            SourceLocation) override {
+    if (!Owner.UndefinedInCondition.empty() &&
+        Owner.UndefinedInCondition.back().empty())
+      Owner.UndefinedInCondition.back() = undefinedIn(Test);
+  }
+  void Ifdef(SourceLocation, const clang::Token &Name,
+             const clang::MacroDefinition &) override {
+    Owner.UndefinedInCondition.push_back(undefinedIn(Name.getLocation()));
+  }
+  void Ifndef(SourceLocation Location, const clang::Token &Name,
+              const clang::MacroDefinition &Macro) override {
+    Ifdef(Location, Name, Macro);
+  }
+  void Endif(SourceLocation, SourceLocation) override {
+    if (!Owner.UndefinedInCondition.empty())
+      Owner.UndefinedInCondition.pop_back();
+  }
+
+private:
+  uint32_t position() const { return Owner.Tokens.size(); }
+
+  /// The header's name points into the directive, just after its delimiter.
+  bool isQuoted(StringRef Header) const {
+    auto *Current =
+        static_cast<clang::Lexer *>(Owner.PP->getCurrentFileLexer());
+    StringRef Buffer = Current->getBuffer();
+    return Header.begin() <= Buffer.begin() || Header.end() > Buffer.end() ||
+           Header.begin()[-1] == '"';
+  }
+
+  /// An undefined macro in the test, other than those that compilers own.
+  StringRef undefinedIn(clang::SourceRange Test) const {
+    StringRef Rest = clang::Lexer::getSourceText(
+        Owner.Sources.getExpansionRange(Test), Owner.Sources, Owner.Options);
+    auto IsInWord = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+    while (!(Rest = Rest.drop_until(IsInWord)).empty()) {
+      StringRef Word = Rest.take_while(IsInWord);
+      Rest = Rest.drop_front(Word.size());
+      if (llvm::isAlpha(Word[0]) && Word != "defined" &&
+          !Owner.PP->isMacroDefined(Word))
+        return Word;
+    }
+    return {};
+  }
+
+  Run &Owner;
+  Unit &Facts;
+  llvm::DenseSet<const SourceFile *> Seen;
+  llvm::DenseMap<const clang::MacroInfo *, NameId> IdOfMacro;
+};
+
+} // namespace
+
+void Run::setSearchPath(StringRef Path, const SourceFlags &Flags) {
+  std::vector<std::string> Folders = Flags.IncludeDirs;
+  Folders.emplace_back(HeaderFileSystem::ToolkitFolder);
+  Folders.push_back(
+      HeaderFileSystem::fallbackFolder(llvm::sys::path::parent_path(Path)));
+  std::vector<clang::DirectoryLookup> Lookups;
+  for (const std::string &Folder : Folders)
+    if (auto Entry = State.Files.getOptionalDirectoryRef(Folder))
+      Lookups.emplace_back(*Entry, clang::SrcMgr::C_User, false);
+  unsigned Count = Lookups.size();
+  Search->SetSearchPaths(std::move(Lookups), 0, Count,
+                         llvm::DenseMap<unsigned, unsigned>());
+}
+
+void Run::append(const clang::Token &Lexed) {
+  Token Tok;
+  if (Lexed.isLiteral()) {
+    Tok.Type = Lexed.is(clang::tok::numeric_constant) ? Token::Kind::Number
+                                                      : Token::Kind::String;
+    if (Lexed.getLiteralData())
+      Tok.Text = StringRef(Lexed.getLiteralData(), Lexed.getLength());
+  } else if (const char *Mark =
+                 clang::tok::getPunctuatorSpelling(Lexed.getKind())) {
+    Tok.Type = Token::Kind::Punctuation;
+    Tok.Text = Mark;
+  } else if (!Lexed.isAnnotation() && Lexed.getIdentifierInfo()) {
+    Tok.Type = Token::Kind::Word;
+    Tok.Text = Lexed.getIdentifierInfo()->getName();
+  } else {
+    return;
+  }
+  Tok.StartsLine = Lexed.isAtStartOfLine();
+  Tok.NeedsUndefinedMacro = llvm::any_of(
+      UndefinedInCondition, [](StringRef Macro) { return !Macro.empty(); });
+  Tok.Location = Lexed.getLocation().getRawEncoding();
+  Tokens.push_back(Tok);
+}
+
+void Run::lex(StringRef Path, const SourceFlags &Flags) {
+  clang::OptionalFileEntryRef Main = State.Files.getOptionalFileRef(Path);
+  if (!Main) {
+    Facts.Gaps.push_back({Path.str(), 1, "the preprocessor cannot open it"});
+    return;
+  }
+  Sources.setMainFileID(Sources.createFileID(*Main, {}, clang::SrcMgr::C_User));
+  setSearchPath(Path, Flags);
+  PP->addPPCallbacks(std::make_unique<Watcher>(*this));
+  PP->EnterMainSourceFile();
+  clang::Token Lexed;
+  for (PP->Lex(Lexed); Lexed.isNot(clang::tok::eof); PP->Lex(Lexed)) {
+    if (Tokens.size() == MaxTokens) {
+      Facts.Gaps.push_back(
+          {Path.str(), 1,
+           "it expands to more than " + std::to_string(MaxTokens) + " tokens"});
+      Tokens.clear();
+      return;
+    }
+    append(Lexed);
+  }
+}
+
+Preprocessor::Preprocessor(FileStore &Files, ArrayRef<std::string> ProjectFiles)
+    : State(std::make_unique<Shared>(Files, ProjectFiles)) {}
+
+Preprocessor::~Preprocessor() = default;
+
+std::unique_ptr<Preprocessed> Preprocessor::run(StringRef Path,
+                                                const SourceFlags &Flags) {
+  auto Result = std::make_unique<Run>(*State, Flags);
+  Result->lex(Path, Flags);
+  return Result;
+}
+
+} // namespace cudalint
