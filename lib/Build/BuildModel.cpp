@@ -16,6 +16,8 @@ Compile Compile::withFlags(const CompilerArguments &Arguments,
   Result.Standard = Arguments.Standard;
   Result.Archs = Arguments.Archs;
   Result.IsRelocatable = Arguments.IsRelocatable;
+  Result.IsDeviceOnly =
+      Arguments.Does == CompilerArguments::Action::CompileForDevice;
   Result.HasUnknownFlags = Arguments.HasUnknownWords;
   return Result;
 }
@@ -35,6 +37,15 @@ const Target *Configuration::find(StringRef Name) const {
     if (Output->Name == Name)
       return Output.get();
   return nullptr;
+}
+
+std::vector<const Target *>
+Configuration::linkedParts(const Target &Output) const {
+  std::vector<const Target *> Parts = {&Output};
+  for (const std::string &Name : Output.Dependencies)
+    if (const Target *Library = find(Name))
+      Parts.push_back(Library);
+  return Parts;
 }
 
 bool Configuration::compilesCuda() const {

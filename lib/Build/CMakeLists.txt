@@ -1,6 +1,8 @@
 cudalint_add_library(cudalintBuild
   BuildModel.cpp
+  CompilationDatabase.cpp
   Explorer.cpp
+  Readers.cpp
   DEPENDS cudalintCuda)
 
 add_subdirectory(CMake)

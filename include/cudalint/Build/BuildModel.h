@@ -26,6 +26,8 @@ struct Compile {
   Text Standard;
   ArchSet Archs;
   bool IsRelocatable = false;
+  /// It makes a PTX, cubin or fatbin file, which the program picks and loads.
+  bool IsDeviceOnly = false;
   /// Unknown text among the flags may hold more defines.
   bool HasUnknownFlags = false;
 
@@ -151,6 +153,8 @@ struct Configuration {
   std::vector<std::shared_ptr<const Target>> Targets;
 
   const Target *find(StringRef Name) const;
+  /// \p Output, then the project's libraries that it is linked with.
+  std::vector<const Target *> linkedParts(const Target &Output) const;
   bool compilesCuda() const;
 };
 

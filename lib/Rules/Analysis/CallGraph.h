@@ -1,0 +1,87 @@
+// Decides which functions a call may reach, from names, the number of
+// arguments, the classes of objects, and what is linked with what.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_CALLGRAPH_H
+#define CUDALINT_LIB_RULES_ANALYSIS_CALLGRAPH_H
+
+#include "RuleContext.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cudalint {
+
+/// A function as one unit has it. Its calls may resolve otherwise in another.
+struct Instance {
+  const Unit *In = nullptr;
+  const Function *Body = nullptr;
+
+  std::pair<const Unit *, const Function *> key() const { return {In, Body}; }
+};
+
+struct CallSite {
+  Instance Caller;
+  /// The call's flow node.
+  uint32_t Node = 0;
+
+  const Call &call() const {
+    return Caller.Body->Calls[Caller.Body->Nodes[Node].Operand];
+  }
+};
+
+class CallGraph {
+public:
+  struct Callees {
+    SmallVector<Instance, 2> Targets;
+    /// Any of them may be called. Otherwise they are overloads or variants of
+    /// one function, of which the call means one.
+    bool IsDynamic = false;
+  };
+
+  /// Over every unit of the project.
+  explicit CallGraph(RuleContext &Context);
+  CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units);
+
+  /// Each function once, in the order of the units.
+  ArrayRef<const Function *> functions() const { return Functions; }
+  ArrayRef<const Unit *> unitsWith(const Function &Body) const {
+    return UnitsWith.find(&Body)->second;
+  }
+
+  /// Gives nothing for an indirect call.
+  Callees resolve(Instance From, const Call &Made) const;
+  /// Those in any unit, since an inline function is the same function in all.
+  /// They include the places where it is passed as an argument.
+  std::vector<CallSite> callersOf(const Function &Callee) const;
+  /// Whether \p In, or a unit that is linked with it, has such a free function.
+  bool isDefinedFor(const Unit &In, StringRef Name) const;
+
+private:
+  struct Use {
+    const Function *Caller = nullptr;
+    uint32_t Node = 0;
+  };
+
+  void index(const Function &Body);
+  void groupByLink(RuleContext &Context);
+  bool areLinked(const Unit &First, const Unit &Second) const;
+  bool derivesFrom(StringRef Derived, StringRef Base, unsigned Depth = 0) const;
+  SmallVector<const Function *> candidates(const Function &From,
+                                           const Call &Made) const;
+  SmallVector<const Function *> methodsOf(ArrayRef<std::string> Classes,
+                                          const Call &Made) const;
+  void addIndirectCallers(const Function &Callee,
+                          std::vector<CallSite> &Sites) const;
+
+  std::vector<const Function *> Functions;
+  llvm::DenseMap<const Function *, SmallVector<const Unit *, 1>> UnitsWith;
+  llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;
+  llvm::DenseMap<StringRef, std::vector<Use>> UsesByName;
+  std::vector<Use> IndirectCalls;
+  llvm::StringMap<llvm::StringSet<>> Bases;
+  /// The links that each unit is part of, ascending.
+  llvm::DenseMap<const Unit *, std::vector<unsigned>> LinksOf;
+};
+
+} // namespace cudalint
+
+#endif

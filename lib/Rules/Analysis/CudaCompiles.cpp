@@ -1,0 +1,111 @@
+#include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Wording.h"
+
+namespace cudalint {
+
+Span CudaCompile::firstLiteral() const {
+  for (const ArchName *Name : archs().names())
+    if (Span Where = Name->where())
+      return Where;
+  return {};
+}
+
+static bool namesLiteral(const Compile &Step, Span Where) {
+  return llvm::any_of(Step.Archs.names(), [&](const ArchName *Name) {
+    return Name->where() == Where;
+  });
+}
+
+bool CudaCompile::hasLiteral(Span Where) const {
+  return namesLiteral(Step, Where);
+}
+
+ArrayRef<Toolkit> CudaCompile::rejecters(const ArchName &Name) const {
+  auto Accepts = [&](const Toolkit &Nvcc) {
+    return Name.Value && Nvcc.accepts(*Name.Value);
+  };
+  return toolkits().drop_while(Accepts).take_until(Accepts);
+}
+
+bool CudaCompile::isEmbeddedOnly() const {
+  std::vector<const ArchName *> Names = archs().names();
+  return !Names.empty() && llvm::all_of(Names, [](const ArchName *Name) {
+    return Name->Value && Name->Value->isEmbedded();
+  });
+}
+
+bool CudaCompile::isSpecialized() const {
+  return llvm::any_of(archs().names(), [](const ArchName *Name) {
+    return Name->Value && Name->Value->Suffix;
+  });
+}
+
+/// What a compile is known by in every configuration.
+static StringRef keyOf(const CudaCompile &Each) {
+  return Each.Step.Sources.empty() ? Each.In.Output.Name
+                                   : Each.Step.Sources.front();
+}
+
+CudaCompiles::CudaCompiles(RuleContext &Context) {
+  llvm::DenseSet<const Target *> Seen;
+  for (const Build &Project : Context.Builds.Builds)
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        if (Seen.insert(Output.get()).second)
+          for (const Compile &Step : Output->Compiles)
+            if (Step.Lang == Language::Cuda || !Step.Archs.names().empty())
+              Compiles.push_back({{Project, Variant, *Output}, Step});
+  for (auto [Index, Each] : llvm::enumerate(Compiles)) {
+    for (const std::string &Source : Each.Step.Sources)
+      BySource[Source].push_back(Index);
+    if (Each.Step.Sources.empty())
+      BySource[keyOf(Each)].push_back(Index);
+  }
+}
+
+std::vector<const CudaCompile *>
+CudaCompiles::alternatives(const CudaCompile &Of) const {
+  std::vector<const CudaCompile *> Result;
+  for (size_t Index : BySource.find(keyOf(Of))->second)
+    if (&Compiles[Index].In.Project == &Of.In.Project &&
+        &Compiles[Index].In.Variant != &Of.In.Variant)
+      Result.push_back(&Compiles[Index]);
+  return Result;
+}
+
+static bool usesLiteral(const Configuration &Variant, Span Literal) {
+  return llvm::any_of(Variant.Targets, [&](const auto &Output) {
+    return llvm::any_of(Output->Compiles, [&](const Compile &Step) {
+      return namesLiteral(Step, Literal);
+    });
+  });
+}
+
+bool CudaCompiles::dependsOnUndecidedVersion(const CudaCompile &In,
+                                             Span Literal) const {
+  ArrayRef<Configuration> Variants = In.In.Project.Configurations;
+  return llvm::any_of(Variants, [&](const Configuration &Variant) {
+    if (!Variant.Parent)
+      return false;
+    const Configuration &Parent = Variants[*Variant.Parent];
+    auto Added =
+        ArrayRef(Variant.Assumptions).drop_front(Parent.Assumptions.size());
+    return llvm::any_of(Added,
+                        [](const Assumption &Assumed) {
+                          return Assumed.Type ==
+                                 Assumption::Kind::ToolkitCondition;
+                        }) &&
+           usesLiteral(Variant, Literal) != usesLiteral(Parent, Literal);
+  });
+}
+
+void noteConfiguration(const Configuration &Variant, Finding &Found) {
+  std::vector<std::string> Conditions;
+  for (const Assumption &Assumed : Variant.Assumptions)
+    Conditions.push_back(Assumed.describe());
+  if (!Conditions.empty())
+    Found.Notes.push_back({Variant.Assumptions.back().Where,
+                           "in the build with " + listOf(Conditions)});
+}
+
+} // namespace cudalint

@@ -1,0 +1,55 @@
+// The compiles of GPU code in every configuration, for the architecture rules.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_CUDACOMPILES_H
+#define CUDALINT_LIB_RULES_ANALYSIS_CUDACOMPILES_H
+
+#include "RuleContext.h"
+#include "cudalint/Build/BuildEditor.h"
+
+namespace cudalint {
+
+struct CudaCompile {
+  TargetInBuild In;
+  const Compile &Step;
+
+  const ArchSet &archs() const { return Step.Archs; }
+  ArrayRef<Toolkit> toolkits() const { return In.Variant.Toolkits; }
+  /// False for a link or a host source, whose flags nvcc only validates.
+  bool buildsKernels() const { return Step.Lang == Language::Cuda; }
+  /// Where the first architecture was typed; no span if none was.
+  Span firstLiteral() const;
+  bool hasLiteral(Span Where) const;
+  /// The toolkits of the configuration that do not take \p Name.
+  ArrayRef<Toolkit> rejecters(const ArchName &Name) const;
+  /// Whether every literal is for a Jetson or DRIVE board.
+  bool isEmbeddedOnly() const;
+  /// Whether a literal has an `a` or `f`: code for certain GPUs on purpose.
+  bool isSpecialized() const;
+};
+
+class CudaCompiles {
+public:
+  explicit CudaCompiles(RuleContext &Context);
+
+  /// Each once, in the first configuration that has it.
+  ArrayRef<CudaCompile> all() const { return Compiles; }
+
+  /// The compiles, in any configuration of the same build, of the same source.
+  std::vector<const CudaCompile *> alternatives(const CudaCompile &Of) const;
+
+  /// Whether a test of the toolkit's version that could not be decided selects
+  /// \p Literal, so that the toolkit linted for may never see it.
+  bool dependsOnUndecidedVersion(const CudaCompile &In, Span Literal) const;
+
+private:
+  std::vector<CudaCompile> Compiles;
+  llvm::StringMap<std::vector<size_t>> BySource;
+};
+
+/// A note that says under which switches the build goes this way; none for the
+/// default build.
+void noteConfiguration(const Configuration &Variant, Finding &Found);
+
+} // namespace cudalint
+
+#endif

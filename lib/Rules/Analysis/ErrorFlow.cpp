@@ -1,0 +1,210 @@
+#include "Analysis/ErrorFlow.h"
+#include "cudalint/Cuda/Library.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint {
+
+using Kind = FlowNode::Kind;
+
+/// A check further down than this is not found.
+static constexpr unsigned MaxCallDepth = 200;
+
+bool ErrorFlow::isKnownChecker(StringRef Name) const {
+  // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's
+  // samples, whose headers are seldom part of a checkout.
+  static constexpr llvm::StringLiteral WellKnown[] = {
+      "C10_CUDA_KERNEL_LAUNCH_CHECK",
+      "C10_HIP_KERNEL_LAUNCH_CHECK",
+      "STD_CUDA_KERNEL_LAUNCH_CHECK",
+      "CUDA_POST_KERNEL_CHECK",
+      "MSHADOW_CUDA_POST_KERNEL_CHECK",
+      "RAFT_CHECK_CUDA",
+      "CUDF_CHECK_CUDA",
+      "getLastCudaError",
+      "printLastCudaError",
+      "cutilCheckMsg",
+      "CUT_CHECK_ERROR"};
+  return llvm::is_contained(WellKnown, Name) ||
+         llvm::is_contained(ExtraCheckers, Name);
+}
+
+/// A breadth-first search, so that what it reports is nearest to the start.
+class ErrorFlow::Walk {
+public:
+  Walk(ErrorFlow &Flow, Instance In, uint32_t Start)
+      : Flow(Flow), In(In), Body(*In.Body), Start(Start) {}
+
+  /// A path that leaves the nodes [First, End) counts as a return.
+  Fate run(uint32_t First, uint32_t End) {
+    llvm::BitVector Seen(Body.Nodes.size());
+    SmallVector<uint32_t, 32> Queue(Body.Nodes[Start].Next.begin(),
+                                    Body.Nodes[Start].Next.end());
+    for (size_t At = 0; At < Queue.size(); ++At) {
+      uint32_t Index = Queue[At];
+      if (Seen.test(Index))
+        continue;
+      Seen.set(Index);
+      const FlowNode &Node = Body.Nodes[Index];
+      if (Index < First || Index >= End || Node.Does == Kind::Return)
+        Result.Return = Result.Return ? Result.Return : &Node;
+      else if (staysPendingPast(Node))
+        llvm::append_range(Queue, Node.Next);
+    }
+    return std::move(Result);
+  }
+
+private:
+  bool staysPendingPast(const FlowNode &Node) {
+    switch (Node.Does) {
+    case Kind::Failure:
+      return false;
+    case Kind::Exit:
+      lose(Node.Where, "the program ends here without reading the last error");
+      return false;
+    case Kind::Assume:
+      return !isRuledOut(Body.Conditions[Node.Operand]);
+    case Kind::Call:
+      return staysPendingPast(Body.Calls[Node.Operand]);
+    default:
+      return true;
+    }
+  }
+
+  /// Whether the start was reached only with the opposite outcome.
+  bool isRuledOut(const Condition &Tested) const {
+    for (uint32_t Index = Body.Nodes[Start].Under; Index != NoIndex;
+         Index = Body.Conditions[Index].Enclosing)
+      if (Body.Conditions[Index].Test == Tested.Test)
+        return Body.Conditions[Index].Outcome != Tested.Outcome;
+    return false;
+  }
+
+  void lose(Span Where, const Twine &How) {
+    if (!Result.Loss)
+      Result.Loss = {Where, How.str()};
+  }
+
+  bool staysPendingPast(const Call &Made) {
+    if (Made.How != Call::Kind::Plain && Made.How != Call::Kind::Member)
+      return true;
+    if (readsLastError(Made.Name))
+      return staysPendingPastRead(Made, StringRef(Made.Name).contains("Peek"));
+    CallGraph::Callees Found = Flow.Calls.resolve(In, Made);
+    if (Found.Targets.empty())
+      return staysPendingPastUnknown(Made);
+
+    // Of overloads, the one that checks is taken to be meant. A virtual call
+    // checks only if every override does.
+    SmallVector<Fate, 2> Fates;
+    for (Instance Callee : Found.Targets)
+      Fates.push_back(Flow.summary(Callee));
+    auto Checks = [](const Fate &Each) {
+      return Each.isSeen() && !Each.Return;
+    };
+    if (Found.IsDynamic ? llvm::all_of(Fates, Checks)
+                        : llvm::any_of(Fates, Checks)) {
+      if (llvm::none_of(Fates, [](const Fate &Each) { return Each.IsUsed; }))
+        return staysPendingPastRead(Made, /*KeepsError=*/false);
+      Result.IsUsed = true;
+      return false;
+    }
+    if (llvm::any_of(Fates, [](const Fate &Each) { return Each.Return; }))
+      return true;
+    // The callee never comes back with the error: it fails, or loses it.
+    if (const std::optional<Note> &Loss = Fates.front().Loss)
+      lose(Loss->Where, Loss->Message);
+    return false;
+  }
+
+  /// \p Made gives the last error as its result.
+  bool staysPendingPastRead(const Call &Made, bool KeepsError) {
+    if (Made.Result == Call::Use::Returned) {
+      Result.IsReturned = true;
+      return false;
+    }
+    if (isResultUsed(Made)) {
+      Result.IsUsed = true;
+      return false;
+    }
+    if (!KeepsError)
+      lose(Made.Where,
+           Made.Result == Call::Use::Forgotten
+               ? "the error is stored here, but not used on every path"
+               : "the error is cleared here, and the result is not used");
+    return KeepsError;
+  }
+
+  bool isResultUsed(const Call &Made) const {
+    if (Made.Result != Call::Use::Argument)
+      return Made.Result == Call::Use::Used;
+    if (Made.Outer == NoIndex || Made.Position >= 32)
+      return true;
+    auto Takers = Flow.Calls.resolve(In, Body.Calls[Made.Outer]).Targets;
+    return Takers.empty() || llvm::any_of(Takers, [&](Instance Taker) {
+             return Taker.Body->IsVariadic ||
+                    !(Taker.Body->IgnoredParameters >> Made.Position & 1);
+           });
+  }
+
+  bool staysPendingPastUnknown(const Call &Made) {
+    StringRef Name = Made.Name;
+    if (Flow.isKnownChecker(Name)) {
+      Result.IsUsed = true;
+      return false;
+    }
+    if (Result.FalseCheck)
+      return true;
+    if (libraryOfFunction(Name)) {
+      if (Made.Result != Call::Use::Dropped &&
+          (Name.ends_with("Synchronize") || Name == "cudaMemcpy"))
+        Result.FalseCheck = {Made.Where,
+                             "checking " + Made.Name +
+                                 " is not enough: it returns success after a "
+                                 "launch that failed"};
+    } else if (Made.How == Call::Kind::Plain &&
+               Name.contains_insensitive("check") &&
+               (Made.Arguments == 0 || Name.contains_insensitive("last") ||
+                Name.contains_insensitive("kernel") ||
+                Name.contains_insensitive("launch"))) {
+      Result.FalseCheck = {
+          Made.Where, "'" + Made.Name +
+                          "' is not defined in the "
+                          "project; if it checks the last error, list it under "
+                          "launch-checkers in .cudalint.yaml"};
+    }
+    return true;
+  }
+
+  ErrorFlow &Flow;
+  Instance In;
+  const Function &Body;
+  uint32_t Start;
+  Fate Result;
+};
+
+Fate ErrorFlow::follow(Instance In, uint32_t Start) {
+  return Walk(*this, In, Start).run(0, NoIndex);
+}
+
+bool ErrorFlow::isCheck(Instance In, uint32_t Start, const Follower &Next) {
+  return Walk(*this, In, Start)
+      .run(Next.FirstNode, Next.EndNode)
+      .isAlwaysSeen();
+}
+
+Fate ErrorFlow::summary(Instance Callee) {
+  // Until it is known, a recursive call counts as leaving the error alone.
+  Fate Untouched;
+  Untouched.Return = &Callee.Body->Nodes.front();
+  if (CallDepth > MaxCallDepth)
+    return Untouched;
+  if (auto [Known, IsNew] = Summaries.try_emplace(Callee.key(), Untouched);
+      !IsNew)
+    return Known->second;
+  llvm::SaveAndRestore Deeper(CallDepth, CallDepth + 1);
+  Fate Result = follow(Callee, 0);
+  return Summaries[Callee.key()] = std::move(Result);
+}
+
+} // namespace cudalint

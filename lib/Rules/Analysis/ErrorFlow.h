@@ -1,0 +1,54 @@
+// Follows a pending launch error through a function and its callees.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_ERRORFLOW_H
+#define CUDALINT_LIB_RULES_ANALYSIS_ERRORFLOW_H
+
+#include "Analysis/CallGraph.h"
+
+namespace cudalint {
+
+/// What becomes of the error over all paths from some point. A path on which
+/// another error is already being handled does not count.
+struct Fate {
+  /// Some path uses it.
+  bool IsUsed = false;
+  /// Some path hands it to the caller as the function's result.
+  bool IsReturned = false;
+  /// The nearest return that a path reaches with the error still unread.
+  const FlowNode *Return = nullptr;
+  /// Where a path clears it without using it, or ends the program.
+  std::optional<Note> Loss;
+  /// A call on the way that looks like a check, and is none.
+  std::optional<Note> FalseCheck;
+
+  bool isSeen() const { return IsUsed || IsReturned; }
+  bool isAlwaysSeen() const { return isSeen() && !Return && !Loss; }
+};
+
+class ErrorFlow {
+public:
+  ErrorFlow(const CallGraph &Calls, ArrayRef<std::string> ExtraCheckers)
+      : Calls(Calls), ExtraCheckers(ExtraCheckers) {}
+
+  /// For an error that is pending once the flow node \p Start is done.
+  Fate follow(Instance In, uint32_t Start);
+  /// Whether the statement after the launch at \p Start uses the error on every
+  /// path through it.
+  bool isCheck(Instance In, uint32_t Start, const Follower &Next);
+
+private:
+  class Walk;
+
+  /// For an error that is pending when the function is called.
+  Fate summary(Instance Callee);
+  bool isKnownChecker(StringRef Name) const;
+
+  const CallGraph &Calls;
+  ArrayRef<std::string> ExtraCheckers;
+  llvm::DenseMap<std::pair<const Unit *, const Function *>, Fate> Summaries;
+  unsigned CallDepth = 0;
+};
+
+} // namespace cudalint
+
+#endif

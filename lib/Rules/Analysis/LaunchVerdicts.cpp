@@ -1,0 +1,183 @@
+#include "Analysis/LaunchVerdicts.h"
+#include "Analysis/ErrorFlow.h"
+
+namespace cudalint {
+
+using Verdict = LaunchVerdict::Kind;
+
+/// A longer chain of callers is shown by its ends.
+static constexpr size_t MaxCallerNotes = 3;
+
+namespace {
+
+struct Judgement {
+  Verdict Result = Verdict::Checked;
+  std::vector<Note> Notes;
+};
+
+class Judge {
+public:
+  Judge(const CallGraph &Calls, const RuleOptions &Options)
+      : Calls(Calls), Flow(Calls, Options.LaunchCheckers) {}
+
+  /// Adds the verdicts on the launches that \p Verdicts does not have yet.
+  void judgeNew(std::map<Span, LaunchVerdict> &Verdicts) {
+    std::map<Span, LaunchVerdict> Fresh;
+    for (const Function *Body : Calls.functions()) {
+      for (auto [Index, Node] : llvm::enumerate(Body->Nodes)) {
+        if (Node.Does != FlowNode::Kind::Launch)
+          continue;
+        const Launch &Facts = Body->Launches[Node.Operand];
+        if (!Verdicts.contains(Facts.Where))
+          for (const Unit *In : Calls.unitsWith(*Body))
+            addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where]);
+      }
+    }
+    Verdicts.merge(Fresh);
+  }
+
+private:
+  /// What the direct callers of a function do with an error that it leaves.
+  struct Callers {
+    bool Exist = false;
+    /// A call after which the error is used.
+    std::optional<Note> Check;
+    /// The notes for a call after which it is lost.
+    std::vector<Note> Loss;
+    /// The calls whose own functions return with it.
+    std::vector<CallSite> HandedOn;
+  };
+
+  void addExpansion(Instance In, uint32_t Node, const Launch &Facts,
+                    LaunchVerdict &Whole) {
+    Whole.Expansions.push_back({In, &Facts});
+    Judgement Here = judge(In, Node);
+    if (Here.Result > Whole.Result) {
+      Whole.Result = Here.Result;
+      Whole.Notes = std::move(Here.Notes);
+    }
+    if (Facts.Next && Flow.isCheck(In, Node, *Facts.Next))
+      Whole.Check = &*Facts.Next;
+  }
+
+  Judgement judge(Instance In, uint32_t Node) {
+    Fate After = Flow.follow(In, Node);
+    if (After.isAlwaysSeen())
+      return {};
+    Judgement Result{Verdict::Unchecked};
+    if (After.Return && !After.Loss)
+      Result = judgeCallers(*In.Body);
+    std::vector<Note> Local;
+    if (After.FalseCheck && Result.Result == Verdict::Unchecked)
+      Local.push_back(*After.FalseCheck);
+    if (After.Loss)
+      Local.push_back(*After.Loss);
+    else if (After.Return && (After.isSeen() || Result.Notes.empty()))
+      Local.push_back(
+          {After.Return->Where,
+           quoted(*In.Body) + " returns here without reading the last error"});
+    Result.Notes.insert(Result.Notes.begin(), Local.begin(), Local.end());
+    return Result;
+  }
+
+  static std::string quoted(const Function &Body) {
+    return "'" + StringRef(Body.Name).split('@').first.str() + "'";
+  }
+
+  static Note noteCall(const CallSite &Site, const Function &Callee) {
+    return {Site.call().Where, quoted(*Site.Caller.Body) + " calls " +
+                                   quoted(Callee) +
+                                   " here, and does not check after it"};
+  }
+
+  /// Searches upwards, breadth first, for a chain of callers that never checks.
+  Judgement judgeCallers(const Function &Launcher) {
+    struct Step {
+      const Function *Body;
+      size_t Callee;
+      Note Reached;
+    };
+    std::vector<Step> Steps = {{&Launcher, 0, {}}};
+    llvm::DenseSet<const Function *> Seen = {&Launcher};
+    std::optional<Note> Check;
+    for (size_t At = 0; At < Steps.size(); ++At) {
+      const Function &Body = *Steps[At].Body;
+      const Callers &Above = callersOf(Body);
+      if (!Above.Exist || !Above.Loss.empty()) {
+        std::vector<Note> Path;
+        for (size_t Back = At; Back; Back = Steps[Back].Callee)
+          Path.insert(Path.begin(), Steps[Back].Reached);
+        if (Path.size() > MaxCallerNotes)
+          Path.erase(Path.begin() + MaxCallerNotes - 1, Path.end() - 1);
+        llvm::append_range(Path, Above.Loss);
+        return {Verdict::Unchecked, std::move(Path)};
+      }
+      Check = Check ? Check : Above.Check;
+      for (const CallSite &Site : Above.HandedOn)
+        if (Seen.insert(Site.Caller.Body).second)
+          Steps.push_back({Site.Caller.Body, At, noteCall(Site, Body)});
+    }
+    if (!Check)
+      return {Verdict::Unchecked};
+    return {Verdict::CheckedByCallers, {*Check}};
+  }
+
+  /// Whether the function goes to code that is not the project's, such as a
+  /// Python module's table, which will call it and not check.
+  bool escapes(const CallSite &Site) const {
+    const Call &Made = Site.call();
+    if (Made.How != Call::Kind::Passed || Made.Outer == NoIndex)
+      return false;
+    const Call &Taker = Site.Caller.Body->Calls[Made.Outer];
+    bool IsAlgorithm = Taker.Qualifier == "std" && Taker.Name != "thread" &&
+                       Taker.Name != "async";
+    return !IsAlgorithm && Taker.How != Call::Kind::Indirect &&
+           Calls.resolve(Site.Caller, Taker).Targets.empty();
+  }
+
+  const Callers &callersOf(const Function &Callee) {
+    auto [Entry, IsNew] = KnownCallers.try_emplace(&Callee);
+    Callers &Result = Entry->second;
+    if (!IsNew || (Callee.Name == "main" && Callee.Scope.empty()))
+      return Result;
+    for (const CallSite &Site : Calls.callersOf(Callee)) {
+      Result.Exist |= Site.Caller.Body->Where != Callee.Where;
+      if (escapes(Site)) {
+        Result.Loss = {
+            {Site.call().Where,
+             quoted(Callee) + " is handed to code outside the project here"}};
+        break;
+      }
+      Fate After = Flow.follow(Site.Caller, Site.Node);
+      if (After.Loss) {
+        Result.Loss = {noteCall(Site, Callee), *After.Loss};
+        break;
+      }
+      if (After.Return)
+        Result.HandedOn.push_back(Site);
+      if (After.isSeen() && !Result.Check)
+        Result.Check = {Site.call().Where,
+                        quoted(*Site.Caller.Body) + " checks after this call"};
+    }
+    return Result;
+  }
+
+  const CallGraph &Calls;
+  ErrorFlow Flow;
+  std::map<const Function *, Callers> KnownCallers;
+};
+
+} // namespace
+
+LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
+  // A launch is judged in the default build if it is there: a switch that only
+  // takes its check away is the user's choice.
+  ArrayRef<const Unit *> Default = Context.Sources.DefaultUnits;
+  if (Default.size() < Context.Sources.Units.size()) {
+    CallGraph DefaultCalls(Context, Default);
+    Judge(DefaultCalls, Context.Options).judgeNew(Verdicts);
+  }
+  Judge(Context.get<CallGraph>(), Context.Options).judgeNew(Verdicts);
+}
+
+} // namespace cudalint

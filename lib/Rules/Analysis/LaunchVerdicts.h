@@ -1,0 +1,44 @@
+// Judges every launch: is its error used here, by the callers, or not at all?
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_LAUNCHVERDICTS_H
+#define CUDALINT_LIB_RULES_ANALYSIS_LAUNCHVERDICTS_H
+
+#include "Analysis/CallGraph.h"
+
+namespace cudalint {
+
+/// One launch in the text, however many units and macro uses expand it.
+struct LaunchVerdict {
+  /// From the best to the worst.
+  enum class Kind { Checked, CheckedByCallers, Unchecked };
+
+  struct Expansion {
+    Instance In;
+    const Launch *Facts = nullptr;
+  };
+
+  /// The worst among its expansions.
+  Kind Result = Kind::Checked;
+  /// The path that shows it.
+  std::vector<Note> Notes;
+  std::vector<Expansion> Expansions;
+  /// The statement after it, if that is proven to check.
+  const Follower *Check = nullptr;
+
+  const Launch &launch() const { return *Expansions.front().Facts; }
+};
+
+class LaunchVerdicts {
+public:
+  explicit LaunchVerdicts(RuleContext &Context);
+
+  /// By the launch's place.
+  const std::map<Span, LaunchVerdict> &all() const { return Verdicts; }
+
+private:
+  std::map<Span, LaunchVerdict> Verdicts;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,134 @@
+#include "Analysis/LibraryUses.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint {
+
+static constexpr unsigned MaxCallDepth = 200;
+
+/// Keeps one use a library: a call before a lookup, a sure one before a guess.
+static void add(const LibraryUse &Use,
+                llvm::SmallVectorImpl<LibraryUse> &Found) {
+  auto *Known = std::ranges::find(Found, Use.Library, &LibraryUse::Library);
+  if (Known == Found.end())
+    Found.push_back(Use);
+  else if (std::tie(Use.IsLookup, Use.NeedsUndefinedMacro) <
+           std::tie(Known->IsLookup, Known->NeedsUndefinedMacro))
+    *Known = Use;
+}
+
+/// An inline function needs its libraries only in the units that use it.
+LibraryUses::Uses LibraryUses::usesThrough(Instance From, const Call &Made) {
+  if (Made.How == Call::Kind::Indirect ||
+      (Made.How == Call::Kind::Member && !Made.IsReceiverKnown))
+    return {};
+  if (const CudaLibrary *Library = libraryOfFunction(Made.Name)) {
+    if (Made.How == Call::Kind::Member || Made.Qualifier.size() > 2 ||
+        Calls.isDefinedFor(*From.In, Made.Name))
+      return {};
+    return {{Library, Made.Name, Made.Where, Made.How == Call::Kind::Lookup,
+             Made.NeedsUndefinedMacro}};
+  }
+  // Whichever overload is meant, what they all need is needed.
+  std::optional<Uses> Common;
+  for (Instance Callee : Calls.resolve(From, Made).Targets) {
+    if (Callee.In != From.In || !Callee.Body->IsDiscardable)
+      return {};
+    Uses Own = usesOf(Callee);
+    if (!Common)
+      Common = Own;
+    llvm::erase_if(*Common, [&](const LibraryUse &Use) {
+      return std::ranges::find(Own, Use.Library, &LibraryUse::Library) ==
+             Own.end();
+    });
+  }
+  for (LibraryUse &Use : Common ? *Common : Common.emplace())
+    Use.NeedsUndefinedMacro |= Made.NeedsUndefinedMacro;
+  return *Common;
+}
+
+LibraryUses::Uses LibraryUses::usesOf(Instance In) {
+  if (In.Body->IsDeviceCode || CallDepth > MaxCallDepth)
+    return {};
+  if (auto [Known, IsNew] = OfFunction.try_emplace(In.key()); !IsNew)
+    return Known->second;
+  llvm::SaveAndRestore Deeper(CallDepth, CallDepth + 1);
+  Uses Found;
+  for (const Call &Made : In.Body->Calls)
+    for (const LibraryUse &Use : usesThrough(In, Made))
+      add(Use, Found);
+  for (const Launch &Each : In.Body->Launches)
+    add({&runtimeLibrary(), "", Each.Where}, Found);
+  return OfFunction[In.key()] = Found;
+}
+
+void LibraryUses::addUnit(const Unit &Each, const Compile &Step, Uses &Found) {
+  if (!OfUnit.contains(&Each)) {
+    Uses Own;
+    for (const auto &Body : Each.Functions)
+      if (!Body->IsDiscardable)
+        for (const LibraryUse &Use : usesOf({&Each, Body.get()}))
+          add(Use, Own);
+    OfFunction.clear();
+    OfUnit[&Each] = Own;
+  }
+  // A header or a flag that is unknown may define the macro after all.
+  bool MayDefineMore = Each.MissesProjectHeader || Step.HasUnknownFlags;
+  for (const LibraryUse &Use : OfUnit[&Each])
+    if (!(Use.NeedsUndefinedMacro && MayDefineMore) && !Step.IsDeviceOnly)
+      add(Use, Found);
+}
+
+std::vector<LibraryUse> LibraryUses::in(const Target &Output) {
+  Uses Found;
+  uint32_t Opened = 0;
+  for (const Compile &Step : Output.Compiles) {
+    for (const Unit *Each : Sources.unitsOf(Step)) {
+      addUnit(*Each, Step, Found);
+      Opened |= Each->OpenedLibraries;
+    }
+  }
+  // A program that names the library's file loads it before it looks.
+  llvm::erase_if(Found, [&](const LibraryUse &Use) {
+    return Use.IsLookup && (Opened >> Use.Library->Index & 1);
+  });
+  return {Found.begin(), Found.end()};
+}
+
+std::vector<LibraryUse> LibraryUses::pulledFrom(const Target &Archive,
+                                                TargetInBuild User) {
+  // By main file, because calls may resolve to another configuration's unit.
+  llvm::DenseMap<const SourceFile *, std::pair<const Unit *, const Compile *>>
+      Members;
+  for (const Target *Library : User.Variant.linkedParts(User.Output))
+    if (Library->Type == Target::Kind::StaticLibrary)
+      for (const Compile &Step : Library->Compiles)
+        for (const Unit *Each : Sources.unitsOf(Step))
+          Members[Each->Files.front()] = {Each, Library == &Archive ? &Step
+                                                                    : nullptr};
+
+  std::vector<const Unit *> Linked;
+  for (const Compile &Step : User.Output.Compiles)
+    llvm::append_range(Linked, Sources.unitsOf(Step));
+  Uses Found;
+  auto Pull = [&](Instance Callee) {
+    auto Member = Members.find(Callee.In->Files.front());
+    if (Member == Members.end() || Callee.Body->IsDiscardable)
+      return;
+    auto [Pulled, Step] = Member->second;
+    Members.erase(Member);
+    Linked.push_back(Pulled);
+    if (Step)
+      addUnit(*Pulled, *Step, Found);
+  };
+  // Pull() adds to the list while it is gone through.
+  for (size_t At = 0; At < Linked.size(); ++At)
+    for (const auto &Body : Linked[At]->Functions)
+      for (const Call &Made : Body->Calls)
+        if (Made.How != Call::Kind::Member || Made.IsReceiverKnown)
+          llvm::for_each(Calls.resolve({Linked[At], Body.get()}, Made).Targets,
+                         Pull);
+  llvm::erase_if(Found, [](const LibraryUse &Use) { return Use.IsLookup; });
+  return {Found.begin(), Found.end()};
+}
+
+} // namespace cudalint

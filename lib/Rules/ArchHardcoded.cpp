@@ -1,0 +1,82 @@
+#include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Wording.h"
+#include <set>
+
+namespace cudalint {
+
+/// A list this wide was chosen to run anywhere, not for its author's card.
+static bool isWide(const ArchSet &Archs, const Toolkit &Nvcc) {
+  std::set<std::pair<StringRef, unsigned>> Generations;
+  bool HasPtx = false;
+  for (const GpuCode &Image : Archs.images(Nvcc)) {
+    if (!Nvcc.accepts(Image.Target))
+      continue;
+    Generations.emplace(Image.Target.generation(), Image.Target.major());
+    HasPtx |= Image.isPortable();
+  }
+  return HasPtx && Generations.size() >= 3;
+}
+
+/// Whether the user or the machine has a say in the architectures.
+static bool isOpen(const ArchSet &Archs) {
+  return llvm::any_of(Archs.Flags, [](const ArchFlag &Flag) {
+    if (!Flag.isLiteral())
+      return Flag.Kind != ArchFlag::Meaning::Default;
+    return llvm::any_of(Flag.Names, [](const ArchName &Name) {
+      return Name.number().has(Text::Overridable);
+    });
+  });
+}
+
+/// Whether the literal is only what the build falls back on.
+static bool isFallback(const CudaCompiles &Compiles, const CudaCompile &Each,
+                       Span Literal) {
+  return llvm::any_of(
+      Compiles.alternatives(Each), [&](const CudaCompile *Other) {
+        return Other->In.Output.Name == Each.In.Output.Name &&
+               !Other->hasLiteral(Literal) &&
+               (isOpen(Other->archs()) ||
+                (Other->archs().MayHaveMore && !Each.archs().MayHaveMore));
+      });
+}
+
+static std::string describeLiterals(const ArchSet &Archs) {
+  std::set<Arch> Values;
+  for (const ArchName *Name : Archs.names())
+    if (Name->Value)
+      Values.insert(*Name->Value);
+  std::vector<std::string> Names;
+  for (Arch Value : Values)
+    Names.push_back("sm_" + Value.str());
+  return listOf(Names);
+}
+
+void checkArchHardcoded(RuleContext &Context) {
+  const CudaCompiles &Compiles = Context.get<CudaCompiles>();
+  for (const CudaCompile &Each : Compiles.all()) {
+    Span Where = Each.firstLiteral();
+    std::string Literals = describeLiterals(Each.archs());
+    auto IsWide = [&](const Toolkit &Nvcc) {
+      return isWide(Each.archs(), Nvcc);
+    };
+    if (!Each.buildsKernels() || Context.hasReported(Where) ||
+        Literals.empty() || isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
+        llvm::all_of(Each.toolkits(), IsWide) ||
+        isFallback(Compiles, Each, Where))
+      continue;
+    // A compilation database records the user's own choice.
+    const BuildEditor *Editor = editorFor(Each.In.Project.System);
+    if (!Editor)
+      continue;
+    Finding Found{Where,
+                  "the build is pinned to " + Literals +
+                      ", so someone with another GPU must edit it or may "
+                      "get \"no kernel image is available\"; make it a "
+                      "default that can be overridden"};
+    noteConfiguration(Each.In.Variant, Found);
+    Found.Remedy = Editor->makeOverridable(Each.In, Each.Step);
+    Context.report(std::move(Found));
+  }
+}
+
+} // namespace cudalint

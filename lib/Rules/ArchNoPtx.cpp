@@ -1,0 +1,33 @@
+#include "Analysis/CudaCompiles.h"
+#include "Fixes/ArchFixes.h"
+
+namespace cudalint {
+
+void checkArchNoPtx(RuleContext &Context) {
+  for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
+    const ArchSet &Archs = Each.archs();
+    std::vector<GpuCode> Images = Archs.images(Each.toolkits().back());
+    if (!Each.buildsKernels() || !Archs.isKnown() || Each.Step.IsDeviceOnly ||
+        Images.empty() ||
+        llvm::any_of(Images, std::mem_fn(&GpuCode::isPortable)))
+      continue;
+    Arch Highest = Images.back().Target;
+    std::vector<const ArchName *> Names = Archs.names();
+    Span Where =
+        (*std::ranges::find(Names, Highest, &ArchName::Value))->where();
+    if (Context.hasReported(Where))
+      continue;
+    Finding Found{Where,
+                  "the build holds no portable PTX, so GPU generations "
+                  "after sm_" +
+                      Highest.str() +
+                      " get \"no kernel image is available\"; add PTX for "
+                      "compute_" +
+                      Highest.plain().str()};
+    noteConfiguration(Each.In.Variant, Found);
+    Found.Remedy = addPtx(Each);
+    Context.report(std::move(Found));
+  }
+}
+
+} // namespace cudalint

@@ -1,0 +1,91 @@
+#include "Analysis/CudaCompiles.h"
+#include "Fixes/ArchFixes.h"
+#include "cudalint/Core/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace cudalint {
+
+/// A toolkit with which the compile gives nothing that \p Gpu can run.
+static const Toolkit *failingToolkit(const CudaCompile &Each, Arch Gpu) {
+  for (const Toolkit &Nvcc : llvm::reverse(Each.toolkits())) {
+    std::vector<GpuCode> Images = Each.archs().images(Nvcc);
+    if (!Images.empty() && coverage(Images, Gpu) == Coverage::None)
+      return &Nvcc;
+  }
+  return nullptr;
+}
+
+/// Whether this is one entry of a menu, in which the GPU's owner has another.
+static bool isNotTheirChoice(const CudaCompiles &Compiles,
+                             const CudaCompile &Each, Arch Gpu) {
+  return Each.In.Variant.Parent &&
+         llvm::any_of(
+             Compiles.alternatives(Each), [&](const CudaCompile *Other) {
+               return Other->toolkits().data() == Each.toolkits().data() &&
+                      Other->archs().isKnown() &&
+                      !Other->archs().Flags.empty() &&
+                      !failingToolkit(*Other, Gpu);
+             });
+}
+
+static std::string describeGpu(Arch Gpu) {
+  ArrayRef<StringRef> Cards = cardsOf(Gpu);
+  return Gpu.dotted() + (Cards.empty() ? "" : " (" + Cards.front().str() + ")");
+}
+
+static std::string wayOut(Arch Gpu, const Toolkit &Nvcc) {
+  if (Nvcc.accepts(Gpu))
+    return "add sm_" + Gpu.str();
+  if (Gpu > Nvcc.Archs.front())
+    return "CUDA " + Nvcc.version() + " cannot target that card, so add PTX";
+  std::string Advice =
+      "CUDA " + Nvcc.version() + " cannot target that card at all";
+  for (const Toolkit &Older : llvm::reverse(allToolkits()))
+    if (Older.accepts(Gpu))
+      return Advice + ", so build for sm_" + Gpu.str() + " with CUDA " +
+             Older.version() + " or older";
+  return Advice;
+}
+
+static Span placeOf(const CudaCompile &Each) {
+  if (Span Literal = Each.firstLiteral())
+    return Literal;
+  for (const ArchFlag &Flag : Each.archs().Flags)
+    if (Span Typed = Flag.Value.spelling())
+      return Typed;
+  return Each.Step.Where;
+}
+
+void checkArchUncovered(RuleContext &Context) {
+  const CudaCompiles &Compiles = Context.get<CudaCompiles>();
+  for (const CudaCompile &Each : Compiles.all()) {
+    if (!Each.buildsKernels() || !Each.archs().isKnown() ||
+        Each.Step.IsDeviceOnly)
+      continue;
+    std::vector<Arch> Uncovered;
+    std::vector<std::string> Names, WaysOut;
+    for (Arch Gpu : Context.Options.Gpus) {
+      const Toolkit *Nvcc = failingToolkit(Each, Gpu);
+      if (!Nvcc || isNotTheirChoice(Compiles, Each, Gpu))
+        continue;
+      Uncovered.push_back(Gpu);
+      Names.push_back(describeGpu(Gpu));
+      WaysOut.push_back(wayOut(Gpu, *Nvcc));
+    }
+    Span Where = placeOf(Each);
+    if (Uncovered.empty() || Context.hasReported(Where) ||
+        Compiles.dependsOnUndecidedVersion(Each, Where))
+      continue;
+    Finding Found{
+        Where, llvm::formatv("nothing that is built here runs on compute "
+                             "capability {0}, which gets \"no kernel "
+                             "image is available\"; {1}",
+                             listOf(Names, "or"), llvm::join(WaysOut, "; "))};
+    noteConfiguration(Each.In.Variant, Found);
+    Found.Remedy = coverGpus(Each, Uncovered);
+    Context.report(std::move(Found));
+  }
+}
+
+} // namespace cudalint

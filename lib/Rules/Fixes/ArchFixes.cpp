@@ -1,0 +1,283 @@
+#include "Fixes/ArchFixes.h"
+#include "Fixes/TypedArchs.h"
+#include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint {
+
+using Syntax = ArchFlag::Syntax;
+
+static std::optional<Fix> makeFix(const CudaCompile &Each, bool IsSafe,
+                                  std::string Title, std::vector<Edit> Edits) {
+  const BuildEditor *Editor = editorFor(Each.In.Project.System);
+  if (!Editor || Edits.empty())
+    return std::nullopt;
+  llvm::sort(Edits, [](const Edit &Left, const Edit &Right) {
+    return Left.Range < Right.Range;
+  });
+  Edits.erase(llvm::unique(Edits), Edits.end());
+  return Fix{IsSafe, std::move(Title), std::move(Edits),
+             Editor->adviceAfterArchChange().str()};
+}
+
+static bool acceptedByAll(const CudaCompile &Each, Arch Wanted) {
+  return llvm::all_of(Each.toolkits(), [&](const Toolkit &Nvcc) {
+    return Nvcc.accepts(Wanted);
+  });
+}
+
+/// The name as it is typed, a template such as `sm_$(SM)` included.
+static Span typedName(const ArchName &Name, StringRef Prefix) {
+  Span Start = Name.Spelling.slice(0, Prefix.size()).spelling();
+  return Start.text() == Prefix ? typedWordAt(Start) : Span();
+}
+
+/// Turns `code=sm_86` into `code=[sm_86,compute_86]`. That needs no separator,
+/// so it is right in a list and in a command line alike.
+static std::optional<Edit> addPtxToCode(const ArchFlag &Flag) {
+  Span Virtual = typedName(Flag.Names.front(), "compute_");
+  Span Code = typedName(Flag.Names.back(), "sm_");
+  if (!Virtual || !Code || statementStart(Virtual) != statementStart(Code))
+    return std::nullopt;
+  StringRef Before = Code.File->contents().take_front(Code.Begin);
+  std::string Both = (Code.text() + "," + Virtual.text()).str();
+  bool NeedsBrackets = Flag.Form == Syntax::Gencode && Before.ends_with("=");
+  return Edit{Code, NeedsBrackets ? "[" + Both + "]" : Both};
+}
+
+static std::optional<Edit> dropRealSuffix(const ArchFlag &Flag) {
+  Span Suffix = Flag.Value.slice(Flag.Names.front().Spelling.size()).spelling();
+  return Suffix.text() == "-real" ? std::optional(Edit{Suffix, ""})
+                                  : std::nullopt;
+}
+
+std::optional<Fix> addPtx(const CudaCompile &Each) {
+  // Code for `90a` need not compile for anything else.
+  if (Each.isSpecialized() || Each.isEmbeddedOnly())
+    return std::nullopt;
+  const ArchFlag *Highest = nullptr;
+  for (const ArchFlag &Flag : Each.archs().Flags)
+    if (!Flag.Images.empty() &&
+        (!Highest || Highest->Names.front().Value < Flag.Names.front().Value))
+      Highest = &Flag;
+  if (!Highest || !Highest->Names.front().Value)
+    return std::nullopt;
+  std::optional<Edit> Change = Highest->Form == Syntax::CMakeList
+                                   ? dropRealSuffix(*Highest)
+                                   : addPtxToCode(*Highest);
+  if (!Change)
+    return std::nullopt;
+  return makeFix(Each, /*IsSafe=*/true,
+                 "add PTX for compute_" + Highest->Names.front().Value->str(),
+                 {*Change});
+}
+
+/// \p Word, such as `sm_60`, `6.0` or `60-real`, for another architecture.
+static std::string renumber(StringRef Word, Arch Wanted) {
+  StringRef Prefix = Word.take_until(llvm::isDigit);
+  StringRef Rest = Word.drop_front(Prefix.size());
+  StringRef Number =
+      Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '.'; });
+  std::string Spelt =
+      Number.contains('.') ? Wanted.dotted() : Wanted.plain().str();
+  if (Wanted.Suffix)
+    Spelt += Wanted.Suffix;
+  return (Prefix + Spelt + Rest.drop_front(Number.size())).str();
+}
+
+/// Makes every name in \p Flag stand for \p Wanted.
+static std::vector<Edit> retarget(const ArchFlag &Flag, Arch Wanted) {
+  std::optional<TypedArch> Typed = findTyped(Flag);
+  if (!Typed)
+    return {};
+  if (!Typed->IsWholeFlag)
+    return {{Typed->Where, renumber(Typed->Where.text(), Wanted)}};
+  std::vector<Edit> Edits;
+  for (const ArchName &Name : Flag.Names)
+    Edits.push_back({Name.where(), renumber(Name.Spelling.str(), Wanted)});
+  return Edits;
+}
+
+/// `sm_86` for `86`, `sm86` or `sm_8.6`.
+static std::optional<Edit> respell(const ArchFlag &Flag, const ArchName &Name) {
+  std::string Digits = Name.number().str().str();
+  llvm::erase_if(Digits, [](char C) { return C == '.' || C == '_'; });
+  std::optional<Arch> Meant = Arch::parse(Digits);
+  if (!Meant || Meant->generation().empty())
+    return std::nullopt;
+  bool IsVirtual =
+      Name.Spelling.str().starts_with_insensitive("comp") ||
+      (Flag.Form != Syntax::ArchOption && &Name == Flag.Names.data());
+  std::string Prefix = Flag.Form == Syntax::CMakeList ? ""
+                       : IsVirtual                    ? "compute_"
+                                                      : "sm_";
+  if (Span Typed = Name.Spelling.spelling())
+    return Edit{Typed, Prefix + Digits};
+  Span Number = Name.number().spelling();
+  if (Number && Name.Spelling.str() == Prefix + Number.text().str())
+    return Edit{Number, Digits};
+  return std::nullopt;
+}
+
+/// The accepted architecture that is nearest to \p Rejected, and of its kind.
+static std::optional<Arch> nearestAccepted(const CudaCompile &Each,
+                                           Arch Rejected) {
+  std::optional<Arch> Nearest;
+  for (Arch Candidate : Each.toolkits().back().Archs) {
+    if (Candidate.Suffix != Rejected.Suffix ||
+        Candidate.isEmbedded() != Rejected.isEmbedded() ||
+        !acceptedByAll(Each, Candidate))
+      continue;
+    Nearest = Candidate;
+    if (Candidate > Rejected)
+      break;
+  }
+  // Special code is for its own GPU, which can at most have been renumbered.
+  bool IsSpecial = Rejected.Suffix || Rejected.isEmbedded();
+  if (Nearest && IsSpecial && Nearest->generation() != Rejected.generation())
+    return std::nullopt;
+  if (Nearest && Rejected.Suffix && !Rejected.isEmbedded())
+    return std::nullopt;
+  return Nearest;
+}
+
+static std::optional<Edit> useAllMajor(const CudaCompile &Each,
+                                       const ArchFlag &Flag) {
+  const BuildEditor *Editor = editorFor(Each.In.Project.System);
+  std::optional<TypedArch> Typed = findTyped(Flag);
+  if (!Editor || !Typed || Each.Step.IsDeviceOnly || Each.isSpecialized() ||
+      Each.isEmbeddedOnly() || !Each.toolkits().front().hasAllMajor() ||
+      !Editor->allowsAllMajor(Each.In, Flag))
+    return std::nullopt;
+  bool IsWholeValue =
+      Flag.Form == Syntax::ArchOption || Flag.Form == Syntax::CMakeList;
+  if (Span Value = Flag.Value.spelling(); Value && IsWholeValue)
+    return Edit{Value, "all-major"};
+  if (Typed->IsWholeFlag && !Typed->Where.text().contains("\" "))
+    return Edit{Typed->Where, "-arch=all-major"};
+  return std::nullopt;
+}
+
+/// Puts something that the toolkit accepts in place of the last flag to go.
+static std::optional<Fix> replaceLast(const CudaCompile &Each,
+                                      const ArchFlag &Flag) {
+  if (std::optional<Edit> Change = useAllMajor(Each, Flag))
+    return makeFix(
+        Each, false,
+        "build for every major architecture that the toolkit has, which "
+        "takes about three times as long as building for one",
+        {*Change});
+  std::optional<Arch> Old = Flag.Names.back().Value;
+  std::optional<Arch> Nearest =
+      Old ? nearestAccepted(Each, *Old) : std::nullopt;
+  if (!Nearest)
+    return std::nullopt;
+  return makeFix(Each, false, "build for sm_" + Nearest->str() + " instead",
+                 retarget(Flag, *Nearest));
+}
+
+/// Removes \p Flags. Nothing if one of them is not typed as a list's item.
+static std::optional<std::vector<Edit>>
+removeFlags(ArrayRef<const ArchFlag *> Flags, Span Spared = {}) {
+  std::vector<Span> Items;
+  for (const ArchFlag *Flag : Flags) {
+    std::optional<TypedArch> Typed = findTyped(*Flag);
+    if (Typed && Typed->Where == Spared)
+      continue;
+    if (!Typed || !Typed->IsInList)
+      return std::nullopt;
+    Items.push_back(Typed->Where);
+  }
+  return removeItems(std::move(Items));
+}
+
+std::optional<Fix> dropRejected(const CudaCompile &Each,
+                                ArrayRef<const ArchName *> Rejected) {
+  std::vector<const ArchFlag *> Dropped;
+  std::vector<Edit> Respelt;
+  std::vector<std::string> Names;
+  bool OthersRemain = false;
+  for (const ArchFlag &Flag : Each.archs().Flags) {
+    for (const ArchName &Name : Flag.Names) {
+      if (!llvm::is_contained(Rejected, &Name))
+        continue;
+      if (std::optional<Edit> Change =
+              Name.Value ? std::nullopt : respell(Flag, Name))
+        Respelt.push_back(*Change);
+      if (!Name.Value)
+        continue;
+      if (Dropped.empty() || Dropped.back() != &Flag)
+        Dropped.push_back(&Flag);
+      if (!llvm::is_contained(Names, "sm_" + Name.Value->str()))
+        Names.push_back("sm_" + Name.Value->str());
+    }
+    // Of several statements that must all go, the last one gets the new value.
+    bool IsDropped = !Dropped.empty() && Dropped.back() == &Flag;
+    bool IsAccepted = llvm::all_of(Flag.Names, [&](const ArchName &Name) {
+      return Each.rejecters(Name).empty();
+    });
+    OthersRemain |= !IsDropped && Flag.Kind != ArchFlag::Meaning::Default &&
+                    (IsAccepted || !Dropped.empty());
+  }
+  if (!Respelt.empty())
+    return makeFix(Each, false, "correct the spelling", std::move(Respelt));
+  if (Dropped.empty())
+    return std::nullopt;
+  if (auto Edits = OthersRemain ? removeFlags(Dropped) : std::nullopt)
+    return makeFix(Each, false, "drop " + listOf(Names), std::move(*Edits));
+
+  std::optional<Fix> Remedy = replaceLast(Each, *Dropped.back());
+  if (!Remedy)
+    return std::nullopt;
+  auto Others = removeFlags(Dropped, findTyped(*Dropped.back())->Where);
+  if (!Others)
+    return std::nullopt;
+  llvm::append_range(Remedy->Edits, *Others);
+  return Remedy;
+}
+
+std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus) {
+  if (Each.isSpecialized() || Each.isEmbeddedOnly())
+    return std::nullopt;
+  std::vector<Arch> Wanted;
+  llvm::copy_if(Gpus, std::back_inserter(Wanted),
+                [&](Arch Gpu) { return acceptedByAll(Each, Gpu); });
+  auto AddPtxIfEnough = [&]() -> std::optional<Fix> {
+    std::vector<GpuCode> Images = Each.archs().images(Each.toolkits().back());
+    bool IsLater = Gpus.back() > Images.back().Target;
+    return IsLater ? addPtx(Each) : std::nullopt;
+  };
+  const ArchFlag *Last = nullptr;
+  for (const ArchFlag &Flag : Each.archs().Flags)
+    if (findTyped(Flag) && !Flag.Images.empty())
+      Last = &Flag;
+  if (Wanted.empty() || !Last)
+    return AddPtxIfEnough();
+
+  TypedArch Typed = *findTyped(*Last);
+  std::vector<std::string> Items, Names;
+  for (Arch Gpu : Wanted) {
+    Names.push_back("sm_" + Gpu.str());
+    // CMake drops a repeated `-gencode` that is a word of its own.
+    bool IsOneWord = isCMakeFile(Typed.Where.File->path()) ||
+                     Typed.Where.text().starts_with("-gencode=");
+    Items.push_back(
+        Typed.IsWholeFlag
+            ? (IsOneWord ? "-gencode=" : "-gencode ") +
+                  ("arch=compute_" + Gpu.str() + ",code=" + Names.back())
+            : renumber(Typed.Where.text(), Gpu));
+  }
+  if (std::optional<Edit> Added = appendItems(Typed, Items))
+    return makeFix(Each, false,
+                   "add " + listOf(Names) +
+                       "; each architecture adds to the compile time",
+                   {*Added});
+  // A lone value can only be lowered, and its PTX then serves the later GPUs.
+  if (llvm::any_of(Last->Images, std::mem_fn(&GpuCode::isPortable)))
+    return makeFix(Each, false, "build for " + Names.front() + " instead",
+                   retarget(*Last, Wanted.front()));
+  return AddPtxIfEnough();
+}
+
+} // namespace cudalint

@@ -1,0 +1,23 @@
+// Fixes that change which architectures a compile builds for.
+
+#ifndef CUDALINT_LIB_RULES_FIXES_ARCHFIXES_H
+#define CUDALINT_LIB_RULES_FIXES_ARCHFIXES_H
+
+#include "Analysis/CudaCompiles.h"
+
+namespace cudalint {
+
+/// Adds PTX for the highest architecture. Safe.
+std::optional<Fix> addPtx(const CudaCompile &Each);
+
+/// Drops or respells \p Rejected. If nothing would be left, puts in a value
+/// that the toolkit accepts. Unsafe.
+std::optional<Fix> dropRejected(const CudaCompile &Each,
+                                ArrayRef<const ArchName *> Rejected);
+
+/// Adds what \p Gpus need. Unsafe, unless PTX is all that they can be given.
+std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus);
+
+} // namespace cudalint
+
+#endif

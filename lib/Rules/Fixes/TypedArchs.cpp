@@ -1,0 +1,219 @@
+#include "Fixes/TypedArchs.h"
+#include "cudalint/Build/Readers.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint {
+
+static bool isCMake(Span Where) { return isCMakeFile(Where.File->path()); }
+
+static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
+
+static bool startsCMakeCommand(StringRef Line) {
+  StringRef Rest = Line.ltrim().drop_while(isNameChar);
+  return Rest.size() < Line.ltrim().size() && Rest.ltrim().starts_with("(");
+}
+
+Span statementStart(Span Inside) {
+  const SourceFile &File = *Inside.File;
+  unsigned Line = Inside.line();
+  while (Line > 1 && (isCMake(Inside) ? !startsCMakeCommand(File.line(Line))
+                                      : File.line(Line - 1).ends_with("\\")))
+    --Line;
+  return {&File, File.lineStart(Line), File.lineStart(Line)};
+}
+
+/// The length of the separator that \p Text starts with, or ends with.
+static uint32_t separatorLength(StringRef Text, bool InCMake, bool Backwards) {
+  size_t Size = Text.size();
+  auto Take = [&](StringRef Part) {
+    return Backwards ? Text.consume_back(Part) : Text.consume_front(Part);
+  };
+  while (Take("\\\r\n") || Take("\\\n") || Take(" ") || Take("\t") ||
+         (InCMake && (Take(";") || Take("\r\n") || Take("\n"))))
+    ;
+  return Size - Text.size();
+}
+
+static Span separatorAfter(Span Item) {
+  StringRef Rest = Item.File->contents().substr(Item.End);
+  return {Item.File, Item.End,
+          Item.End + separatorLength(Rest, isCMake(Item), false)};
+}
+
+static Span separatorBefore(Span Item) {
+  StringRef Rest = Item.File->contents().take_front(Item.Begin);
+  return {Item.File, Item.Begin - separatorLength(Rest, isCMake(Item), true),
+          Item.Begin};
+}
+
+static bool isArchWord(StringRef Word) {
+  Word.consume_front("sm_") || Word.consume_front("compute_");
+  Word.consume_back("-real") || Word.consume_back("-virtual") ||
+      Word.consume_back("+PTX");
+  auto [Major, Minor] = Word.split('.');
+  return Arch::parse((Major + Minor).str()).has_value();
+}
+
+static bool isArchWordChar(char C) {
+  return isNameChar(C) || C == '.' || C == '-' || C == '+';
+}
+
+static Span wordAround(Span Inside) {
+  StringRef All = Inside.File->contents();
+  while (Inside.Begin && isArchWordChar(All[Inside.Begin - 1]))
+    --Inside.Begin;
+  Inside.End += All.substr(Inside.End).take_while(isArchWordChar).size();
+  return Inside;
+}
+
+static bool hasArchNeighbour(Span Word) {
+  Span Before = separatorBefore(Word), After = separatorAfter(Word);
+  return (Before.size() && isArchWord(wordAround(Before.atBegin()).text())) ||
+         (After.size() && isArchWord(wordAround(After.atEnd()).text()));
+}
+
+static Span findWholeFlag(const ArchFlag &Flag) {
+  Span Whole = Flag.Option.spelling();
+  size_t Needed = Whole.size();
+  for (const ArchName &Name : Flag.Names) {
+    Span Typed = Name.Spelling.spelling();
+    if (!Whole || Typed.File != Whole.File || Typed.Begin < Whole.Begin)
+      return {};
+    Whole.End = std::max(Whole.End, Typed.End);
+    Needed += Typed.size();
+  }
+  // Nothing but the flag's own keys and punctuation may lie between its parts.
+  SmallVector<StringRef> Words;
+  llvm::SplitString(Whole.text(), Words, " \t\r\n\\=,;[]\"'");
+  size_t Found = 0;
+  for (StringRef Word : Words)
+    if (!llvm::is_contained({"arch", "code", "-code", "--gpu-code"}, Word))
+      Found += Word.size();
+  if (Found != Needed)
+    return {};
+
+  StringRef All = Whole.File->contents();
+  auto Close = [&](bool IsOpen, StringRef Closer) {
+    if (IsOpen && All.substr(Whole.End).starts_with(Closer))
+      Whole.End += Closer.size();
+  };
+  for (int Round = 0; Round < 2; ++Round) {
+    Close(Whole.text().count('[') > Whole.text().count(']'), "]");
+    Close(Whole.text().count("\\\"") % 2, "\\\"");
+    Close(Whole.text().count('"') % 2, "\"");
+    Close(Whole.text().count('\'') % 2, "'");
+  }
+  return Whole;
+}
+
+std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
+  if (Flag.Names.empty())
+    return std::nullopt;
+  if (Span Whole = findWholeFlag(Flag))
+    return TypedArch{Whole, /*IsWholeFlag=*/true, /*IsInList=*/true};
+  Span Literal = Flag.Names.front().where();
+  if (!Literal || llvm::any_of(Flag.Names, [&](const ArchName &Name) {
+        return !Name.where() || wordAround(Name.where()) != wordAround(Literal);
+      }))
+    return std::nullopt;
+  Span Word = wordAround(Literal);
+  if (!isArchWord(Word.text()))
+    return std::nullopt;
+  bool IsElement =
+      Flag.Form == ArchFlag::Syntax::CMakeList && Flag.Value.spelling() == Word;
+  return TypedArch{Word, false, IsElement || hasArchNeighbour(Word)};
+}
+
+Span typedWordAt(Span Start) {
+  StringRef All = Start.File->contents();
+  Span Word = Start.atBegin();
+  for (unsigned Depth = 0; Word.End < All.size(); ++Word.End) {
+    char C = All[Word.End];
+    if (C == '(' || C == '{')
+      ++Depth;
+    else if (Depth && (C == ')' || C == '}'))
+      --Depth;
+    else if (C == '\n' || (!Depth && !isNameChar(C) && C != '$'))
+      break;
+  }
+  return Word;
+}
+
+/// Takes in the quotes that hold \p Item and nothing else.
+static Span withOwnQuotes(Span Item) {
+  StringRef All = Item.File->contents();
+  if (Item.Begin && All[Item.Begin - 1] == '"' &&
+      All.substr(Item.End).starts_with("\""))
+    return {Item.File, Item.Begin - 1, Item.End + 1};
+  return Item;
+}
+
+std::vector<Edit> removeItems(std::vector<Span> Items) {
+  llvm::sort(Items);
+  std::vector<Span> Runs;
+  for (Span Item : Items) {
+    Item = withOwnQuotes(Item);
+    if (!Runs.empty() && Runs.back().File == Item.File &&
+        separatorAfter(Runs.back()).End >= Item.Begin)
+      Runs.back().End = Item.End;
+    else
+      Runs.push_back(Item);
+  }
+  std::vector<Edit> Edits;
+  for (Span Run : Runs) {
+    Span After = separatorAfter(Run), Before = separatorBefore(Run);
+    StringRef Rest = Run.File->contents().substr(After.End);
+    bool IsLast = !After.size() || Rest.empty() ||
+                  StringRef("\r\n#)\"").contains(Rest[0]);
+    // The line before may end in a comment, which must not swallow the rest.
+    bool MayFollowComment = Before.text().contains('\n') &&
+                            Run.File->line(Before.line()).contains('#');
+    if (!IsLast)
+      Run.End = After.End;
+    else if (!MayFollowComment)
+      Run.Begin = Before.Begin;
+    Edits.push_back({Run, ""});
+  }
+  return Edits;
+}
+
+/// In CMake, what separates two items depends on whether the value is a list or
+/// a command line.
+static std::optional<std::string> cmakeSeparator(const TypedArch &Item) {
+  Span Start = statementStart(Item.Where);
+  StringRef Before = Span{Start.File, Start.Begin, Item.Where.Begin}.text();
+  bool IsQuoted = (Before.count('"') - Before.count("\\\"")) % 2;
+  bool IsCommandLine = Before.contains("CMAKE_CUDA_FLAGS");
+  if (!IsQuoted)
+    return IsCommandLine ? std::nullopt : std::optional<std::string>(" ");
+  StringRef Quoted =
+      Start.File->contents().substr(Start.Begin + Before.rfind('"') + 1);
+  Quoted = Quoted.split('"').first;
+  if (Quoted.contains(';') || Before.contains("CUDA_NVCC_FLAGS"))
+    return ";";
+  if (IsCommandLine || Quoted.contains(' '))
+    return " ";
+  if (!Item.IsWholeFlag || Before.contains_insensitive("compile_options") ||
+      Before.ltrim().starts_with_insensitive("list"))
+    return ";";
+  return std::nullopt;
+}
+
+std::optional<Edit> appendItems(const TypedArch &Last,
+                                ArrayRef<std::string> Items) {
+  std::optional<std::string> Separator = " ";
+  StringRef Before = separatorBefore(Last.Where).text();
+  if (isCMake(Last.Where))
+    Separator = cmakeSeparator(Last);
+  if (!Last.IsInList || !Separator)
+    return std::nullopt;
+  // One item a line stays one item a line.
+  if (*Separator == " " && Before.contains('\n'))
+    Separator = Before.str();
+  std::string Added;
+  for (const std::string &Item : Items)
+    Added += *Separator + Item;
+  return Edit{Last.Where.atEnd(), Added};
+}
+
+} // namespace cudalint

@@ -1,0 +1,145 @@
+#include "Analysis/CudaCompiles.h"
+#include "Analysis/LibraryUses.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+using Kind = Target::Kind;
+
+/// Whether the link line of \p Output has, or may have, what \p Use needs.
+static bool links(const Target &Output, const LibraryUse &Use) {
+  if (Output.HasUnknownInputs ||
+      (Output.LinksRuntime && Use.Library == &runtimeLibrary()))
+    return true;
+  return llvm::any_of(Output.Libraries, [&](const LinkedLibrary &Linked) {
+    const CudaLibrary *Library = libraryNamed(Linked.Name);
+    if (Library == Use.Library)
+      return !Use.IsLookup || Linked.IsAlwaysKept;
+    // A shared library finds its symbols in whatever its own libraries load.
+    if (Output.Type != Kind::SharedLibrary)
+      return false;
+    if (Library)
+      return llvm::is_contained(Library->Loads, Use.Library->LinkName);
+    return StringRef(Linked.Name).contains("cuda") ||
+           StringRef(Linked.Name).starts_with("torch");
+  });
+}
+
+/// Whether a shared library that lacks the link works all the same.
+static bool isSuppliedByOthers(TargetInBuild In, const LibraryUse &Use) {
+  for (const Target *Library : In.Variant.linkedParts(In.Output))
+    if (Library->Type == Kind::SharedLibrary && links(*Library, Use))
+      return true;
+  bool HasProgram = false;
+  for (const auto &User : In.Variant.Targets) {
+    if (User->Type != Kind::Executable ||
+        !llvm::is_contained(User->Dependencies, In.Output.Name))
+      continue;
+    if (!links(*User, Use))
+      return false;
+    HasProgram = true;
+  }
+  return HasProgram;
+}
+
+static bool hasUse(LibraryUses &Uses, const Target &Output,
+                   const LibraryUse &Use) {
+  return llvm::any_of(Uses.in(Output), [&](const LibraryUse &Other) {
+    return Other.Library == Use.Library;
+  });
+}
+
+/// Whether the library is missing only by the user's choice, or by a guess:
+/// another configuration has the same use, and links it.
+static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
+                              const Target &Holder, const LibraryUse &Use) {
+  ArrayRef<Configuration> Variants = In.Project.Configurations;
+  auto Links = [&](const Configuration &Other) {
+    const Target *Same = Other.find(In.Output.Name),
+                 *SameHolder = Other.find(Holder.Name);
+    return Same && links(*Same, Use) &&
+           (Same->HasUnknownInputs ||
+            (SameHolder && hasUse(Uses, *SameHolder, Use)));
+  };
+  for (auto Above = In.Variant.Parent; Above; Above = Variants[*Above].Parent)
+    if (Links(Variants[*Above]))
+      return true;
+  return llvm::any_of(Variants, [&](const Configuration &Other) {
+    return Other.Parent &&
+           Other.Assumptions.back().Type != Assumption::Kind::Switch &&
+           Links(Other);
+  });
+}
+
+static std::string describe(TargetInBuild In, const LibraryUse &Use) {
+  const CudaLibrary &Library = *Use.Library;
+  std::string Remedy =
+      In.Project.System == BuildSystem::CMake && !Library.CMakeTarget.empty()
+          ? Library.CMakeTarget.str()
+          : "-l" + Library.LinkName.str();
+  StringRef Name = llvm::sys::path::filename(In.Output.Name);
+  if (Use.IsLookup)
+    return llvm::formatv(
+        "'{0}' looks for {1} in the running program, but {2} is not "
+        "kept among its libraries, so dlsym finds nothing; link {3} "
+        "after -Wl,--no-as-needed",
+        Name, Use.Function, Library.Title, Remedy);
+  return llvm::formatv(
+      "'{0}' uses {1}, which nothing links, so {2} fails with "
+      "\"undefined reference to `{3}'\"; link {4}",
+      Name, Library.Title,
+      In.Output.Type == Kind::Executable ? "linking it"
+                                         : "a program that uses it",
+      Use.Function.empty() ? "cudaLaunchKernel" : Use.Function, Remedy);
+}
+
+/// \p Holder has the code with the use: the linked target, or an archive in it.
+static void checkUse(RuleContext &Context, TargetInBuild In,
+                     const Target &Holder, const LibraryUse &Use) {
+  // In CMake an archive passes its libraries on, so it is the one to name them.
+  bool BlamesHolder = In.Project.System == BuildSystem::CMake;
+  TargetInBuild Blamed{In.Project, In.Variant,
+                       BlamesHolder ? Holder : In.Output};
+  if (links(In.Output, Use) ||
+      Context.hasReported(Blamed.Output.Where, Use.Library->LinkName) ||
+      (In.Output.Type == Kind::SharedLibrary && isSuppliedByOthers(In, Use)) ||
+      isLinkedElsewhere(Context.get<LibraryUses>(), In, Holder, Use))
+    return;
+  Finding Found{Blamed.Output.Where, describe(Blamed, Use)};
+  Found.Notes.push_back(
+      {Use.Where, Use.Function.empty() ? "a kernel is launched here"
+                                       : Use.Function.str() + " is used here"});
+  noteConfiguration(In.Variant, Found);
+  if (const BuildEditor *Editor = editorFor(In.Project.System))
+    Found.Remedy = Editor->link(Blamed, *Use.Library, Use.IsLookup);
+  Context.report(std::move(Found), Use.Library->LinkName);
+}
+
+static void checkLink(RuleContext &Context, TargetInBuild In) {
+  LibraryUses &Uses = Context.get<LibraryUses>();
+  for (const LibraryUse &Use : Uses.in(In.Output))
+    checkUse(Context, In, In.Output, Use);
+  for (const Target *Archive : In.Variant.linkedParts(In.Output)) {
+    if (Archive->Type != Kind::StaticLibrary ||
+        llvm::all_of(Uses.in(*Archive),
+                     [&](auto &Use) { return links(In.Output, Use); }))
+      continue;
+    for (const LibraryUse &Use : Uses.pulledFrom(*Archive, In))
+      checkUse(Context, In, *Archive, Use);
+  }
+}
+
+void checkLinkMissing(RuleContext &Context) {
+  std::set<std::vector<const Target *>> Seen;
+  for (const Build &Project : Context.Builds.Builds)
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        if ((Output->Type == Kind::Executable ||
+             Output->Type == Kind::SharedLibrary) &&
+            !Output->HasUnknownInputs &&
+            Seen.insert(Variant.linkedParts(*Output)).second)
+          checkLink(Context, {Project, Variant, *Output});
+}
+
+} // namespace cudalint

@@ -1,0 +1,72 @@
+#include "RuleContext.h"
+#include "cudalint/Core/EmbeddedFile.h"
+#include "cudalint/Core/Wording.h"
+
+namespace cudalint {
+
+ArrayRef<EmbeddedFile> rulePages();
+
+StringRef Rule::page() const {
+  return findEmbedded(rulePages(), Name.str() + ".md");
+}
+
+std::string Rule::summary() const {
+  // The paragraph after the title.
+  std::string Sentence = page().split("\n\n").second.split("\n\n").first.str();
+  llvm::replace(Sentence, '\n', ' ');
+  return Sentence;
+}
+
+ArrayRef<Rule> allRules() {
+  static constexpr Rule Rules[] = {
+#define RULE(Name, Function, Level, IsOn)                                      \
+  {Name, Severity::Level, IsOn, Function},
+#include "cudalint/Rules/Rules.def"
+  };
+  return Rules;
+}
+
+Expected<const Rule &> findRule(StringRef Name) {
+  std::vector<std::string> Valid;
+  for (const Rule &Each : allRules()) {
+    if (Each.Name == Name)
+      return Each;
+    Valid.push_back(Each.Name.str());
+  }
+  return llvm::createStringError("unknown rule '" + Name + "'" +
+                                 suggestName(Name, Valid));
+}
+
+void RuleContext::report(Finding Found, StringRef Subject) {
+  if (Found.Where)
+    Reported.try_emplace({Found.Where.atBegin(), Subject.str()},
+                         std::move(Found));
+}
+
+bool RuleContext::hasReported(Span Where, StringRef Subject) const {
+  return !Where || Reported.contains({Where.atBegin(), Subject.str()});
+}
+
+std::vector<Finding> RuleContext::run(const Rule &Checked) {
+  Checked.Check(*this);
+  std::vector<Finding> Findings;
+  for (auto &[Place, Found] : std::exchange(Reported, {})) {
+    Found.Rule = Checked.Name;
+    Found.Level = Checked.DefaultLevel;
+    Findings.push_back(std::move(Found));
+  }
+  return Findings;
+}
+
+std::vector<Finding> runRules(ArrayRef<const Rule *> Rules,
+                              const BuildModel &Builds,
+                              const SourceModel &Sources,
+                              const RuleOptions &Options) {
+  RuleContext Context(Builds, Sources, Options);
+  std::vector<Finding> Findings;
+  for (const Rule *Each : Rules)
+    std::ranges::move(Context.run(*Each), std::back_inserter(Findings));
+  return Findings;
+}
+
+} // namespace cudalint

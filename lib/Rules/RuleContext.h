@@ -1,0 +1,48 @@
+// What a rule reads, and where it reports.
+
+#ifndef CUDALINT_LIB_RULES_RULECONTEXT_H
+#define CUDALINT_LIB_RULES_RULECONTEXT_H
+
+#include "cudalint/Rules/Rule.h"
+#include <map>
+
+namespace cudalint {
+
+class RuleContext {
+public:
+  RuleContext(const BuildModel &Builds, const SourceModel &Sources,
+              const RuleOptions &Options)
+      : Builds(Builds), Sources(Sources), Options(Options) {}
+
+  /// An analysis that rules share, made from this context when first asked for.
+  template <typename Analysis> Analysis &get() {
+    static const char Key = 0;
+    std::shared_ptr<void> &Slot = Analyses[&Key];
+    if (!Slot)
+      Slot = std::make_shared<Analysis>(*this);
+    return *static_cast<Analysis *>(Slot.get());
+  }
+
+  /// Keeps the first finding of the running rule for each place and \p Subject.
+  void report(Finding Found, StringRef Subject = {});
+  /// Lets a rule skip the work on a finding that would not be kept.
+  bool hasReported(Span Where, StringRef Subject = {}) const;
+
+  /// Runs \p Checked, and returns what it reports.
+  std::vector<Finding> run(const Rule &Checked);
+
+  const BuildModel &Builds;
+  const SourceModel &Sources;
+  const RuleOptions &Options;
+
+private:
+  std::map<const void *, std::shared_ptr<void>> Analyses;
+  std::map<std::pair<Span, std::string>, Finding> Reported;
+};
+
+#define RULE(Name, Function, Level, IsOn) void Function(RuleContext &Context);
+#include "cudalint/Rules/Rules.def"
+
+} // namespace cudalint
+
+#endif
