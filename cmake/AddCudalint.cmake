@@ -7,6 +7,8 @@ target_compile_options(cudalintOptions INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
   -ffunction-sections -fdata-sections -fvisibility-inlines-hidden
   $<$<BOOL:${CUDALINT_WERROR}>:-Werror>
+  # Clang finds fault with libstdc++ 12's own std::stable_sort.
+  -Wno-deprecated-declarations
   # Lets ccache reuse the precompiled header.
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 

@@ -1,3 +1,7 @@
 add_subdirectory(Core)
 add_subdirectory(Cuda)
 add_subdirectory(Build)
+add_subdirectory(Source)
+add_subdirectory(Rules)
+add_subdirectory(Report)
+add_subdirectory(Driver)

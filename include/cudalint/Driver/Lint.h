@@ -1,0 +1,66 @@
+// The engine: paths in, findings out.
+
+#ifndef CUDALINT_DRIVER_LINT_H
+#define CUDALINT_DRIVER_LINT_H
+
+#include "cudalint/Core/FileStore.h"
+#include "cudalint/Driver/Settings.h"
+#include "cudalint/Report/Report.h"
+
+namespace cudalint {
+
+struct LintRequest {
+  /// Absolute. Relative paths, and paths in messages, start here.
+  std::string Directory;
+  /// Files and folders. They are linted with the rest of their projects, and
+  /// only their own findings are reported.
+  std::vector<std::string> Paths;
+  Settings Flags;
+  /// Worker processes. With 0, sources are analysed in this process, which a
+  /// crash in Clang then ends.
+  unsigned Jobs = 1;
+  /// Contents to lint in place of what is on the disk, by absolute path.
+  std::map<std::string, std::string> Overlays;
+};
+
+/// One project, as one settings file has it.
+struct LintedProject {
+  FileStore Files;
+  Settings Chosen;
+  BuildModel Builds;
+};
+
+struct LintResult {
+  /// These own the files that findings point into.
+  std::vector<std::unique_ptr<LintedProject>> Projects;
+  Report Outcome;
+  /// Some finding is as severe as `fail-on` says.
+  bool Fails = false;
+};
+
+/// Fails only if a path or a setting is wrong. What cannot be understood is
+/// listed in the report.
+Expected<LintResult> lint(const LintRequest &Request);
+
+struct FixedFile {
+  std::string Path;
+  /// The project's root, outside which nothing may be written.
+  std::string Root;
+  std::string Old;
+  std::string New;
+};
+
+struct FixResult {
+  /// By path.
+  std::vector<FixedFile> Files;
+  /// Of the fixed text.
+  LintResult Remaining;
+  bool FailedBefore = false;
+};
+
+/// Fixes and lints again until nothing changes. Writes nothing.
+Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe);
+
+} // namespace cudalint
+
+#endif

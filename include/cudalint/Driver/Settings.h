@@ -1,0 +1,58 @@
+// What the user asks for, in `.cudalint.yaml` or with flags.
+
+#ifndef CUDALINT_DRIVER_SETTINGS_H
+#define CUDALINT_DRIVER_SETTINGS_H
+
+#include "cudalint/Rules/Rule.h"
+#include <map>
+
+namespace cudalint {
+
+inline constexpr llvm::StringLiteral SettingsFileName = ".cudalint.yaml";
+
+using RuleSet = std::set<const Rule *>;
+
+/// The rules that a name or a glob stands for; an error if there is none.
+Expected<RuleSet> matchRules(StringRef Glob);
+Expected<Severity> parseSeverityName(StringRef Name);
+
+/// What is unset is left to the file, or to the default.
+struct Settings {
+  struct PathIgnore {
+    std::string Pattern;
+    RuleSet Rules;
+  };
+
+  /// The folder of the file; patterns and paths are relative to it.
+  std::string Directory;
+
+  std::optional<RuleSet> Select;
+  RuleSet ExtendSelect;
+  RuleSet Ignore;
+  std::map<const Rule *, Severity> Severities;
+  std::optional<Severity> FailOn;
+  std::vector<std::string> Exclude;
+  std::vector<PathIgnore> PathIgnores;
+
+  std::optional<ArrayRef<Toolkit>> Toolkits;
+  std::optional<std::vector<Arch>> Gpus;
+  std::map<std::string, std::string, std::less<>> Variables;
+  /// The absolute path of a compile_commands.json, or of its folder.
+  std::string CompilationDatabase;
+  std::vector<std::string> LaunchCheckers;
+  std::string LaunchCheckStatement;
+
+  /// These settings, with \p Flags laid over them.
+  Settings overriddenBy(const Settings &Flags) const;
+
+  RuleSet enabledRules() const;
+  bool excludes(StringRef Path) const;
+  bool ignores(StringRef Path, const Rule &Reporter) const;
+};
+
+/// An error names the line, and the nearest valid name.
+Expected<Settings> parseSettings(const SourceFile &File);
+
+} // namespace cudalint
+
+#endif

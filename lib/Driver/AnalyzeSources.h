@@ -1,0 +1,29 @@
+// Decides which files are analysed with which flags, and gathers their facts.
+
+#ifndef CUDALINT_LIB_DRIVER_ANALYZESOURCES_H
+#define CUDALINT_LIB_DRIVER_ANALYZESOURCES_H
+
+#include "cudalint/Build/BuildModel.h"
+#include "cudalint/Core/FileStore.h"
+#include "cudalint/Source/SourceModel.h"
+
+namespace cudalint {
+
+struct SourceInputs {
+  FileStore &Files;
+  const BuildModel &Builds;
+  /// Every file of the project, for finding headers.
+  ArrayRef<std::string> ProjectFiles;
+  /// Those that are analysed even if no build compiles or includes them.
+  ArrayRef<std::string> Candidates;
+  /// The toolkit for those.
+  const Toolkit &Nvcc;
+  unsigned Jobs = 1;
+};
+
+/// The result does not depend on the number of jobs.
+SourceModel analyzeSources(const SourceInputs &Inputs, std::vector<Gap> &Gaps);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,18 @@
+cudalint_add_library(cudalintDriver
+  AnalyzeSources.cpp
+  FindFiles.cpp
+  FixLoop.cpp
+  GitIndex.cpp
+  IgnoreRules.cpp
+  Lint.cpp
+  ProjectRoot.cpp
+  Selection.cpp
+  Settings.cpp
+  SettingsFile.cpp
+  Suppressions.cpp
+  WorkerPool.cpp
+  DEPENDS cudalintRules cudalintReport cudalintYaml)
+
+# yaml-cpp reports errors by throwing.
+set_source_files_properties(SettingsFile.cpp PROPERTIES
+  COMPILE_OPTIONS -fexceptions SKIP_PRECOMPILE_HEADERS ON)

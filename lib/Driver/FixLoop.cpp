@@ -1,0 +1,65 @@
+#include "cudalint/Driver/Lint.h"
+#include "cudalint/Report/Fixes.h"
+
+namespace cudalint {
+
+/// Far more than fixes that converge need.
+static constexpr unsigned MaxPasses = 30;
+
+/// Safe fixes come first: they keep the values that unsafe ones then change.
+static std::vector<const Fix *> usableFixes(const Report &Outcome,
+                                            bool AllowUnsafe) {
+  std::vector<const Fix *> Fixes;
+  for (const Finding &Found : Outcome.Findings)
+    if (Found.Remedy && (AllowUnsafe || Found.Remedy->IsSafe))
+      Fixes.push_back(&*Found.Remedy);
+  std::ranges::stable_partition(Fixes, &Fix::IsSafe);
+  return Fixes;
+}
+
+static std::string rootOf(const LintResult &Linted, const SourceFile &File) {
+  for (const auto &Project : Linted.Projects)
+    if (Project->Files.isInProject(File.path()))
+      return Project->Files.root().str();
+  llvm_unreachable("every file is in a project");
+}
+
+Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
+  FixResult Result;
+  std::map<std::string, FixedFile> Changed;
+  std::vector<std::string> Advice;
+  size_t FixCount = 0;
+  for (unsigned Pass = 0;; ++Pass) {
+    if (Error Failure = lint(Request).moveInto(Result.Remaining))
+      return Failure;
+    Result.FailedBefore |= Pass == 0 && Result.Remaining.Fails;
+    AppliedFixes Applied =
+        applyFixes(usableFixes(Result.Remaining.Outcome, AllowUnsafe));
+    if (Applied.Contents.empty())
+      break;
+    if (Pass == MaxPasses)
+      return llvm::createStringError(
+          "the fixes do not settle after " + Twine(MaxPasses) +
+          " passes, so no file was changed; this is a bug in cudalint");
+    FixCount += Applied.Fixes.size();
+    for (const Fix *Remedy : Applied.Fixes)
+      if (!Remedy->Advice.empty() &&
+          !llvm::is_contained(Advice, Remedy->Advice))
+        Advice.push_back(Remedy->Advice);
+    for (const auto &[File, Contents] : Applied.Contents) {
+      std::string Path = File->path().str();
+      Changed.try_emplace(Path, Path, rootOf(Result.Remaining, *File),
+                          File->contents().str());
+      Changed[Path].New = Request.Overlays[Path] = Contents;
+    }
+  }
+  for (auto &[Path, File] : Changed)
+    Result.Files.push_back(std::move(File));
+  Report &Outcome = Result.Remaining.Outcome;
+  Outcome.FixesApplied = FixCount;
+  Outcome.FilesFixed = Result.Files.size();
+  llvm::append_range(Outcome.Remarks, Advice);
+  return Result;
+}
+
+} // namespace cudalint

@@ -1,0 +1,170 @@
+#include "cudalint/Driver/Lint.h"
+#include "AnalyzeSources.h"
+#include "Selection.h"
+#include "Suppressions.h"
+#include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace cudalint {
+
+static bool isLintable(StringRef Path) {
+  return languageOfFile(Path) || isHeaderFile(Path) || isBuildFile(Path);
+}
+
+namespace {
+
+/// Lints one selection, and adds to the result of the whole run.
+class ProjectLinter {
+public:
+  ProjectLinter(const LintRequest &Request, Selection &Selected,
+                LintResult &Result)
+      : Request(Request), Selected(Selected), Chosen(Selected.Chosen),
+        Result(Result), Project(*Result.Projects.emplace_back(new LintedProject{
+                            {llvm::vfs::getRealFileSystem(), Selected.Root},
+                            Selected.Chosen})) {
+    for (const auto &[Path, Contents] : Request.Overlays)
+      if (Project.Files.isInProject(Path))
+        Project.Files.overlay(Path, Contents);
+    ForBuilds.Toolkits = Chosen.Toolkits.value_or(ForBuilds.Toolkits);
+    ForBuilds.Variables = Chosen.Variables;
+  }
+
+  Error run() {
+    size_t Files = llvm::count_if(Selected.Wanted.keys(), isLintable);
+    if (!Files)
+      return Error::success();
+    Result.Outcome.Files += Files;
+    Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
+    if (!Chosen.CompilationDatabase.empty())
+      if (Error Failure = addDatabase())
+        return Failure;
+
+    std::vector<Gap> Gaps;
+    for (const Build &Each : Project.Builds.Builds)
+      llvm::append_range(Gaps, Each.Gaps);
+    SourceModel Sources = analyzeSources(
+        {Project.Files, Project.Builds, Selected.All, Selected.Included,
+         ForBuilds.Toolkits.back(), Request.Jobs},
+        Gaps);
+    for (Finding &Found : runRules(llvm::to_vector(Chosen.enabledRules()),
+                                   Project.Builds, Sources, ruleOptions()))
+      keepIfWanted(std::move(Found));
+    for (Gap &Skipped : Gaps)
+      if (Selected.Wanted.contains(Skipped.Path))
+        Result.Outcome.Gaps.push_back(std::move(Skipped));
+    countLaunches(Sources);
+    return Error::success();
+  }
+
+private:
+  Error addDatabase() {
+    std::string Path = Chosen.CompilationDatabase;
+    if (llvm::sys::fs::is_directory(Path))
+      Path = resolvePath(Path, "compile_commands.json");
+    auto Buffer = llvm::MemoryBuffer::getFile(Path);
+    if (!Buffer)
+      return errorIn(Request, Path, " " + Buffer.getError().message());
+    // It may lie outside the project.
+    Project.Files.overlay(Path, (*Buffer)->getBuffer().str());
+    Expected<Build> Read = readCompilationDatabase(*Project.Files.read(Path),
+                                                   Project.Files, ForBuilds);
+    if (!Read)
+      return errorIn(Request, Path, " " + llvm::toString(Read.takeError()));
+    Project.Builds.Builds.push_back(std::move(*Read));
+    Selected.Wanted.insert(Path);
+    return Error::success();
+  }
+
+  RuleOptions ruleOptions() const {
+    RuleOptions Options{ForBuilds.Toolkits,
+                        Chosen.Gpus.value_or(std::vector<Arch>()),
+                        Chosen.LaunchCheckers, Chosen.LaunchCheckStatement};
+    llvm::sort(Options.Gpus);
+    Options.Gpus.erase(llvm::unique(Options.Gpus), Options.Gpus.end());
+    return Options;
+  }
+
+  bool isWanted(const Finding &Found) const {
+    StringRef Path = Found.Where.File->path();
+    if (Selected.Wanted.contains(Path))
+      return true;
+    // A source that needs a library is the cause of a finding in a build file.
+    return StringRef(Found.Rule).starts_with("link-") && !Found.Notes.empty() &&
+           Selected.Wanted.contains(Found.Notes.front().Where.File->path()) &&
+           std::ranges::binary_search(Selected.Included, Path);
+  }
+
+  void keepIfWanted(Finding Found) {
+    const Rule &Reporter = llvm::cantFail(findRule(Found.Rule));
+    if (!isWanted(Found) ||
+        Chosen.ignores(Found.Where.File->path(), Reporter) ||
+        Comments.hides(Found))
+      return;
+    if (auto Level = Chosen.Severities.find(&Reporter);
+        Level != Chosen.Severities.end())
+      Found.Level = Level->second;
+    // A fix stays out of what is excluded, ignored or another's.
+    if (Found.Remedy &&
+        llvm::any_of(Found.Remedy->Edits, [&](const Edit &Each) {
+          return !std::ranges::binary_search(Selected.Included,
+                                             Each.Range.File->path());
+        }))
+      Found.Remedy.reset();
+    Result.Fails |= Found.Level >= Chosen.FailOn.value_or(Severity::Warning);
+    if (!Chosen.Toolkits && Result.Outcome.Remarks.empty() &&
+        (Found.Rule == "arch-unsupported" || Found.Rule == "arch-uncovered"))
+      Result.Outcome.Remarks.push_back(
+          "Linted for " + describeToolkits(ForBuilds.Toolkits) +
+          ", the newest; --cuda-version chooses others.");
+    Result.Outcome.Findings.push_back(std::move(Found));
+  }
+
+  void countLaunches(const SourceModel &Sources) {
+    std::set<Span> Launches;
+    for (const Unit &Each : Sources.Units)
+      for (const Unit::LaunchPosition &Launch : Each.LaunchPositions)
+        if (Selected.Wanted.contains(Launch.Where.File->path()))
+          Launches.insert(Launch.Where);
+    Result.Outcome.Launches += Launches.size();
+  }
+
+  const LintRequest &Request;
+  Selection &Selected;
+  const Settings &Chosen;
+  LintResult &Result;
+  LintedProject &Project;
+  BuildOptions ForBuilds;
+  Suppressions Comments;
+};
+
+} // namespace
+
+/// Two selections may both reach one finding, each through its own files.
+static void sortAndDeduplicate(Report &Outcome) {
+  auto Key = [](const Finding &Found) {
+    return std::make_tuple(Found.Where.File->path(), Found.Where.Begin,
+                           Found.Where.End, StringRef(Found.Rule),
+                           StringRef(Found.Message));
+  };
+  std::ranges::stable_sort(Outcome.Findings, {}, Key);
+  Outcome.Findings.erase(std::ranges::unique(Outcome.Findings, {}, Key).begin(),
+                         Outcome.Findings.end());
+  llvm::sort(Outcome.Gaps);
+  Outcome.Gaps.erase(llvm::unique(Outcome.Gaps), Outcome.Gaps.end());
+}
+
+Expected<LintResult> lint(const LintRequest &Request) {
+  Expected<std::vector<Selection>> Selections = selectFiles(Request);
+  if (!Selections)
+    return Selections.takeError();
+  LintResult Result;
+  for (Selection &Selected : *Selections)
+    if (Error Failure = ProjectLinter(Request, Selected, Result).run())
+      return Failure;
+  sortAndDeduplicate(Result.Outcome);
+  return Result;
+}
+
+} // namespace cudalint

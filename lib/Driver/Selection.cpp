@@ -1,0 +1,124 @@
+#include "Selection.h"
+#include "FindFiles.h"
+#include "ProjectRoot.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+Error errorIn(const LintRequest &Request, StringRef Path, const Twine &Rest) {
+  return llvm::createStringError(relativePath(Request.Directory, Path) + ":" +
+                                 Rest);
+}
+
+namespace {
+
+class Selector {
+public:
+  explicit Selector(const LintRequest &Request) : Request(Request) {}
+
+  Expected<std::vector<Selection>> run() {
+    std::map<std::string, std::vector<std::string>> NamedByRoot;
+    llvm::StringMap<std::string> RootOfFolder;
+    for (const std::string &Given : Request.Paths) {
+      llvm::SmallString<256> Path;
+      if (std::error_code Failure =
+              fs::real_path(resolvePath(Request.Directory, Given), Path))
+        return llvm::createStringError(Given + ": " + Failure.message());
+      StringRef Folder =
+          fs::is_directory(Path) ? Path.str() : path::parent_path(Path);
+      std::string &Root = RootOfFolder[Folder];
+      if (Root.empty())
+        Root = findProjectRoot(Folder, Request.Directory);
+      NamedByRoot[Root].emplace_back(Path);
+    }
+    for (const auto &[Root, Named] : NamedByRoot)
+      if (Error Failure = selectIn(Root, Named))
+        return Failure;
+    return std::move(Result);
+  }
+
+private:
+  /// The settings for the files in \p Folder, with the flags laid over them.
+  Expected<const Settings *> settingsFor(StringRef Folder) {
+    if (const Settings *Known = SettingsOfFolder.lookup(Folder))
+      return Known;
+    std::string Path = resolvePath(Folder, SettingsFileName);
+    Settings Own;
+    if (!Folder.empty() && fs::exists(Path)) {
+      auto Buffer = llvm::MemoryBuffer::getFile(Path);
+      if (!Buffer)
+        return errorIn(Request, Path, " " + Buffer.getError().message());
+      Expected<Settings> Parsed =
+          parseSettings({Path, (*Buffer)->getBuffer().str()});
+      if (!Parsed)
+        return errorIn(Request, Path, llvm::toString(Parsed.takeError()));
+      Own = std::move(*Parsed);
+    } else if (!Folder.empty()) {
+      Expected<const Settings *> Above = settingsFor(path::parent_path(Folder));
+      return Above ? SettingsOfFolder[Folder] = *Above : std::move(Above);
+    }
+    return SettingsOfFolder[Folder] =
+               &AllSettings.emplace_back(Own.overriddenBy(Request.Flags));
+  }
+
+  /// Whether the closest settings exclude the file, or those further up do.
+  Expected<bool> isExcluded(StringRef Path) {
+    for (StringRef Folder = path::parent_path(Path); !Folder.empty();) {
+      Expected<const Settings *> Chosen = settingsFor(Folder);
+      if (!Chosen)
+        return Chosen.takeError();
+      if ((*Chosen)->excludes(Path))
+        return true;
+      Folder = path::parent_path((*Chosen)->Directory);
+    }
+    return false;
+  }
+
+  Error selectIn(const std::string &Root, ArrayRef<std::string> Named) {
+    // A wrong setting is an error even where there is nothing to lint.
+    for (const std::string &Path : Named)
+      if (Error Failure = settingsFor(Path).takeError())
+        return Failure;
+    FileStore Files(llvm::vfs::getRealFileSystem(), Root);
+    std::vector<std::string> All = findFiles(Files, Named), Included;
+    llvm::StringSet<> NamedSet(llvm::from_range, Named);
+    std::map<std::string, llvm::StringSet<>> WantedBySettings;
+    for (const std::string &Path : All) {
+      Expected<bool> IsExcluded = isExcluded(Path);
+      if (!IsExcluded)
+        return IsExcluded.takeError();
+      if (*IsExcluded)
+        continue;
+      Included.push_back(Path);
+      StringRef Above = Path;
+      while (!Above.empty() && !NamedSet.contains(Above))
+        Above = path::parent_path(Above);
+      if (!Above.empty())
+        WantedBySettings[SettingsOfFolder[path::parent_path(Path)]->Directory]
+            .insert(Path);
+    }
+    for (auto &[Folder, Wanted] : WantedBySettings)
+      Result.push_back(
+          {Root, *SettingsOfFolder[Folder], All, Included, std::move(Wanted)});
+    return Error::success();
+  }
+
+  const LintRequest &Request;
+  std::deque<Settings> AllSettings;
+  llvm::StringMap<const Settings *> SettingsOfFolder;
+  std::vector<Selection> Result;
+};
+
+} // namespace
+
+Expected<std::vector<Selection>> selectFiles(const LintRequest &Request) {
+  return Selector(Request).run();
+}
+
+} // namespace cudalint

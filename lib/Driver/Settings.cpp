@@ -1,0 +1,73 @@
+#include "cudalint/Driver/Settings.h"
+#include "IgnoreRules.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Wording.h"
+
+namespace cudalint {
+
+Expected<RuleSet> matchRules(StringRef Glob) {
+  RuleSet Matches;
+  for (const Rule &Each : allRules())
+    if (matchesGlob(Glob, Each.Name))
+      Matches.insert(&Each);
+  if (Matches.empty())
+    return findRule(Glob).takeError();
+  return Matches;
+}
+
+Expected<Severity> parseSeverityName(StringRef Name) {
+  if (std::optional<Severity> Level = parseSeverity(Name))
+    return *Level;
+  return llvm::createStringError(
+      "unknown severity '" + Name + "'" +
+      suggestName(Name, {"error", "warning", "note"}));
+}
+
+RuleSet Settings::enabledRules() const {
+  RuleSet Enabled = ExtendSelect;
+  for (const Rule &Each : allRules())
+    if (Select ? Select->contains(&Each) : Each.IsOnByDefault)
+      Enabled.insert(&Each);
+  std::erase_if(Enabled,
+                [&](const Rule *Each) { return Ignore.contains(Each); });
+  return Enabled;
+}
+
+Settings Settings::overriddenBy(const Settings &Flags) const {
+  Settings Result = *this;
+  Result.Select = Flags.Select ? Flags.Select : enabledRules();
+  Result.ExtendSelect = Flags.ExtendSelect;
+  Result.Ignore = Flags.Ignore;
+  if (Flags.FailOn)
+    Result.FailOn = Flags.FailOn;
+  if (Flags.Toolkits)
+    Result.Toolkits = Flags.Toolkits;
+  if (Flags.Gpus)
+    Result.Gpus = Flags.Gpus;
+  if (!Flags.CompilationDatabase.empty())
+    Result.CompilationDatabase = Flags.CompilationDatabase;
+  for (const auto &[Name, Value] : Flags.Variables)
+    Result.Variables[Name] = Value;
+  return Result;
+}
+
+static bool covers(StringRef Directory, ArrayRef<std::string> Patterns,
+                   StringRef Path) {
+  IgnoreRules Rules;
+  for (const std::string &Pattern : Patterns)
+    Rules.add(Directory, Pattern);
+  return !Patterns.empty() && Rules.covers(Path);
+}
+
+bool Settings::excludes(StringRef Path) const {
+  return covers(Directory, Exclude, Path);
+}
+
+bool Settings::ignores(StringRef Path, const Rule &Reporter) const {
+  return llvm::any_of(PathIgnores, [&](const PathIgnore &Each) {
+    return Each.Rules.contains(&Reporter) &&
+           covers(Directory, Each.Pattern, Path);
+  });
+}
+
+} // namespace cudalint

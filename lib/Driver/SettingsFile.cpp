@@ -1,0 +1,187 @@
+// Reads .cudalint.yaml. Every scalar is read as text, so that `12.10` does not
+// become 12.1.
+
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/Settings.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include <yaml-cpp/yaml.h>
+
+namespace cudalint {
+
+static constexpr llvm::StringLiteral FormatVersion = "1";
+
+[[noreturn]] static void fail(const YAML::Node &At, const Twine &Message) {
+  throw YAML::Exception(At.Mark(), Message.str());
+}
+
+template <typename T> static T orFail(const YAML::Node &At, Expected<T> Value) {
+  if (!Value)
+    fail(At, llvm::toString(Value.takeError()));
+  return std::move(*Value);
+}
+
+static std::string textOf(const YAML::Node &Value) {
+  if (!Value.IsScalar())
+    fail(Value, "expected a single value");
+  return Value.Scalar();
+}
+
+/// A list, or one value that stands for a list of one.
+static std::vector<YAML::Node> itemsOf(const YAML::Node &Value) {
+  if (Value.IsSequence())
+    return {Value.begin(), Value.end()};
+  if (Value.IsMap())
+    fail(Value, "expected a list");
+  return Value.IsNull() ? std::vector<YAML::Node>() : std::vector{Value};
+}
+
+static std::vector<std::string> textsOf(const YAML::Node &Value) {
+  std::vector<std::string> Texts;
+  for (const YAML::Node &Item : itemsOf(Value))
+    Texts.push_back(textOf(Item));
+  return Texts;
+}
+
+/// The names in a list, where one item may hold several, as a flag does.
+static void
+forEachName(const YAML::Node &Value,
+            function_ref<void(const YAML::Node &, StringRef)> Visit) {
+  for (const YAML::Node &Item : itemsOf(Value)) {
+    std::string Names = textOf(Item);
+    for (StringRef Name : llvm::split(Names, ','))
+      Visit(Item, Name.trim());
+  }
+}
+
+static void
+forEachEntry(const YAML::Node &Value,
+             function_ref<void(const YAML::Node &, const YAML::Node &)> Visit) {
+  if (!Value.IsMap() && !Value.IsNull())
+    fail(Value, "expected lines of the form 'name: value'");
+  std::set<std::string> Seen;
+  for (const auto &Entry : Value) {
+    if (!Seen.insert(textOf(Entry.first)).second)
+      fail(Entry.first, "'" + textOf(Entry.first) + "' is given twice");
+    Visit(Entry.first, Entry.second);
+  }
+}
+
+static RuleSet rulesOf(const YAML::Node &Value) {
+  RuleSet Rules;
+  forEachName(Value, [&](const YAML::Node &Item, StringRef Glob) {
+    Rules.merge(orFail(Item, matchRules(Glob)));
+  });
+  return Rules;
+}
+
+namespace {
+
+using Node = const YAML::Node &;
+
+struct Key {
+  llvm::StringLiteral Name;
+  void (*Read)(Node Value, Settings &Into);
+};
+
+} // namespace
+
+static void readVersion(Node Value, Settings &) {
+  if (textOf(Value) != FormatVersion)
+    fail(Value, "this cudalint reads version " + FormatVersion +
+                    " of the format, not '" + textOf(Value) + "'");
+}
+
+static void readSeverities(Node Value, Settings &Into) {
+  forEachEntry(Value, [&](Node Rules, Node Level) {
+    for (const Rule *Each : rulesOf(Rules))
+      Into.Severities[Each] = orFail(Level, parseSeverityName(textOf(Level)));
+  });
+}
+
+static void readPathIgnores(Node Value, Settings &Into) {
+  forEachEntry(Value, [&](Node Pattern, Node Rules) {
+    Into.PathIgnores.push_back({textOf(Pattern), rulesOf(Rules)});
+  });
+}
+
+static void readGpus(Node Value, Settings &Into) {
+  Into.Gpus.emplace();
+  forEachName(Value, [&](Node Item, StringRef Name) {
+    Into.Gpus->push_back(orFail(Item, parseGpu(Name)));
+  });
+}
+
+static void readVariables(Node Value, Settings &Into) {
+  forEachEntry(Value, [&](Node Name, Node Given) {
+    Into.Variables[textOf(Name)] = Given.IsNull() ? "" : textOf(Given);
+  });
+}
+
+static void readStatement(Node Value, Settings &Into) {
+  Into.LaunchCheckStatement = StringRef(textOf(Value)).trim();
+  if (StringRef(Into.LaunchCheckStatement).contains('\n'))
+    fail(Value, "expected a statement on one line");
+  if (StringRef(Into.LaunchCheckStatement).ends_with(")"))
+    Into.LaunchCheckStatement += ';';
+}
+
+static constexpr Key Keys[] = {
+    {"version", readVersion},
+    {"select",
+     [](Node Value, Settings &Into) { Into.Select = rulesOf(Value); }},
+    {"extend-select",
+     [](Node Value, Settings &Into) { Into.ExtendSelect = rulesOf(Value); }},
+    {"ignore",
+     [](Node Value, Settings &Into) { Into.Ignore = rulesOf(Value); }},
+    {"severity", readSeverities},
+    {"fail-on",
+     [](Node Value, Settings &Into) {
+       Into.FailOn = orFail(Value, parseSeverityName(textOf(Value)));
+     }},
+    {"exclude",
+     [](Node Value, Settings &Into) { Into.Exclude = textsOf(Value); }},
+    {"per-path-ignores", readPathIgnores},
+    {"cuda-version",
+     [](Node Value, Settings &Into) {
+       Into.Toolkits = orFail(Value, parseToolkitRange(textOf(Value)));
+     }},
+    {"gpus", readGpus},
+    {"variables", readVariables},
+    {"build-dir",
+     [](Node Value, Settings &Into) {
+       Into.CompilationDatabase = resolvePath(Into.Directory, textOf(Value));
+     }},
+    {"launch-checkers",
+     [](Node Value, Settings &Into) { Into.LaunchCheckers = textsOf(Value); }},
+    {"launch-check-statement", readStatement},
+};
+
+static void readKey(Node Name, Node Value, Settings &Into) {
+  std::vector<std::string> Valid;
+  for (const Key &Each : Keys) {
+    // A key with no value is as good as absent.
+    if (Each.Name == textOf(Name))
+      return Value.IsNull() ? void() : Each.Read(Value, Into);
+    Valid.push_back(Each.Name.str());
+  }
+  fail(Name, "unknown setting '" + textOf(Name) + "'" +
+                 suggestName(textOf(Name), Valid));
+}
+
+Expected<Settings> parseSettings(const SourceFile &File) {
+  Settings Result;
+  Result.Directory = llvm::sys::path::parent_path(File.path());
+  try {
+    forEachEntry(YAML::Load(File.contents().str()),
+                 [&](Node Name, Node Value) { readKey(Name, Value, Result); });
+  } catch (const YAML::Exception &Problem) {
+    return llvm::createStringError(
+        Twine(std::max(Problem.mark.line, 0) + 1) + ":" +
+        Twine(std::max(Problem.mark.column, 0) + 1) + ": " + Problem.msg);
+  }
+  return Result;
+}
+
+} // namespace cudalint

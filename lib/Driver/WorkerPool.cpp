@@ -1,0 +1,194 @@
+#include "WorkerPool.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/Process.h"
+#include <csignal>
+#include <fcntl.h>
+#include <fstream>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace cudalint {
+
+using Clock = std::chrono::steady_clock;
+using llvm::sys::RetryAfterSignal;
+
+static bool sendAll(int Socket, const void *Data, size_t Size) {
+  for (const char *At = static_cast<const char *>(Data); Size;) {
+    ssize_t Sent = RetryAfterSignal(-1, send, Socket, At, Size, MSG_NOSIGNAL);
+    if (Sent <= 0)
+      return false;
+    At += Sent;
+    Size -= Sent;
+  }
+  return true;
+}
+
+static bool receiveAll(int Socket, void *Data, size_t Size) {
+  for (char *At = static_cast<char *>(Data); Size;) {
+    ssize_t Received =
+        RetryAfterSignal(-1, recv, Socket, At, Size, MSG_WAITALL);
+    if (Received <= 0)
+      return false;
+    At += Received;
+    Size -= Received;
+  }
+  return true;
+}
+
+/// Makes a worker's death quiet, and sure to come with its parent's.
+static void confine(const WorkerLimits &Limits) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  for (int Signal : {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP})
+    std::signal(Signal, SIG_DFL);
+  uint64_t Pages = 0;
+  std::ifstream("/proc/self/statm") >> Pages;
+  rlim_t Allowed =
+      Pages * llvm::sys::Process::getPageSizeEstimate() + Limits.Memory;
+  rlimit Memory{Allowed, Allowed}, NoCore{0, 0};
+  if (Pages)
+    setrlimit(RLIMIT_AS, &Memory);
+  setrlimit(RLIMIT_CORE, &NoCore);
+}
+
+[[noreturn]] static void serve(int Socket,
+                               function_ref<std::string(size_t)> Work) {
+  for (size_t Job = 0; receiveAll(Socket, &Job, sizeof Job);) {
+    std::string Bytes = Work(Job);
+    size_t Size = Bytes.size();
+    if (!sendAll(Socket, &Size, sizeof Size) ||
+        !sendAll(Socket, Bytes.data(), Size))
+      break;
+  }
+  _exit(0);
+}
+
+namespace {
+
+class Worker {
+public:
+  Worker() = default;
+  Worker(const Worker &) = delete;
+  ~Worker() { stop(); }
+
+  Error assign(size_t NewJob, const WorkerLimits &Limits,
+               function_ref<std::string(size_t)> Work) {
+    if (!Process)
+      if (Error Failure = start(Limits, Work))
+        return Failure;
+    Job = NewJob;
+    Deadline = Clock::now() + Limits.TimePerJob;
+    // If the worker is gone, collect() finds out.
+    sendAll(Socket, &NewJob, sizeof NewJob);
+    return Error::success();
+  }
+
+  Expected<std::string> collect() {
+    size_t Size = 0;
+    if (receiveAll(Socket, &Size, sizeof Size)) {
+      std::string Bytes(Size, '\0');
+      if (receiveAll(Socket, Bytes.data(), Size))
+        return Bytes;
+    }
+    stop();
+    return llvm::createStringError(
+        "its analysis crashed, or ran out of memory");
+  }
+
+  void stop() {
+    if (!Process)
+      return;
+    close(Socket);
+    kill(Process, SIGKILL);
+    RetryAfterSignal(-1, waitpid, std::exchange(Process, 0), nullptr, 0);
+  }
+
+  int Socket = -1;
+  std::optional<size_t> Job;
+  Clock::time_point Deadline;
+
+private:
+  Error start(const WorkerLimits &Limits,
+              function_ref<std::string(size_t)> Work) {
+    int Ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends))
+      return cannotStart();
+    pid_t Child = fork();
+    if (Child == 0) {
+      close(Ends[0]);
+      confine(Limits);
+      serve(Ends[1], Work);
+    }
+    Error Failure = Child < 0 ? cannotStart() : Error::success();
+    close(Ends[1]);
+    if (Child < 0)
+      close(Ends[0]);
+    Process = std::max(Child, 0);
+    Socket = Ends[0];
+    return Failure;
+  }
+
+  static Error cannotStart() {
+    return llvm::createStringError("no worker process could be started: " +
+                                   llvm::sys::StrError());
+  }
+
+  pid_t Process = 0;
+};
+
+} // namespace
+
+/// Waits until a busy worker answers or runs out of time. Gives an entry for
+/// each worker, or none if all are idle.
+static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers) {
+  std::vector<pollfd> Sockets;
+  Clock::time_point Earliest = Clock::time_point::max();
+  for (const Worker &Each : Workers) {
+    Sockets.push_back({Each.Job ? Each.Socket : -1, POLLIN, 0});
+    if (Each.Job)
+      Earliest = std::min(Earliest, Each.Deadline);
+  }
+  if (Earliest == Clock::time_point::max())
+    return {};
+  auto Wait =
+      std::chrono::ceil<std::chrono::milliseconds>(Earliest - Clock::now());
+  poll(Sockets.data(), Sockets.size(), std::max<int>(Wait.count(), 0));
+  return Sockets;
+}
+
+void runInWorkers(size_t Count, const WorkerLimits &Limits,
+                  function_ref<std::string(size_t)> Work,
+                  function_ref<void(size_t, Expected<std::string>)> Done) {
+  std::vector<Worker> Workers(std::min<size_t>(Limits.Processes, Count));
+  size_t Next = 0;
+  auto Feed = [&](Worker &Idle) {
+    for (; !Idle.Job && Next < Count; ++Next)
+      if (Error Failure = Idle.assign(Next, Limits, Work))
+        Done(Next, std::move(Failure));
+  };
+  llvm::for_each(Workers, Feed);
+  for (std::vector<pollfd> Sockets; !(Sockets = waitForAny(Workers)).empty();) {
+    Clock::time_point Now = Clock::now();
+    for (auto [Each, Polled] : llvm::zip(Workers, Sockets)) {
+      if (!Each.Job || (!Polled.revents && Now < Each.Deadline))
+        continue;
+      size_t Job = *std::exchange(Each.Job, std::nullopt);
+      if (!Polled.revents)
+        Each.stop();
+      Expected<std::string> Answer =
+          Polled.revents ? Each.collect()
+                         : llvm::createStringError(
+                               "its analysis took more than " +
+                               Twine(Limits.TimePerJob.count()) + " s");
+      // The worker goes on while its answer is read.
+      Feed(Each);
+      Done(Job, std::move(Answer));
+    }
+  }
+}
+
+} // namespace cudalint

@@ -1,0 +1,27 @@
+// Runs jobs in forked processes, so that a crash or a hang costs one job.
+
+#ifndef CUDALINT_LIB_DRIVER_WORKERPOOL_H
+#define CUDALINT_LIB_DRIVER_WORKERPOOL_H
+
+#include "cudalint/Core/LLVM.h"
+#include <chrono>
+
+namespace cudalint {
+
+struct WorkerLimits {
+  unsigned Processes = 1;
+  std::chrono::seconds TimePerJob{60};
+  /// What a worker may allocate beyond what it inherits.
+  uint64_t Memory = uint64_t(2) << 30;
+};
+
+/// Calls \p Work in a worker for each job below \p Count, and \p Done in this
+/// process with its bytes or with why there are none, in any order. Workers see
+/// this process as it is now, so it must have no other threads.
+void runInWorkers(size_t Count, const WorkerLimits &Limits,
+                  function_ref<std::string(size_t)> Work,
+                  function_ref<void(size_t, Expected<std::string>)> Done);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,91 @@
+#include "TextParts.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Wording.h"
+
+namespace cudalint {
+
+using Colors = raw_ostream::Colors;
+
+void printColored(raw_ostream &Out, Colors Color, bool IsBold,
+                  const Twine &Words) {
+  Out.changeColor(Color, IsBold);
+  Out << toPrintable(Words.str());
+  Out.resetColor();
+}
+
+static void printPlace(Span Where, const PrintOptions &Options,
+                       raw_ostream &Out) {
+  if (Where)
+    printColored(Out, Colors::SAVEDCOLOR, true,
+                 relativePath(Options.Directory, Where.File->path()) + ":" +
+                     Twine(Where.line()) + ":" +
+                     Twine(Where.File->columnOf(Where.Begin)) + ": ");
+}
+
+void printHeadline(const Finding &Found, const PrintOptions &Options,
+                   raw_ostream &Out) {
+  printPlace(Found.Where, Options, Out);
+  Colors Color = Found.Level == Severity::Error     ? Colors::RED
+                 : Found.Level == Severity::Warning ? Colors::MAGENTA
+                                                    : Colors::CYAN;
+  printColored(Out, Color, true, severityName(Found.Level) + ": ");
+  printColored(Out, Colors::SAVEDCOLOR, true, Found.Message);
+  Out << " [" << Found.Rule << "]\n";
+}
+
+void printHeadline(const Note &Remark, const PrintOptions &Options,
+                   raw_ostream &Out) {
+  printPlace(Remark.Where, Options, Out);
+  printColored(Out, Colors::CYAN, true, "note: ");
+  Out << toPrintable(Remark.Message) << '\n';
+}
+
+static void printCounts(const Report &Result, raw_ostream &Out) {
+  std::vector<std::string> Counts;
+  for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note})
+    if (size_t Count =
+            std::ranges::count(Result.Findings, Level, &Finding::Level))
+      Counts.push_back(countOf(Count, severityName(Level)));
+  if (Result.FixesApplied)
+    Out << "Applied " << countOf(Result.FixesApplied, "fix", "fixes") << " to "
+        << countOf(Result.FilesFixed, "file") << ".\n";
+  printColored(Out, Counts.empty() ? Colors::GREEN : Colors::SAVEDCOLOR, true,
+               Counts.empty() ? "No findings" : "Found " + listOf(Counts));
+  Out << " in " << countOf(Result.Files, "file") << " with "
+      << countOf(Result.Launches, "launch", "launches") << ".";
+  if (!Result.Gaps.empty())
+    Out << " " << countOf(Result.Gaps.size(), "place")
+        << " could not be analysed.";
+  Out << '\n';
+}
+
+static void printFixable(const Report &Result, raw_ostream &Out) {
+  size_t Safe = 0, Unsafe = 0;
+  for (const Finding &Found : Result.Findings)
+    if (Found.Remedy)
+      ++(Found.Remedy->IsSafe ? Safe : Unsafe);
+  if (Safe && Unsafe)
+    Out << "--fix mends " << Safe << "; with --unsafe-fixes, " << Unsafe
+        << " more.\n";
+  else if (Safe)
+    Out << "--fix mends " << Safe << ".\n";
+  else if (Unsafe)
+    Out << "--fix --unsafe-fixes mends " << Unsafe << ".\n";
+}
+
+void printSummary(const Report &Result, const PrintOptions &Options,
+                  raw_ostream &Out) {
+  for (const Gap &Skipped : Result.Gaps) {
+    printColored(Out, Colors::SAVEDCOLOR, true,
+                 relativePath(Options.Directory, Skipped.Path) + ":" +
+                     Twine(Skipped.Line) + ": ");
+    printColored(Out, Colors::YELLOW, true, "incomplete: ");
+    Out << toPrintable(Skipped.Reason) << '\n';
+  }
+  printCounts(Result, Out);
+  printFixable(Result, Out);
+  for (const std::string &Remark : Result.Remarks)
+    Out << toPrintable(Remark) << '\n';
+}
+
+} // namespace cudalint

@@ -1,0 +1,31 @@
+#include "Command.h"
+
+namespace cudalint {
+
+static std::vector<Command *> &registry() {
+  static std::vector<Command *> Commands;
+  return Commands;
+}
+
+Command::Command(StringRef Name, StringRef Description,
+                 Expected<ExitCode> (*Run)())
+    : SubCommand(Name, Description), Run(Run) {
+  registry().insert(
+      std::ranges::upper_bound(registry(), Name, {}, &Command::getName), this);
+}
+
+ArrayRef<Command *> Command::all() { return registry(); }
+
+static bool isSet(const char *Variable) {
+  const char *Value = std::getenv(Variable);
+  return Value && *Value;
+}
+
+llvm::raw_fd_ostream &output() {
+  llvm::raw_fd_ostream &Out = llvm::outs();
+  Out.enable_colors(!isSet("NO_COLOR") &&
+                    (Out.has_colors() || isSet("FORCE_COLOR")));
+  return Out;
+}
+
+} // namespace cudalint

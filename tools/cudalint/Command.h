@@ -1,0 +1,30 @@
+// The commands of the `cudalint` program.
+
+#ifndef CUDALINT_TOOLS_CUDALINT_COMMAND_H
+#define CUDALINT_TOOLS_CUDALINT_COMMAND_H
+
+#include "cudalint/Core/LLVM.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace cudalint {
+
+enum ExitCode { Clean = 0, HasFindings = 1, CouldNotRun = 2 };
+
+/// A static object of this class adds a command. An error that it returns is
+/// printed, and the program exits with CouldNotRun.
+class Command : public llvm::cl::SubCommand {
+public:
+  Command(StringRef Name, StringRef Description, Expected<ExitCode> (*Run)());
+
+  /// Sorted by name.
+  static ArrayRef<Command *> all();
+
+  Expected<ExitCode> (*const Run)();
+};
+
+/// Standard output, with colours if it is a terminal that wants them.
+llvm::raw_fd_ostream &output();
+
+} // namespace cudalint
+
+#endif

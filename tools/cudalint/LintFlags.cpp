@@ -1,0 +1,98 @@
+#include "LintFlags.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Threading.h"
+
+namespace cudalint {
+
+namespace cl = llvm::cl;
+
+LintFlags::LintFlags(Command &Owner)
+    : Paths(cl::Positional, cl::sub(Owner), cl::desc("[PATH...]")),
+      Select("select", cl::sub(Owner), cl::CommaSeparated,
+             cl::value_desc("GLOBS"), cl::desc("Run only these rules")),
+      ExtendSelect("extend-select", cl::sub(Owner), cl::CommaSeparated,
+                   cl::value_desc("GLOBS"), cl::desc("Run these rules too")),
+      Ignore("ignore", cl::sub(Owner), cl::CommaSeparated,
+             cl::value_desc("GLOBS"), cl::desc("Do not run these rules")),
+      CudaVersion(
+          "cuda-version", cl::sub(Owner), cl::value_desc("V[-V]"),
+          cl::desc("The toolkits that must build it (default: the newest)")),
+      Gpus("gpu", cl::sub(Owner), cl::CommaSeparated, cl::value_desc("LIST"),
+           cl::desc("The GPUs that must run it: 8.6, sm_90, \"RTX 3090\"")),
+      Variables("D", cl::sub(Owner), cl::Prefix, cl::value_desc("NAME=VALUE"),
+                cl::desc("Set a Make or CMake variable")),
+      BuildDirectory("p", cl::sub(Owner), cl::value_desc("BUILD_DIR"),
+                     cl::desc("Also read the compile_commands.json there")),
+      Jobs("j", cl::sub(Owner), cl::Prefix, cl::value_desc("N"),
+           cl::desc("Worker processes (default: one a core)")) {}
+
+Error flagError(const cl::Option &Flag, Error Failure) {
+  return llvm::createStringError((Flag.ArgStr.size() == 1 ? "-" : "--") +
+                                 Flag.ArgStr + ": " +
+                                 llvm::toString(std::move(Failure)));
+}
+
+static Error addRules(const cl::list<std::string> &Flag, RuleSet &Rules) {
+  for (StringRef Glob : Flag) {
+    Expected<RuleSet> Matches = matchRules(Glob.trim());
+    if (!Matches)
+      return flagError(Flag, Matches.takeError());
+    Rules.merge(*Matches);
+  }
+  return Error::success();
+}
+
+Error LintFlags::readRules(Settings &Flags) const {
+  if (!Select.empty())
+    if (Error Failure = addRules(Select, Flags.Select.emplace()))
+      return Failure;
+  if (Error Failure = addRules(ExtendSelect, Flags.ExtendSelect))
+    return Failure;
+  return addRules(Ignore, Flags.Ignore);
+}
+
+Error LintFlags::readTargets(Settings &Flags) const {
+  if (CudaVersion.getNumOccurrences())
+    if (Error Failure = parseToolkitRange(CudaVersion).moveInto(Flags.Toolkits))
+      return flagError(CudaVersion, std::move(Failure));
+  if (!Gpus.empty())
+    Flags.Gpus.emplace();
+  for (const std::string &Name : Gpus)
+    if (Error Failure = parseGpu(Name).moveInto(Flags.Gpus->emplace_back()))
+      return flagError(Gpus, std::move(Failure));
+  return Error::success();
+}
+
+Expected<LintRequest> LintFlags::request() const {
+  LintRequest Request;
+  llvm::SmallString<256> Directory;
+  if (std::error_code Failure = llvm::sys::fs::real_path(".", Directory))
+    return llvm::createStringError("the working directory: " +
+                                   Failure.message());
+  Request.Directory = Directory.str();
+  Request.Paths.assign(Paths.begin(), Paths.end());
+  if (Request.Paths.empty())
+    Request.Paths = {"."};
+  Request.Jobs =
+      Jobs ? Jobs : llvm::hardware_concurrency().compute_thread_count();
+
+  if (Error Failure = readRules(Request.Flags))
+    return Failure;
+  if (Error Failure = readTargets(Request.Flags))
+    return Failure;
+  for (StringRef Variable : Variables) {
+    auto [Name, Value] = Variable.split('=');
+    if (Name.empty() || !Variable.contains('='))
+      return flagError(Variables,
+                       llvm::createStringError("expected NAME=VALUE, not '" +
+                                               Variable + "'"));
+    // CMake's own -D takes NAME:TYPE=VALUE.
+    Request.Flags.Variables[Name.split(':').first.str()] = Value;
+  }
+  if (!BuildDirectory.empty())
+    Request.Flags.CompilationDatabase = resolvePath(Directory, BuildDirectory);
+  return Request;
+}
+
+} // namespace cudalint

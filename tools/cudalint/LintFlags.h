@@ -1,0 +1,36 @@
+// The flags of every command that reads a project.
+
+#ifndef CUDALINT_TOOLS_CUDALINT_LINTFLAGS_H
+#define CUDALINT_TOOLS_CUDALINT_LINTFLAGS_H
+
+#include "Command.h"
+#include "cudalint/Driver/Lint.h"
+
+namespace cudalint {
+
+class LintFlags {
+public:
+  explicit LintFlags(Command &Owner);
+
+  /// An error names the flag that is wrong.
+  Expected<LintRequest> request() const;
+
+private:
+  Error readRules(Settings &Flags) const;
+  Error readTargets(Settings &Flags) const;
+
+  llvm::cl::list<std::string> Paths;
+  llvm::cl::list<std::string> Select, ExtendSelect, Ignore;
+  llvm::cl::opt<std::string> CudaVersion;
+  llvm::cl::list<std::string> Gpus;
+  llvm::cl::list<std::string> Variables;
+  llvm::cl::opt<std::string> BuildDirectory;
+  llvm::cl::opt<unsigned> Jobs;
+};
+
+/// \p Failure, with the name of the flag that caused it.
+Error flagError(const llvm::cl::Option &Flag, Error Failure);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything, and runs the tests. Arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+utils/setup.sh
+utils/configure.sh "$@"
+ninja -C build all check
