@@ -24,9 +24,9 @@ static Span contentOf(const Argument &Each) {
   return Content;
 }
 
-/// What \p Source spells within \p Range, as a quoted list; nothing if the text
-/// would not mean the same there.
-static std::optional<std::string> quotedList(const Command &Source,
+/// What \p Source spells within \p Range, as a list; nothing if the text would
+/// not mean the same between quotes.
+static std::optional<std::string> listWithin(const Command &Source,
                                              Span Range) {
   SmallVector<StringRef> Items;
   for (const Argument &Each : Source.Arguments) {
@@ -40,7 +40,7 @@ static std::optional<std::string> quotedList(const Command &Source,
       return std::nullopt;
     Items.push_back(Part.text());
   }
-  return "\"" + llvm::join(Items, ";") + "\"";
+  return llvm::join(Items, ";");
 }
 
 /// Whether overriding what \p Set assigns would lose the user nothing else.
@@ -86,11 +86,12 @@ static std::optional<Fix> cacheOwnVariable(TargetInBuild In,
                           (Values.back().Where.text() + CacheSuffix).str()}});
 }
 
-/// The text of all the literal flags, if nothing else stands among them.
-static Span stretchOfFlags(const ArchSet &Archs) {
+/// The text of the literal flags in \p Source, if nothing else stands among
+/// them.
+static Span stretchOfFlags(const ArchSet &Archs, const Command &Source) {
   std::vector<Span> Parts;
   for (const ArchFlag &Flag : Archs.Flags) {
-    if (!Flag.isLiteral())
+    if (!Flag.isLiteral() || !Source.Where.contains(Flag.Names[0].where()))
       continue;
     if (Flag.Form == ArchFlag::Syntax::ArchAndCode)
       return {};
@@ -98,15 +99,17 @@ static Span stretchOfFlags(const ArchSet &Archs) {
       Parts.push_back(Flag.Option.spelling());
     Parts.push_back(Flag.Value.spelling());
   }
-  if (llvm::is_contained(Parts, Span()))
+  if (Parts.empty() || !llvm::all_of(Parts, [&](Span Part) {
+        return Source.Where.contains(Part);
+      }))
     return {};
   llvm::sort(Parts);
   Span Whole = Parts.front();
   for (Span Part : Parts) {
-    if (Part.File != Whole.File || !Part.File->contents()
-                                        .slice(Whole.End, Part.Begin)
-                                        .trim(" \t\r\n;=\"")
-                                        .empty())
+    if (!Part.File->contents()
+             .slice(Whole.End, Part.Begin)
+             .trim(" \t\r\n;=\"")
+             .empty())
       return {};
     Whole.End = Part.End;
   }
@@ -142,19 +145,23 @@ static Span firstLiteral(const Compile &Step) {
 /// A name that the project does not use, and that the fix for no other place
 /// would choose.
 static std::string freshName(TargetInBuild In, const Compile &Step,
-                             StringRef Stem) {
+                             const Command &Typed, std::string Stem) {
+  bool IsForOneTarget = Typed.Name.find("target") != std::string::npos &&
+                        Typed.constant(0) == In.Output.Name &&
+                        isIdentifier(In.Output.Name);
+  if (IsForOneTarget)
+    Stem = StringRef(In.Output.Name).upper() + "_" + Stem;
   std::set<Span> Places;
   for (const Configuration &Variant : In.Project.Configurations)
     for (const auto &Output : Variant.Targets)
       for (const Compile &Other : Output->Compiles)
-        if (Span Place = firstLiteral(Other))
-          Places.insert(Place);
+        if (firstLiteral(Other) &&
+            (!IsForOneTarget || Output->Name == In.Output.Name))
+          Places.insert(firstLiteral(Other));
   size_t Number =
       1 + std::distance(Places.begin(), Places.find(firstLiteral(Step)));
-  for (;; Number += Places.size()) {
-    std::string Name = Stem.str();
-    if (Number > 1)
-      Name += "_" + std::to_string(Number);
+  for (;; Number += std::max<size_t>(Places.size(), 1)) {
+    std::string Name = Number > 1 ? Stem + "_" + std::to_string(Number) : Stem;
     if (In.Output.CMake.Scripts->uses(Name).Commands.empty())
       return Name;
   }
@@ -165,17 +172,43 @@ static Edit declareBefore(const Command &Typed, StringRef Name,
   return NewLines(Typed).add("set", Name + " " + Value + CacheSuffix).before();
 }
 
+/// Whether all that \p Source does is to add \p Flags to \p Variable.
+static bool onlyAppends(const Command &Source, StringRef Variable, Span Flags) {
+  if (Variable.empty() || assignedVariable(Source) != Variable)
+    return false;
+  StringRef Contents = Flags.File->contents();
+  SmallVector<StringRef> Rest;
+  for (StringRef Around :
+       {Contents.slice(Source.Arguments[0].Where.Begin, Flags.Begin),
+        Contents.slice(Flags.End, Source.Where.End - 1)})
+    llvm::SplitString(Around, Rest, " \t\r\n;\"${}");
+  return Rest.size() == 2 && Rest[1] == Variable &&
+         isOneOf(Rest[0], {Variable, "APPEND"});
+}
+
+/// \p Series is a command, and those right after it that add more flags.
 static std::optional<Fix> cacheFlags(TargetInBuild In, const Compile &Step,
-                                     const Command &Typed) {
-  Span Flags = stretchOfFlags(Step.Archs);
+                                     ArrayRef<Command> Series) {
+  const Command &Typed = Series.front();
+  Span Flags = stretchOfFlags(Step.Archs, Typed);
   Span Replaced = Flags ? balanceQuotes(Typed, Flags) : Span();
-  std::optional<std::string> Value = quotedList(Typed, Flags);
+  std::optional<std::string> Value = listWithin(Typed, Flags);
   if (!Replaced || !Value)
     return std::nullopt;
+  bool IsString = assignedVariable(Typed).starts_with("CMAKE_CUDA_FLAGS");
+  std::vector<Edit> Edits;
+  for (const Command &Next : Series.drop_front()) {
+    Span More = stretchOfFlags(Step.Archs, Next);
+    std::optional<std::string> Items = listWithin(Next, More);
+    if (!More || !Items || !onlyAppends(Next, assignedVariable(Typed), More))
+      return std::nullopt;
+    *Value += (IsString ? " " : ";") + *Items;
+    Edits.push_back(removeCommand(Next));
+  }
   bool IsList =
       Step.Archs.names().front()->Spelling.str().find('_') == StringRef::npos;
-  std::string Name =
-      freshName(In, Step, IsList ? "GPU_ARCHITECTURES" : "GPU_ARCH_FLAGS");
+  std::string Name = freshName(In, Step, Typed,
+                               IsList ? "GPU_ARCHITECTURES" : "GPU_ARCH_FLAGS");
   std::string Reference = "${" + Name + "}";
   // A property takes one argument, whatever the user's list holds.
   if (Typed.Name == "set_target_properties" &&
@@ -183,8 +216,9 @@ static std::optional<Fix> cacheFlags(TargetInBuild In, const Compile &Step,
         return Each.Where == Replaced;
       }))
     Reference = "\"" + Reference + "\"";
-  return cacheFix(Name,
-                  {declareBefore(Typed, Name, *Value), {Replaced, Reference}});
+  Edits.push_back(declareBefore(Typed, Name, "\"" + *Value + "\""));
+  Edits.push_back({Replaced, Reference});
+  return cacheFix(Name, std::move(Edits));
 }
 
 /// For flags that are scattered or put together, but name one architecture.
@@ -198,7 +232,7 @@ static std::optional<Fix> cacheNumber(TargetInBuild In, const Compile &Step,
       return std::nullopt;
     Numbers.insert(Number);
   }
-  std::string Name = freshName(In, Step, "GPU_ARCH");
+  std::string Name = freshName(In, Step, Typed, "GPU_ARCH");
   std::vector<Edit> Edits = {
       declareBefore(Typed, Name, Numbers.begin()->text())};
   for (Span Number : Numbers)
@@ -208,12 +242,16 @@ static std::optional<Fix> cacheNumber(TargetInBuild In, const Compile &Step,
 
 std::optional<Fix> moveIntoCache(TargetInBuild In, const Compile &Step) {
   const ScriptSet &Scripts = *In.Output.CMake.Scripts;
-  const Command *Typed = Scripts.commandAt(firstLiteral(Step));
-  if (!Typed || Typed->isCondition() || Typed->Where.text().contains("[[") ||
-      !llvm::all_of(Step.Archs.names(), [&](const ArchName *Name) {
-        return Scripts.commandAt(Name->where()) == Typed;
-      }))
+  std::set<Span> Places;
+  for (const ArchName *Name : Step.Archs.names())
+    Places.insert(Name->where());
+  const Command *Typed = Scripts.commandAt(*Places.begin());
+  const Command *Last = Scripts.commandAt(*Places.rbegin());
+  if (!Typed || !Last || Typed->Where.File != Last->Where.File ||
+      Typed->isCondition() || Typed->Where.text().contains("[["))
     return std::nullopt;
+  if (Typed != Last)
+    return cacheFlags(In, Step, {Typed, Last + 1});
   if (std::optional<Fix> Own = cacheOwnVariable(In, *Typed))
     return Own;
   if (std::optional<Fix> Flags = cacheFlags(In, Step, *Typed))

@@ -30,7 +30,7 @@ Text Interpreter::readUndefined(StringRef Name, Span Where) {
   if (Name.contains(Text::UnknownChar))
     return Text::unknown(Where);
   std::string Upper = Name.upper();
-  if (StringRef(Name).starts_with("ENV{")) {
+  if (Name.starts_with("ENV{")) {
     // An empty root would turn `$ENV{ROOT}/src` into a path that looks known.
     bool IsFolder =
         containsAny(Upper, {"HOME", "ROOT", "PATH", "DIR", "PREFIX"});
@@ -61,7 +61,7 @@ Text Interpreter::read(StringRef Name, Span Where) {
   std::optional<Text> Value = lookup(Name, Where);
   if (!Value)
     return readUndefined(Name, Where);
-  spend(Value->size(), Where);
+  spend(*Value, Where);
   return std::move(*Value);
 }
 
@@ -80,11 +80,11 @@ Text Interpreter::expand(ArrayRef<Fragment> Fragments) {
     std::string Name = nameOf(Part);
     if (Part.Type == Fragment::Kind::Cache) {
       const CacheEntry *Entry = Vars.findCached(Name);
-      return Entry ? Entry->Value : Text();
+      return Entry && spend(Entry->Value, Part.Where) ? Entry->Value : Text();
     }
     if (!isMacroArgument(Name))
       return read(Name, Part.Where);
-    spend(MacroArguments->get(Name).size(), Part.Where);
+    spend(MacroArguments->get(Name), Part.Where);
     return MacroArguments->get(Name);
   };
   if (Fragments.size() == 1)
@@ -145,7 +145,7 @@ void Interpreter::assign(StringRef Name, Text Value, const Call &By) {
            "this value grows past " + Twine(MaxValueSize >> 20) + " MiB");
     Value = Text::unknown(By.where());
   }
-  spend(Value.size(), By.where());
+  spend(Value, By.where());
   noteAssignment(Name, Value, By);
   Vars.set(Name, std::move(Value));
 }

@@ -168,8 +168,8 @@ private:
     if (isOneOf(Name, {"LINK_LIBRARY", "LINK_GROUP", "TARGET_GENEX_EVAL"}))
       return joinList(Arguments.drop_front());
     if (Name == "JOIN")
-      return Text::join(splitList(Arguments[0]),
-                        Text::join(Arguments.drop_front(), ",").str());
+      return joinWith(splitList(Arguments[0]),
+                      Text::join(Arguments.drop_front(), ",").str());
     if (Arguments.size() == 2)
       if (std::optional<bool> Holds = compare(Name, Arguments[0], Arguments[1]))
         return computed(*Holds ? "1" : "0", joinList(Arguments));

@@ -17,7 +17,7 @@ namespace cudalint::cmake {
 /// Blocks, calls and included files within each other.
 constexpr unsigned MaxDepth = 400;
 constexpr size_t MaxLoopSteps = 50'000;
-constexpr size_t MaxValueSize = 4 << 20;
+
 /// Commands, counting one more for every 64 bytes of their arguments.
 constexpr size_t MaxStepsPerRun = 2'000'000;
 
@@ -64,6 +64,9 @@ public:
   void giveUp(Span Where, const Twine &Reason);
   /// Counts work against the limits. False once they are spent.
   bool spend(size_t Bytes, Span Where);
+  bool spend(const Text &Copied, Span Where) {
+    return spend(Copied.size() + 8 * Copied.pieces().size(), Where);
+  }
   bool isSpent() const { return IsSpent; }
 
   // Variables (Expansion.cpp).

@@ -19,7 +19,7 @@ walkLinks(const Context &For,
     std::ranges::move(llvm::reverse(Evaluated), std::back_inserter(Waiting));
   };
   Push(For.Head->Own.get("LINK_LIBRARIES"));
-  while (!Waiting.empty()) {
+  while (!Waiting.empty() && For.CMake.spend(0, For.Head->Where)) {
     Text Item = std::move(Waiting.back());
     Waiting.pop_back();
     const TargetDefinition *Linked =
@@ -38,7 +38,7 @@ List collectProperty(const Context &For, StringRef Property) {
   List Items = evaluateList(For, For.Head->Own.get(Property));
   std::string Inherited = ("INTERFACE_" + Property).str();
   walkLinks(For, [&](const Text &, const TargetDefinition *Linked) {
-    if (Linked)
+    if (Linked && For.CMake.spend(Linked->Own.get(Inherited), For.Head->Where))
       llvm::append_range(Items, evaluateList(For, Linked->Own.get(Inherited)));
   });
   return Items;
@@ -124,7 +124,7 @@ static void addOptions(const Context &For, LinkLine &Line) {
 LinkLine linkLineOf(const Context &For) {
   const Project &State = For.CMake.State;
   LinkLine Line;
-  Line.HasUnknownInputs = State.IsPartial || For.Head->HasUnknownInputs;
+
   addOptions(For, Line);
   walkLinks(For, [&](const Text &Item, const TargetDefinition *Linked) {
     if (!Linked)
@@ -135,6 +135,7 @@ LinkLine linkLineOf(const Context &For) {
     else
       Line.Targets.push_back(Linked);
   });
+  Line.HasUnknownInputs |= State.IsPartial || For.Head->HasUnknownInputs;
   return Line;
 }
 

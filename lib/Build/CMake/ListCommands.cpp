@@ -24,7 +24,7 @@ static std::optional<Text> query(const Call &C, const Text &Whole,
     return Whole.isKnown() ? Text(std::to_string(Items.size()))
                            : unknownFrom(Whole);
   if (Action == "JOIN")
-    return Text::join(Items, C.word(2));
+    return joinWith(Items, C.word(2));
   if (Action == "FIND") {
     for (auto [Index, Item] : llvm::enumerate(Items))
       if (Item.isKnown() && Item.str() == C.word(2))
@@ -41,12 +41,16 @@ static std::optional<Text> query(const Call &C, const Text &Whole,
   }
   if (Action != "GET" || C.size() < 3)
     return std::nullopt;
-  List Chosen;
+  Text Chosen;
   for (const Text &Index : C.from(2).drop_back()) {
+    if (Chosen.size() > MaxValueSize)
+      break;
     std::optional<size_t> At = positionOf(Index, Items.size());
-    Chosen.push_back(At ? Items[*At] : computed("NOTFOUND", Whole + Index));
+    if (&Index != &C[2])
+      Chosen += ";";
+    Chosen += At ? Items[*At] : computed("NOTFOUND", Whole + Index);
   }
-  return joinList(Chosen);
+  return Chosen;
 }
 
 static void sortItems(const Call &C, List &Items) {

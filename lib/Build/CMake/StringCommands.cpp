@@ -188,7 +188,7 @@ static std::pair<Text, size_t> evaluate(Interpreter &CMake, const Call &C) {
   if (Action == "CONCAT")
     return {Text::join(C.from(2), ""), 1};
   if (Action == "JOIN")
-    return {Text::join(C.from(3), C.word(1)), 2};
+    return {joinWith(C.from(3), C.word(1)), 2};
   if (Action == "REPLACE")
     return {replaceAll(Text::join(C.from(4), ""), C.word(1), C[2]), 3};
   if (Action == "TOUPPER" || Action == "TOLOWER")

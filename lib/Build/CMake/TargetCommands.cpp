@@ -12,7 +12,8 @@ using Signature = CMakeTargetDetails::Signature;
 static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
   for (StringRef Name : {"INCLUDE_DIRECTORIES", "COMPILE_OPTIONS",
                          "LINK_OPTIONS", "LINK_LIBRARIES"})
-    New.Own.append(Name, CMake.Here->Own.get(Name));
+    if (CMake.spend(CMake.Here->Own.get(Name), New.Where))
+      New.Own.append(Name, CMake.Here->Own.get(Name));
   if (isTrueConstant(CMake.value("CMAKE_INCLUDE_CURRENT_DIR").str()))
     New.Own.append("INCLUDE_DIRECTORIES", Text(CMake.Here->Source));
   New.Own.append("INTERFACE_LINK_LIBRARIES", New.Own.get("LINK_LIBRARIES"));
@@ -169,7 +170,8 @@ static void runIncludeDirectories(Interpreter &CMake, const Call &C) {
   CMake.Here->Own.append("INCLUDE_DIRECTORIES", Folders);
   // Unlike its kin, it also reaches the targets that are already there.
   for (TargetDefinition &Each : CMake.State.Targets)
-    if (Each.Home == CMake.Here && Each.isBuilt())
+    if (Each.Home == CMake.Here && Each.isBuilt() &&
+        CMake.spend(Folders, C.where()))
       Each.Own.append("INCLUDE_DIRECTORIES", Folders);
 }
 

@@ -96,6 +96,12 @@ List splitList(const Text &Value, bool KeepEmpty) {
   return Items;
 }
 
+Text joinWith(ArrayRef<Text> Items, StringRef Separator) {
+  return Items.size() * Separator.size() > MaxValueSize
+             ? Text::unknown(Items.front().origin())
+             : Text::join(Items, Separator);
+}
+
 void appendToList(Text &Value, const Text &Items) {
   if (!Value.empty() && !Items.empty())
     Value += ";";

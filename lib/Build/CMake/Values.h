@@ -9,6 +9,9 @@
 
 namespace cudalint::cmake {
 
+/// The most bytes in one value; well above real use.
+constexpr size_t MaxValueSize = 4 << 20;
+
 using List = std::vector<Text>;
 using Words = std::initializer_list<StringRef>;
 
@@ -29,6 +32,8 @@ bool namesLibraries(StringRef Name);
 
 List splitList(const Text &Value, bool KeepEmpty = false);
 inline Text joinList(ArrayRef<Text> Items) { return Text::join(Items, ";"); }
+/// Joins with the project's own separator; unknown if that is too much text.
+Text joinWith(ArrayRef<Text> Items, StringRef Separator);
 /// Adds \p Items at the end of the list \p Value.
 void appendToList(Text &Value, const Text &Items);
 /// Splits a command line at blanks, and removes its quotes.

@@ -113,6 +113,33 @@ TEST_F(CMakeEditorTest, CachesFlags) {
                         "set(CMAKE_CUDA_FLAGS \"-O2 ${GPU_ARCH_FLAGS}\")\n"));
 }
 
+TEST_F(CMakeEditorTest, GivesASeriesOfAppendsOneDefault) {
+  std::string First =
+      Project + "string(APPEND CMAKE_CUDA_FLAGS \" -g -arch=sm_80\")\n";
+  std::string Second = "set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} "
+                       "-gencode=arch=compute_90,code=sm_90";
+  EXPECT_EQ(overridable(First + Second + "\")\nadd_library(t a.cu)\n"),
+            Project +
+                "set(GPU_ARCH_FLAGS \"-arch=sm_80 "
+                "-gencode=arch=compute_90,code=sm_90\"" +
+                Cached +
+                "string(APPEND CMAKE_CUDA_FLAGS \" -g "
+                "${GPU_ARCH_FLAGS}\")\nadd_library(t a.cu)\n");
+  EXPECT_EQ(overridable(First + Second + " -O2\")\nadd_library(t a.cu)\n"),
+            "no fix");
+}
+
+TEST_F(CMakeEditorTest, CachesASecondPin) {
+  EXPECT_THAT(overridable(Minimum + Guard +
+                          "set(CMAKE_CUDA_ARCHITECTURES 80)\nendif()\n" +
+                          Project +
+                          "add_library(t a.cu)\nset_target_properties(t "
+                          "PROPERTIES CUDA_ARCHITECTURES 86)\n"),
+              EndsWith("set(T_GPU_ARCHITECTURES \"86\"" + Cached +
+                       "set_target_properties(t PROPERTIES CUDA_ARCHITECTURES "
+                       "\"${T_GPU_ARCHITECTURES}\")\n"));
+}
+
 TEST_F(CMakeEditorTest, LinksInTheSignatureInUse) {
   std::string Head = Minimum + Project + "find_package(CUDAToolkit)\n";
   EXPECT_THAT(linked(Head + "add_library(t SHARED c.cpp) # core\n"),
