@@ -24,10 +24,10 @@ void addFindCudaCommands(CommandTable &Table);
 
 // Conditions.cpp
 
-/// Evaluates `if`, `elseif` or `while`. \p Unset receives the variables that it
-/// tests and that the user could have set, but did not.
+/// Evaluates `if`, `elseif` or `while`. \p Guards receives the variables by
+/// which the user could steer it, so that what they guard is only a default.
 bool evaluateCondition(Interpreter &CMake, const Command &Clause,
-                       std::vector<std::string> &Unset);
+                       std::vector<std::string> &Guards);
 /// Evaluates a condition that is given as a string.
 bool evaluateCondition(Interpreter &CMake, const Text &Condition, Span Where);
 

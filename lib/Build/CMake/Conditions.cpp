@@ -61,8 +61,8 @@ struct Operand {
 class Condition {
 public:
   Condition(Interpreter &CMake, ArrayRef<Operand> Operands, Span Where,
-            std::vector<std::string> &Unset)
-      : CMake(CMake), Rest(Operands), Where(Where), Unset(Unset) {}
+            std::vector<std::string> &Guards)
+      : CMake(CMake), Rest(Operands), Where(Where), Guards(Guards) {}
 
   /// \p Expected is how the condition goes in a build that works, if known.
   bool evaluate(std::optional<bool> Expected) {
@@ -155,7 +155,7 @@ private:
     if (!CMake.isOpenToUser(Name) ||
         (Entry && Entry->Type == CacheEntry::Kind::Option))
       return;
-    Unset.push_back(Name.str());
+    Guards.push_back(Name.str());
     CMake.offerAnyValue(Name, AsTruth, Where);
   }
 
@@ -198,9 +198,12 @@ private:
       return true;
     if (Name.starts_with("CUDA::"))
       return CMake.Here->HasCudaToolkit;
-    bool MayBeImported = CMake.State.HasUnreadTargets ||
-                         (Name.contains("::") && !CMake.State.Packages.empty());
-    return MayBeImported && guess({}, "TARGET " + Name, Name.contains("::"));
+    bool IsOfPackage =
+        llvm::any_of(CMake.State.Packages, [&](const auto &Each) {
+          return Name.starts_with_insensitive(Each.first);
+        });
+    return (IsOfPackage || CMake.State.HasUnreadTargets) &&
+           guess({}, "TARGET " + Name, IsOfPackage);
   }
 
   bool testPath(StringRef Test, const Text &Path) {
@@ -314,6 +317,10 @@ private:
     if (Operator == "IS_NEWER_THAN")
       return true;
     Operand Left = dereference(First);
+    // Lists that the user picks by name are under the user's control.
+    if (Left.Value.has(Text::Overridable) && Left.Variable != ArchVariable &&
+        suggestsArchitectures(Left.Variable))
+      Guards.push_back(Left.Variable);
     if (Operator == "MATCHES")
       return testMatch(Left, Second.Value);
     if (Operator == "IN_LIST")
@@ -335,7 +342,7 @@ private:
   Interpreter &CMake;
   ArrayRef<Operand> Rest;
   Span Where;
-  std::vector<std::string> &Unset;
+  std::vector<std::string> &Guards;
   std::optional<bool> Wanted;
   /// The result is settled, so tests are only stepped over.
   bool IsSkipping = false;
@@ -375,9 +382,9 @@ static bool stopsTheBuild(const Command &Clause) {
 }
 
 bool evaluateCondition(Interpreter &CMake, const Command &Clause,
-                       std::vector<std::string> &Unset) {
+                       std::vector<std::string> &Guards) {
   std::vector<Operand> Operands = operandsOf(CMake, Clause);
-  Condition Test(CMake, Operands, Clause.Where, Unset);
+  Condition Test(CMake, Operands, Clause.Where, Guards);
   // One answer for every round would never end the loop.
   Test.NeverExplores = Clause.Name == "while";
   if (Test.NeverExplores || stopsTheBuild(Clause))
@@ -391,8 +398,8 @@ bool evaluateCondition(Interpreter &CMake, const Text &Source, Span Where) {
   std::vector<Operand> Operands;
   for (Text &Word : splitCommandLine(Source))
     Operands.push_back({std::move(Word)});
-  std::vector<std::string> Unset;
-  return Condition(CMake, Operands, Where, Unset).evaluate(std::nullopt);
+  std::vector<std::string> Guards;
+  return Condition(CMake, Operands, Where, Guards).evaluate(std::nullopt);
 }
 
 } // namespace cudalint::cmake

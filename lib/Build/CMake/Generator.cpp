@@ -182,7 +182,7 @@ private:
     return {CMake, *Head.Home, &Head, Lang};
   }
 
-  std::optional<Language> languageOf(StringRef Path,
+  std::optional<Language> languageOf(const Directory &Home, StringRef Path,
                                      const Properties &Own) const {
     if (isTrueConstant(Own.get("HEADER_FILE_ONLY").str()))
       return std::nullopt;
@@ -190,8 +190,11 @@ private:
     for (Language Each : {Language::C, Language::Cxx, Language::Cuda})
       if (Own.get("LANGUAGE").str() == languageName(Each))
         return Each;
+    // Code that was not read may have enabled the language.
+    bool CompilesCuda =
+        State.hasCuda() || (State.HasUnreadTargets && !Home.HasFindCuda);
     if (!Own.get("LANGUAGE").empty() ||
-        (Lang == Language::Cuda && !State.hasCuda() && !State.HasUnreadTargets))
+        (Lang == Language::Cuda && !CompilesCuda))
       return std::nullopt;
     return Lang;
   }
@@ -253,7 +256,7 @@ private:
       auto Found = Head.Home->OfSources.find(Path);
       const Properties &Own =
           Found == Head.Home->OfSources.end() ? NoProperties : Found->second;
-      std::optional<Language> Lang = languageOf(Path, Own);
+      std::optional<Language> Lang = languageOf(*Head.Home, Path, Own);
       Result.UsesCudaLanguage |=
           Lang == Language::Cuda || (!Lang && !Source.isKnown());
       if (Lang && Seen.insert(Path).second && CMake.Shared.Files.isFile(Path))

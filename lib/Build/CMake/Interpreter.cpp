@@ -241,11 +241,11 @@ void Interpreter::runForeach(const Command &Header) {
 }
 
 void Interpreter::runWhile(const Command &Header) {
-  std::vector<std::string> Unset;
+  std::vector<std::string> Ignored;
   for (size_t Step = 0;
-       evaluateCondition(*this, Header, Unset) && runLoopBody(Header, Step);
+       evaluateCondition(*this, Header, Ignored) && runLoopBody(Header, Step);
        ++Step)
-    Unset.clear();
+    Ignored.clear();
 }
 
 void Interpreter::propagate(ArrayRef<Text> Names) {

@@ -135,7 +135,7 @@ private:
 
   llvm::StringMap<Definition> Definitions;
   std::shared_ptr<const Properties> MacroArguments;
-  /// The variables that the enclosing conditions found the user has not set.
+  /// The variables by which the user could steer the enclosing conditions.
   std::vector<std::string> Guards;
   llvm::StringSet<> Offered;
 

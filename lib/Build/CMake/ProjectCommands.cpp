@@ -25,8 +25,8 @@ static void defineVersion(Interpreter &CMake, const Twine &Name,
   CMake.Vars.set(Name.str(), Version);
   List Numbers = Version.split('.');
   Numbers.resize(4, computed("", Version));
-  for (auto [Part, Number] :
-       llvm::zip(Words{"_MAJOR", "_MINOR", "_PATCH", "_TWEAK"}, Numbers))
+  const Words Parts = {"_MAJOR", "_MINOR", "_PATCH", "_TWEAK"};
+  for (auto [Part, Number] : llvm::zip(Parts, Numbers))
     CMake.Vars.set((Name + Part).str(), Number);
 }
 
@@ -234,6 +234,10 @@ static bool runDirectory(Interpreter &CMake, Directory &Folder) {
 static void runAddSubdirectory(Interpreter &CMake, const Call &C) {
   Directory &Parent = *CMake.Here;
   std::string Source = resolvePath(Parent.Source, C.word(0));
+  for (const Directory *Outer = &Parent; Outer; Outer = Outer->Parent)
+    if (Outer->Source == Source)
+      return CMake.giveUp(C.where(),
+                          "this directory is added from within itself");
   // A directory costs more than a command, in memory too.
   if (!CMake.spend(4096, C.where()))
     return;

@@ -133,6 +133,8 @@ TEST_F(CMakeReaderTest, Scopes) {
                           endmacro()
                           m(1 2))"),
             "1,2");
+  EXPECT_EQ(valueAfter("project(p VERSION 1.2)\nset(x ${p_VERSION_MINOR})"),
+            "2");
   EXPECT_EQ(valueAfter("block(PROPAGATE a)\nset(a 1)\nset(b 2)\nendblock()\n"
                        "set(x ${a}${b})"),
             "1");
@@ -243,6 +245,12 @@ TEST_F(CMakeReaderTest, DefaultsAreOverridable) {
   EXPECT_EQ(
       archsAfter("if(NOT FAST)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nendif()"),
       "80");
+  EXPECT_EQ(
+      archsAfter(
+          "set(ARCH_NAME Ada CACHE STRING \"\")\nif(ARCH_NAME STREQUAL "
+          "\"Ada\")\n"
+          "set(archs 89)\nendif()\nset(CMAKE_CUDA_ARCHITECTURES ${archs})"),
+      "89~");
   Options.Variables["ENV{CUDAARCHS}"] = "89";
   EXPECT_EQ(archsAfter(""), "89~");
 }
@@ -409,6 +417,7 @@ TEST_F(CMakeReaderTest, BadInputGivesAGap) {
               HasSubstr("no closing parenthesis"));
   EXPECT_EQ(libraries("t"), "...");
   EXPECT_THAT(gapOf("if(x)\nendforeach()"), HasSubstr("never closed"));
+  EXPECT_THAT(gapOf("add_subdirectory(.)"), HasSubstr("within itself"));
   EXPECT_THAT(gapOf("@TEMPLATE@"), HasSubstr("expected a CMake command"));
   EXPECT_THAT(gapOf("include(CMakeLists.txt)"), HasSubstr("nest more than"));
   EXPECT_THAT(gapOf("while(1)\nendwhile()\nadd_library(t a.cu)"),
