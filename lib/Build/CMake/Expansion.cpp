@@ -107,7 +107,8 @@ List Interpreter::expandArguments(const Command &Source) {
   size_t Size = 0;
   for (const Argument &Each : Source.Arguments) {
     Text Value = expand(Each.Fragments);
-    if ((Size += Value.size()) > MaxValueSize) {
+    Size += Value.size();
+    if (Size > MaxValueSize) {
       giveUp(Source.Where,
              "these arguments grow past " + Twine(MaxValueSize >> 20) + " MiB");
       Result.push_back(Text::unknown(Each.Where));
