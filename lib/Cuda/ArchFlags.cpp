@@ -77,10 +77,16 @@ static void readTargets(ArchFlag &Flag, const Text &Virtual,
   }
   for (const Text &Spelling : Spellings)
     Flag.Names.push_back(readName(Spelling));
-  for (const ArchName &Code : ArrayRef(Flag.Names).drop_front())
-    if (Code.Value)
-      Flag.Images.push_back(
-          {*Code.Value, Code.Spelling.str().starts_with("compute_")});
+  bool IsForFamily = Flag.Names.front().Value.value_or(Arch()).Suffix == 'f';
+  for (const ArchName &Code : ArrayRef(Flag.Names).drop_front()) {
+    if (!Code.Value)
+      continue;
+    GpuCode Image{*Code.Value, Code.Spelling.str().starts_with("compute_")};
+    // Machine code that is made from a family's PTX belongs to that family.
+    if (IsForFamily && !Image.IsPtx && !Image.Target.Suffix)
+      Image.Target.Suffix = 'f';
+    Flag.Images.push_back(Image);
+  }
 }
 
 ArchFlag ArchFlag::fromArchAndCode(Text Option, Text Value,
