@@ -4,6 +4,7 @@ cudalint_add_library(cudalintCore
   Finding.cpp
   Paths.cpp
   SourceFile.cpp
+  Table.cpp
   Text.cpp
   Wording.cpp
   DEPENDS cudalintLLVMSupport)

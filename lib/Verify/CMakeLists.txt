@@ -1,0 +1,14 @@
+cudalint_add_library(cudalintVerify
+  Builder.cpp
+  Flags.cpp
+  Machine.cpp
+  Manifest.cpp
+  Prediction.cpp
+  Probe.cpp
+  Process.cpp
+  Report.cpp
+  Runner.cpp
+  DEPENDS cudalintCuda)
+
+cudalint_embed(cudalintVerify probeSources
+  data/link.cpp.in data/link-calls.txt data/samples.cu)

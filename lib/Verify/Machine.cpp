@@ -1,0 +1,137 @@
+#include "cudalint/Verify/Machine.h"
+#include "Process.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include <dlfcn.h>
+
+namespace cudalint {
+
+namespace fs = llvm::sys::fs;
+
+std::optional<CudaVersion> CudaVersion::parse(StringRef Spelling) {
+  auto [Major, Minor] = Spelling.split('.');
+  CudaVersion Result;
+  if (Major.getAsInteger(10, Result.Major) ||
+      Minor.getAsInteger(10, Result.Minor))
+    return std::nullopt;
+  return Result;
+}
+
+std::string CudaVersion::str() const {
+  return std::to_string(Major) + "." + std::to_string(Minor);
+}
+
+namespace {
+
+/// Calls the driver by name, and stops at the first failure.
+class DriverCalls {
+public:
+  explicit DriverCalls(void *Library) : Library(Library) {}
+
+  template <typename... Types> void call(const char *Name, Types... Arguments) {
+    if (!Problem.empty())
+      return;
+    auto *Function = lookUp<Types...>(Name);
+    if (!Function)
+      Problem = "the driver has no " + std::string(Name);
+    else if (int Status = Function(Arguments...))
+      Problem = Name + (" failed: " + describe(Status));
+  }
+
+  /// Empty while all is well.
+  std::string Problem;
+
+private:
+  template <typename... Types> auto *lookUp(const char *Name) const {
+    return reinterpret_cast<int (*)(Types...)>(dlsym(Library, Name));
+  }
+
+  std::string describe(int Status) const {
+    const char *Words = nullptr;
+    if (auto *Describe = lookUp<int, const char **>("cuGetErrorString"))
+      Describe(Status, &Words);
+    return Words ? Words : "error " + std::to_string(Status);
+  }
+
+  void *Library;
+};
+
+} // namespace
+
+static AttachedGpu describeGpu(DriverCalls &Driver, int Ordinal) {
+  constexpr int MajorAttribute = 75, MinorAttribute = 76;
+  int Device = 0, Major = 0, Minor = 0, Version = 0;
+  std::array<char, 256> Name{};
+  Driver.call("cuDeviceGet", &Device, Ordinal);
+  Driver.call("cuDeviceGetName", Name.data(), int(Name.size() - 1), Device);
+  Driver.call("cuDeviceGetAttribute", &Major, MajorAttribute, Device);
+  Driver.call("cuDeviceGetAttribute", &Minor, MinorAttribute, Device);
+  Driver.call("cuDriverGetVersion", &Version);
+  return {unsigned(Ordinal), Name.data(), Arch{unsigned(Major * 10 + Minor)},
+          CudaVersion{unsigned(Version / 1000), unsigned(Version % 1000 / 10)}};
+}
+
+Expected<std::vector<AttachedGpu>> findAttachedGpus() {
+  // Never closed: the driver starts threads.
+  void *Library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (!Library)
+    return llvm::createStringError(
+        "the NVIDIA driver, libcuda.so.1, cannot be loaded");
+  DriverCalls Driver(Library);
+  int Count = 0;
+  Driver.call("cuInit", 0U);
+  Driver.call("cuDeviceGetCount", &Count);
+  std::vector<AttachedGpu> Gpus;
+  for (int Ordinal = 0; Ordinal < Count && Driver.Problem.empty(); ++Ordinal)
+    Gpus.push_back(describeGpu(Driver, Ordinal));
+  if (!Driver.Problem.empty())
+    return llvm::createStringError(Driver.Problem);
+  if (Gpus.empty())
+    return llvm::createStringError("the driver finds no GPU");
+  return Gpus;
+}
+
+const Toolkit &InstalledNvcc::toolkit() const {
+  for (const Toolkit &Release : llvm::reverse(allToolkits()))
+    if (CudaVersion{Release.Major, Release.Minor} <= Version)
+      return Release;
+  return allToolkits().front();
+}
+
+static std::optional<std::string> locate(StringRef Program) {
+  if (Program.contains('/')) {
+    llvm::SmallString<128> Path = Program;
+    if (fs::make_absolute(Path) || !fs::can_execute(Path))
+      return std::nullopt;
+    return Path.str().str();
+  }
+  std::string Folders = llvm::sys::Process::GetEnv("PATH").value_or("");
+  for (StringRef Folder : llvm::split(Folders, ':'))
+    if (std::string Path = (Folder + "/" + Program).str();
+        llvm::sys::path::is_absolute(Folder) && fs::can_execute(Path))
+      return Path;
+  return std::nullopt;
+}
+
+Expected<InstalledNvcc> findNvcc(StringRef Program) {
+  std::optional<std::string> Path = locate(Program);
+  if (!Path)
+    return llvm::createStringError(
+        "cannot find '" + Program +
+        "'; add the bin folder of a CUDA toolkit (often /usr/local/cuda/bin) "
+        "to PATH, or install one from "
+        "https://developer.nvidia.com/cuda-downloads or with `conda install -c "
+        "conda-forge cuda-nvcc`");
+  ProcessResult Answer =
+      runProcess({*Path, "--version"}, {}, std::chrono::seconds(30));
+  std::optional<CudaVersion> Version = CudaVersion::parse(
+      StringRef(Answer.Output).split(", release ").second.split(',').first);
+  if (Answer.Status != 0 || !Version)
+    return llvm::createStringError("'" + *Path +
+                                   " --version' does not answer as nvcc does");
+  return InstalledNvcc{*Path, *Version, Answer.Output};
+}
+
+} // namespace cudalint

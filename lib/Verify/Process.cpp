@@ -1,0 +1,119 @@
+#include "Process.h"
+#include "cudalint/Core/Wording.h"
+#include "cudalint/Verify/ScratchDirectory.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include <csignal>
+#include <thread>
+#include <unistd.h>
+
+namespace cudalint {
+
+namespace fs = llvm::sys::fs;
+using namespace std::chrono_literals;
+
+static std::vector<StringRef> environmentWith(ArrayRef<std::string> Changes) {
+  std::vector<StringRef> Result;
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (llvm::none_of(Changes, [&](StringRef Change) {
+          return Change.split('=').first == StringRef(*Entry).split('=').first;
+        }))
+      Result.emplace_back(*Entry);
+  for (StringRef Change : Changes)
+    if (Change.contains('='))
+      Result.push_back(Change);
+  return Result;
+}
+
+/// Polls, because LLVM's own time limit is one alarm for the whole process.
+static std::optional<int> waitFor(const llvm::sys::ProcessInfo &Child,
+                                  std::chrono::seconds TimeLimit) {
+  auto Deadline = std::chrono::steady_clock::now() + TimeLimit;
+  do {
+    llvm::sys::ProcessInfo Ended = llvm::sys::Wait(Child, /*SecondsToWait=*/0);
+    if (Ended.Pid != llvm::sys::ProcessInfo::InvalidPid)
+      return Ended.ReturnCode;
+    std::this_thread::sleep_for(5ms);
+  } while (std::chrono::steady_clock::now() < Deadline);
+  return std::nullopt;
+}
+
+/// Lets nvcc clean up first. A process that is stuck in the driver may outlive
+/// even SIGKILL, so no wait is endless.
+static void stop(const llvm::sys::ProcessInfo &Child) {
+  for (int Signal : {SIGTERM, SIGKILL}) {
+    kill(Child.Pid, Signal);
+    if (waitFor(Child, 2s))
+      return;
+  }
+}
+
+ProcessResult runProcess(ArrayRef<std::string> Command,
+                         ArrayRef<std::string> Environment,
+                         std::chrono::seconds TimeLimit) {
+  constexpr size_t MaxOutput = 1 << 16;
+  ProcessResult Result;
+  llvm::SmallString<128> Log;
+  if (std::error_code Problem =
+          fs::createTemporaryFile("cudalint", "log", Log)) {
+    Result.Output = "cannot create a temporary file: " + Problem.message();
+    return Result;
+  }
+  llvm::FileRemover RemoveLog(Log);
+
+  std::vector<StringRef> Words(Command.begin(), Command.end());
+  std::vector<StringRef> Variables = environmentWith(Environment);
+  llvm::sys::ProcessInfo Child = llvm::sys::ExecuteNoWait(
+      Words.front(), Words, Variables, {StringRef(), Log.str(), Log.str()},
+      /*MemoryLimit=*/0, &Result.Output);
+  if (Child.Pid == llvm::sys::ProcessInfo::InvalidPid)
+    return Result;
+  std::optional<int> Status = waitFor(Child, TimeLimit);
+  if (!Status)
+    stop(Child);
+  Result.Status = Status.value_or(-1);
+  Result.TimedOut = !Status;
+  if (auto Output = llvm::MemoryBuffer::getFile(Log))
+    Result.Output = (*Output)->getBuffer().take_front(MaxOutput);
+  return Result;
+}
+
+Expected<ScratchDirectory> ScratchDirectory::create() {
+  llvm::SmallString<128> Path;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, Path);
+  llvm::sys::path::append(Path, "cudalint-XXXXXX");
+  Path.c_str();
+  if (!mkdtemp(Path.data()))
+    return llvm::createFileError(Path, llvm::errnoAsErrorCode());
+  return ScratchDirectory(Path);
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  if (!Path.empty())
+    std::ignore = fs::remove_directories(Path);
+}
+
+ProgressLine::ProgressLine(raw_ostream *OS, StringRef Verb, size_t Total)
+    : OS(Total ? OS : nullptr),
+      Title(Verb.str() + " " + countOf(Total, "probe")) {
+  if (this->OS)
+    *OS << Title;
+}
+
+ProgressLine::~ProgressLine() {
+  if (OS)
+    *OS << '\n';
+}
+
+void ProgressLine::advance() {
+  std::scoped_lock Guard(Lock);
+  ++Done;
+  if (OS && OS->is_displayed())
+    *OS << '\r' << Title << ": " << Done << " done";
+  else if (OS)
+    *OS << '.';
+}
+
+} // namespace cudalint
