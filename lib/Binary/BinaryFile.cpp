@@ -66,8 +66,15 @@ static Expected<StringRef> contentsOf(const Archive::Child &Member) {
     Expected<std::string> Path = Member.getFullName();
     if (Error Problem = Path ? requireRegularFile(*Path) : Path.takeError())
       return Problem;
+    return Member.getBuffer();
   }
-  return Member.getBuffer();
+  // LLVM trusts the size in a member's header.
+  Expected<StringRef> Bytes = Member.getBuffer();
+  uint64_t Size = Member.getParent()->getData().size();
+  if (Bytes && (Member.getDataOffset() > Size ||
+                Bytes->size() > Size - Member.getDataOffset()))
+    return damaged(llvm::createStringError("the archive ends too early"));
+  return Bytes;
 }
 
 static Error readMember(const Archive::Child &Member, ReadDepth Depth,

@@ -225,12 +225,6 @@ private:
 
 Expected<BinaryFile> readHostElf(StringRef Bytes, ReadDepth Depth,
                                  SymbolUses &Symbols) {
-  // LLVM reads the tables in place, and an archive aligns its members to two
-  // bytes only.
-  if (!llvm::isAddrAligned(llvm::Align::Of<Section>(), Bytes.data())) {
-    std::vector<char> Aligned(Bytes.begin(), Bytes.end());
-    return readHostElf({Aligned.data(), Aligned.size()}, Depth, Symbols);
-  }
   auto Elf = ElfFile::create(Bytes);
   if (!Elf)
     return Elf.takeError();

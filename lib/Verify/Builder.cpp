@@ -58,14 +58,26 @@ static std::string linkSource(const LinkTrial &Trial) {
   return Source + findEmbedded(probeSources(), "link.cpp.in").str();
 }
 
+/// Where the toolkit's shared libraries are. Its path does not tell, since
+/// nvcc may be a script that starts the real one.
+static std::vector<std::string> libraryFolders(const InstalledNvcc &Nvcc) {
+  ProcessResult Steps = runProcess({Nvcc.Path, "--dryrun", "probe.o"}, {},
+                                   std::chrono::seconds(30));
+  StringRef Options =
+      StringRef(Steps.Output).split(" LIBRARIES=").second.split('\n').first;
+  std::vector<std::string> Folders;
+  for (StringRef Option : llvm::split(Options, '"'))
+    if (Option.consume_front("-L") && path::filename(Option) != "stubs")
+      Folders.push_back(Option.str());
+  return Folders;
+}
+
 static Job linkJob(const InstalledNvcc &Nvcc, const LinkTrial &Trial) {
   Job Result{&Nvcc, "link.cpp", linkSource(Trial), linkArguments(Trial)};
   // The rules assume --as-needed, which is the default on many systems.
   Result.SupportFlags = {"-Xlinker=--as-needed", "-ldl"};
-  StringRef Root = path::parent_path(path::parent_path(Nvcc.Path));
-  for (StringRef Folder : {"lib64", "lib"})
-    Result.SupportFlags.push_back(
-        ("-Xlinker=-rpath=" + Root + "/" + Folder).str());
+  for (const std::string &Folder : libraryFolders(Nvcc))
+    Result.SupportFlags.push_back("-Xlinker=-rpath=" + Folder);
   return Result;
 }
 
@@ -147,11 +159,10 @@ public:
   explicit ProbeBuilder(const BuilderOptions &Options) : Options(Options) {}
 
   Expected<ProbeSet> build(const ProbePlan &Plan) {
-    Set = {Options.Directory, {}, Plan.Omissions, Plan.RemainingErrors};
+    Set = {Options.Directory, {}, Plan.Notes};
     for (const Probe &Each : Plan.Probes)
-      for (const InstalledNvcc &Nvcc : Options.Compilers)
-        if (Error Problem = add(Each, Nvcc))
-          return Problem;
+      if (Error Problem = add(Each))
+        return Problem;
     if (Error Problem = runJobs())
       return Problem;
     for (BuiltProbe &Built : Set.Probes)
@@ -161,9 +172,9 @@ public:
   }
 
 private:
-  Error add(const Probe &Each, const InstalledNvcc &Nvcc) {
-    const auto *Trial = std::get_if<LinkTrial>(&Each.Subject);
-    if (Trial) {
+  Error add(const Probe &Each) {
+    const InstalledNvcc &Nvcc = *Each.Nvcc;
+    if (const auto *Trial = std::get_if<LinkTrial>(&Each.Subject)) {
       add(Each, linkJob(Nvcc, *Trial), expect(*Trial));
       return Error::success();
     }

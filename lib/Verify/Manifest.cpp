@@ -108,8 +108,9 @@ static bool fromJSON(const json::Value &Value, ProbeSet &Set,
     return false;
   }
   return Fields.map("probes", Set.Probes) &&
-         Fields.map("omissions", Set.Omissions) &&
-         Fields.map("remaining_errors", Set.RemainingErrors);
+         Fields.map("fix_commands", Set.Notes.FixCommands) &&
+         Fields.map("omissions", Set.Notes.Omissions) &&
+         Fields.map("remaining_errors", Set.Notes.RemainingErrors);
 }
 
 static Error copyProgram(const Twine &From, const Twine &To) {
@@ -133,8 +134,9 @@ Error saveProbes(const ProbeSet &Set, StringRef Directory) {
   json::Value Manifest =
       json::Object{{"version", ManifestVersion},
                    {"probes", Set.Probes},
-                   {"omissions", Set.Omissions},
-                   {"remaining_errors", Set.RemainingErrors}};
+                   {"fix_commands", Set.Notes.FixCommands},
+                   {"omissions", Set.Notes.Omissions},
+                   {"remaining_errors", Set.Notes.RemainingErrors}};
   return llvm::writeToOutput((Directory + "/" + ManifestName).str(),
                              [&](raw_ostream &OS) {
                                OS << llvm::formatv("{0:2}\n", Manifest);

@@ -69,9 +69,11 @@ public:
       printTable();
       printSummary();
     }
-    printList("Not tried:", Whole.Set.Omissions);
-    printList("These errors have no fix, and would still stop the project:",
-              Whole.Set.RemainingErrors);
+    printList("No file was changed. To apply the fixes:",
+              Whole.Set.Notes.FixCommands);
+    printList("Not tried:", Whole.Set.Notes.Omissions);
+    printList("After the fixes, these errors would still stop the project:",
+              Whole.Set.Notes.RemainingErrors);
     for (const ProbeResult &Result : Whole.Results)
       if (Result.contradictsPrediction())
         printContradiction(Result);
@@ -137,8 +139,7 @@ private:
     OS << "\nAs written, " << Failures[0] << " of "
        << countOf(Totals[0], "probe") << " failed";
     if (Totals[1])
-      OS << "; after --fix --unsafe-fixes, " << Failures[1] << " of "
-         << Totals[1];
+      OS << "; after the fixes, " << Failures[1] << " of " << Totals[1];
     OS << ".\nThe probes are cudalint's sample kernels and programs, not the "
           "project's code.\n";
   }
@@ -224,8 +225,9 @@ void printVerificationJson(const Verification &Whole, raw_ostream &OS) {
       for (const ProbeResult &Result : Whole.Results)
         Json.object([&] { writeResult(Json, Result, Whole.AbsentGpus); });
     });
-    Json.attribute("not_tried", Whole.Set.Omissions);
-    Json.attribute("remaining_errors", Whole.Set.RemainingErrors);
+    Json.attribute("fix_commands", Whole.Set.Notes.FixCommands);
+    Json.attribute("not_tried", Whole.Set.Notes.Omissions);
+    Json.attribute("remaining_errors", Whole.Set.Notes.RemainingErrors);
   });
   OS << '\n';
 }

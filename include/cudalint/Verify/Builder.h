@@ -9,7 +9,6 @@
 namespace cudalint {
 
 struct BuilderOptions {
-  std::vector<InstalledNvcc> Compilers;
   /// The architectures of the GPUs that are attached here.
   std::vector<Arch> BuildGpus;
   /// Where the programs go. One that is already there is not built again.
@@ -22,7 +21,7 @@ struct BuilderOptions {
   raw_ostream *Progress = nullptr;
 };
 
-/// Builds every probe with every compiler. Flags that nvcc rejects are a
+/// Flags that nvcc rejects are a
 /// result; an nvcc that can build nothing at all is an error.
 Expected<ProbeSet> buildProbes(const ProbePlan &Plan,
                                const BuilderOptions &Options);

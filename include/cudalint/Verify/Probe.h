@@ -50,15 +50,22 @@ struct LinkTrial {
 struct Probe {
   ProbeOrigin Origin;
   std::variant<ArchSet, LinkTrial> Subject;
+  const InstalledNvcc *Nvcc = nullptr;
 };
 
-/// What is to be tried, and what the reader of the results must know.
-struct ProbePlan {
-  std::vector<Probe> Probes;
+/// What the reader of the results must know.
+struct PlanNotes {
+  /// The commands that would give the fixed flags.
+  std::vector<std::string> FixCommands;
   /// What was not tried, and why.
   std::vector<std::string> Omissions;
   /// The errors that stop the project's own build even after the fixes.
   std::vector<std::string> RemainingErrors;
+};
+
+struct ProbePlan {
+  std::vector<Probe> Probes;
+  PlanNotes Notes;
 };
 
 /// What cudalint holds true of a probe before it is built.
@@ -69,7 +76,7 @@ struct Expectation {
   std::vector<GpuCode> Images;
 };
 
-/// A probe after one nvcc has had it.
+/// A probe after nvcc has had it.
 struct BuiltProbe {
   ProbeOrigin Origin;
   bool IsLink = false;
@@ -94,8 +101,7 @@ struct ProbeSet {
   /// Holds the programs.
   std::string Directory;
   std::vector<BuiltProbe> Probes;
-  std::vector<std::string> Omissions;
-  std::vector<std::string> RemainingErrors;
+  PlanNotes Notes;
 };
 
 } // namespace cudalint
