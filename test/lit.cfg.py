@@ -1,3 +1,4 @@
+import ctypes
 import os
 import shutil
 
@@ -18,9 +19,33 @@ project = f"{config.python} -IS {config.test_source_root}/project.py"
 config.substitutions += [
     ("%unpack", f"rm -rf %t && mkdir %t && cd %t && {project} unpack %s"),
     ("%expect", f"{project} expect %s"),
+    ("%exits", f"sh {config.test_source_root}/exits.sh"),
     ("%python", config.python),
     ("%root", os.path.dirname(config.test_source_root)),
 ]
 
-if shutil.which("nvcc"):
-    config.available_features.add("nvcc")
+for program in ("nvcc", "cuobjdump"):
+    if shutil.which(program):
+        config.available_features.add(program)
+
+
+def first_gpu_major() -> int:
+    """The major compute capability of the first GPU; 0 if there is none."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return 0
+    major, major_attribute = ctypes.c_int(0), 75
+    if driver.cuInit(0) == 0:
+        driver.cuDeviceGetAttribute(ctypes.byref(major), major_attribute, 0)
+    return major.value
+
+
+gpu_major = first_gpu_major()
+if gpu_major:
+    config.available_features.add("gpu")
+if gpu_major >= 8:
+    config.available_features.add("gpu-after-turing")
+for name in ("CUDA_VISIBLE_DEVICES", "NVCC_CCBIN"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]

@@ -202,7 +202,7 @@ private:
     std::map<std::string, Job *> Pending;
     for (auto &[Name, Work] : Jobs)
       if (std::string Path = Options.Directory + "/" + Name;
-          Options.Rebuilds || !fs::can_execute(Path))
+          !fs::can_execute(Path))
         Pending[Path] = &Work;
 
     ProgressLine Progress(Options.Progress, "compiling", Pending.size());

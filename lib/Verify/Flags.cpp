@@ -98,7 +98,8 @@ std::vector<std::string> linkArguments(const LinkTrial &Trial) {
     std::string Option = "-l" + Library->LinkName.str();
     // nvcc would move a plain -l away from the options around it.
     if (Linked.IsAlwaysKept)
-      Option = "-Xlinker=--no-as-needed," + Option + ",--as-needed";
+      Option =
+          ("-Xlinker=--no-as-needed," + Twine(Option) + ",--as-needed").str();
     if (!llvm::is_contained(Words, Option))
       Words.push_back(std::move(Option));
   }

@@ -1,6 +1,6 @@
 # Each command registers itself, so it is one file here.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-cudalint_add_program(cudalint ${sources} DEPENDS cudalintDriver)
+cudalint_add_program(cudalint ${sources} DEPENDS cudalintBinary cudalintDriver cudalintVerify)
 target_precompile_headers(cudalint REUSE_FROM cudalintPrecompiled)
 # The same flags as the precompiled header, which a program would not get.
 set_target_properties(cudalint PROPERTIES POSITION_INDEPENDENT_CODE OFF)

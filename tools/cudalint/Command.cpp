@@ -1,4 +1,5 @@
 #include "Command.h"
+#include "cudalint/Core/Wording.h"
 
 namespace cudalint {
 
@@ -26,6 +27,13 @@ llvm::raw_fd_ostream &output() {
   Out.enable_colors(!isSet("NO_COLOR") &&
                     (Out.has_colors() || isSet("FORCE_COLOR")));
   return Out;
+}
+
+Expected<bool> isJsonFormat(StringRef Name) {
+  if (Name == "text" || Name == "json")
+    return Name == "json";
+  return llvm::createStringError("unknown format '" + Name + "'" +
+                                 suggestName(Name, {"text", "json"}));
 }
 
 } // namespace cudalint

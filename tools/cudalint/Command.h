@@ -25,6 +25,9 @@ public:
 /// Standard output, with colours if it is a terminal that wants them.
 llvm::raw_fd_ostream &output();
 
+/// Reads `--format` for a command that prints either text or JSON.
+Expected<bool> isJsonFormat(StringRef Name);
+
 } // namespace cudalint
 
 #endif

@@ -1,4 +1,5 @@
 #include "LintFlags.h"
+#include "MachineFlags.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
@@ -16,10 +17,11 @@ LintFlags::LintFlags(Command &Owner)
       Ignore("ignore", cl::sub(Owner), cl::CommaSeparated,
              cl::value_desc("GLOBS"), cl::desc("Do not run these rules")),
       CudaVersion(
-          "cuda-version", cl::sub(Owner), cl::value_desc("V[-V]"),
+          "cuda-version", cl::sub(Owner), cl::value_desc("V[-V]|native"),
           cl::desc("The toolkits that must build it (default: the newest)")),
       Gpus("gpu", cl::sub(Owner), cl::CommaSeparated, cl::value_desc("LIST"),
-           cl::desc("The GPUs that must run it: 8.6, sm_90, \"RTX 3090\"")),
+           cl::desc(
+               "The GPUs that must run it: 8.6, sm_90, \"RTX 3090\", native")),
       Variables("D", cl::sub(Owner), cl::Prefix, cl::value_desc("NAME=VALUE"),
                 cl::desc("Set a Make or CMake variable")),
       BuildDirectory("p", cl::sub(Owner), cl::value_desc("BUILD_DIR"),
@@ -54,12 +56,11 @@ Error LintFlags::readRules(Settings &Flags) const {
 
 Error LintFlags::readTargets(Settings &Flags) const {
   if (CudaVersion.getNumOccurrences())
-    if (Error Failure = parseToolkitRange(CudaVersion).moveInto(Flags.Toolkits))
+    if (Error Failure =
+            parseToolkitRangeOrNative(CudaVersion).moveInto(Flags.Toolkits))
       return flagError(CudaVersion, std::move(Failure));
   if (!Gpus.empty())
-    Flags.Gpus.emplace();
-  for (const std::string &Name : Gpus)
-    if (Error Failure = parseGpu(Name).moveInto(Flags.Gpus->emplace_back()))
+    if (Error Failure = parseGpusOrNative(Gpus).moveInto(Flags.Gpus))
       return flagError(Gpus, std::move(Failure));
   return Error::success();
 }

@@ -13,7 +13,6 @@ struct BuilderOptions {
   std::vector<Arch> BuildGpus;
   /// Where the programs go. One that is already there is not built again.
   std::string Directory;
-  bool Rebuilds = false;
   /// 0: one for each core.
   unsigned Jobs = 0;
   std::chrono::seconds TimeLimit{600};

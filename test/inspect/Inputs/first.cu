@@ -1,0 +1,3 @@
+__global__ void fill(int *Out) { *Out = 1; }
+
+int main() { fill<<<1, 1>>>(nullptr); }

@@ -1,0 +1,3 @@
+template <typename Type> __global__ void twice(Type *Value) { *Value *= 2; }
+
+void launchTwice(float *Value) { twice<<<1, 1>>>(Value); }
