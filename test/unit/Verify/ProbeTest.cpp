@@ -50,9 +50,10 @@ TEST(ProbeFlags, RefuseAnythingButArchitectures) {
   EXPECT_THAT(passed("-arch=sm_80 -ccbin=/bin/false"), HasSubstr("not one of"));
   EXPECT_THAT(passed("-arch=sm_80 other.cu"), HasSubstr("not one of"));
   EXPECT_THAT(passed("-code=sm_80"), HasSubstr("needs an -arch"));
+  EXPECT_THAT(passed("-arch -ccbin"), HasSubstr("incomplete"));
   EXPECT_THAT(passed("-gencode arch=compute_80"), HasSubstr("incomplete"));
   for (const char *Flags :
-       {"-arch=sm_80;id", "-arch=$(id)", "-arch -ccbin", "-arch=sm_`id`",
+       {"-arch=sm_80;id", "-arch=$(id)", "-arch=sm_`id`",
         "-gencode arch=compute_80,code=sm_80|id", "-arch=a/b -arch=sm_80"})
     EXPECT_THAT(passed(Flags), HasSubstr("cannot be an architecture's name"));
 }
