@@ -15,6 +15,8 @@ config.environment["PATH"] = os.pathsep.join(path)
 # A LIBRARY_PATH with the toolkit's stubs would hide a missing link.
 config.environment.pop("LIBRARY_PATH", None)
 
+config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
+
 project = f"{config.python} -IS {config.test_source_root}/project.py"
 config.substitutions += [
     ("%unpack", f"rm -rf %t && mkdir %t && cd %t && {project} unpack %s"),

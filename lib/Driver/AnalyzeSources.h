@@ -19,9 +19,10 @@ struct SourceInputs {
   /// The toolkit for those.
   const Toolkit &Nvcc;
   unsigned Jobs = 1;
+  StringRef CacheDirectory;
 };
 
-/// The result does not depend on the number of jobs.
+/// The result does not depend on the number of jobs, nor on the cache.
 SourceModel analyzeSources(const SourceInputs &Inputs, std::vector<Gap> &Gaps);
 
 } // namespace cudalint

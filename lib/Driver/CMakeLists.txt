@@ -1,5 +1,7 @@
 cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
+  CudaMentions.cpp
+  FactsCache.cpp
   FindFiles.cpp
   FixLoop.cpp
   GitIndex.cpp
@@ -9,7 +11,10 @@ cudalint_add_library(cudalintDriver
   Selection.cpp
   Settings.cpp
   SettingsFile.cpp
+  SourcePlan.cpp
+  SourceRunner.cpp
   Suppressions.cpp
+  VariantChoice.cpp
   WorkerPool.cpp
   DEPENDS cudalintRules cudalintReport cudalintYaml)
 

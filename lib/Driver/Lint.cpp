@@ -46,7 +46,7 @@ public:
       llvm::append_range(Gaps, Each.Gaps);
     SourceModel Sources = analyzeSources(
         {Project.Files, Project.Builds, Selected.All, Selected.Included,
-         ForBuilds.Toolkits.back(), Request.Jobs},
+         ForBuilds.Toolkits.back(), Request.Jobs, Request.CacheDirectory},
         Gaps);
     for (Finding &Found : runRules(llvm::to_vector(Chosen.enabledRules()),
                                    Project.Builds, Sources, ruleOptions()))

@@ -5,10 +5,10 @@
 namespace cudalint {
 
 /// A list this wide was chosen to run anywhere, not for its author's card.
-static bool isWide(const ArchSet &Archs, const Toolkit &Nvcc) {
+static bool isWide(const Compile &Step, const Toolkit &Nvcc) {
   std::set<std::pair<StringRef, unsigned>> Generations;
-  bool HasPtx = false;
-  for (const GpuCode &Image : Archs.images(Nvcc)) {
+  bool HasPtx = Step.IsDeviceOnly;
+  for (const GpuCode &Image : Step.Archs.images(Nvcc)) {
     if (!Nvcc.accepts(Image.Target))
       continue;
     Generations.emplace(Image.Target.generation(), Image.Target.major());
@@ -56,9 +56,7 @@ void checkArchHardcoded(RuleContext &Context) {
   for (const CudaCompile &Each : Compiles.all()) {
     Span Where = Each.firstLiteral();
     std::string Literals = describeLiterals(Each.archs());
-    auto IsWide = [&](const Toolkit &Nvcc) {
-      return isWide(Each.archs(), Nvcc);
-    };
+    auto IsWide = [&](const Toolkit &Nvcc) { return isWide(Each.Step, Nvcc); };
     if (!Each.buildsKernels() || Context.hasReported(Where) ||
         Literals.empty() || isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
         llvm::all_of(Each.toolkits(), IsWide) ||

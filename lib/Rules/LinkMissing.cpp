@@ -26,6 +26,15 @@ static bool links(const Target &Output, const LibraryUse &Use) {
   });
 }
 
+static bool isLinkedInto(const Target &Library, const Target &User) {
+  // `-lname` may reach `libname.so.1` through a symbolic link.
+  StringRef Name = libraryNameOfFile(Library.Name);
+  return llvm::is_contained(User.Dependencies, Library.Name) ||
+         llvm::any_of(User.Libraries, [&](const LinkedLibrary &Linked) {
+           return Linked.Name == Name;
+         });
+}
+
 /// Whether a shared library that lacks the link works all the same.
 static bool isSuppliedByOthers(TargetInBuild In, const LibraryUse &Use) {
   for (const Target *Library : In.Variant.linkedParts(In.Output))
@@ -33,8 +42,7 @@ static bool isSuppliedByOthers(TargetInBuild In, const LibraryUse &Use) {
       return true;
   bool HasProgram = false;
   for (const auto &User : In.Variant.Targets) {
-    if (User->Type != Kind::Executable ||
-        !llvm::is_contained(User->Dependencies, In.Output.Name))
+    if (User->Type != Kind::Executable || !isLinkedInto(In.Output, *User))
       continue;
     if (!links(*User, Use))
       return false;
@@ -66,8 +74,14 @@ static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
     if (Links(Variants[*Above]))
       return true;
   return llvm::any_of(Variants, [&](const Configuration &Other) {
-    return Other.Parent &&
-           Other.Assumptions.back().Type != Assumption::Kind::Switch &&
+    if (!Other.Parent)
+      return false;
+    const Assumption &Last = Other.Assumptions.back();
+    // A switch such as CUDNN=1 is meant for the build that has CUDA turned on.
+    bool IsSameSwitchWithCuda =
+        In.Variant.Parent && Last.Name == In.Variant.Assumptions.back().Name &&
+        Other.compilesCuda() && !In.Variant.compilesCuda();
+    return (Last.Type != Assumption::Kind::Switch || IsSameSwitchWithCuda) &&
            Links(Other);
   });
 }

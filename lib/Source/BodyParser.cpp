@@ -173,23 +173,25 @@ bool BodyParser::classesOf(const Declarator &Syntax,
   return !Classes.empty();
 }
 
-std::optional<std::string> BodyParser::shapeOf(const Declarator &Syntax) const {
+/// The `(` of the parameters if the variable is a pointer to a function, or
+/// NoIndex.
+uint32_t BodyParser::parametersOf(const Declarator &Syntax) const {
   const Declarator *Current = &Syntax;
   for (unsigned Level = 0; Current && Level < MaxAliasDepth; ++Level) {
     if (Current->Parameters != NoIndex)
-      return shapeAt(Tokens, Current->Parameters);
+      return Current->Parameters;
     Range Type = std::exchange(Current, nullptr)->Type;
     for (uint32_t At = Type.Begin; At < Type.End && !Current; ++At) {
       // `std::function<void(int)>`
       if (Tokens.opens(At, "(") &&
           Tokens[Tokens.skip(At)].Text.starts_with(">"))
-        return shapeAt(Tokens, At);
+        return At;
       auto Alias = Declared.Aliases.find(Tokens[At].Text);
       if (Alias != Declared.Aliases.end())
         Current = &Alias->second;
     }
   }
-  return std::nullopt;
+  return NoIndex;
 }
 
 /// The project's class of which the variable is an object, not a pointer.

@@ -90,7 +90,7 @@ private:
                       unsigned Depth = 0) const;
   bool classesOf(const Declarator &Syntax,
                  std::vector<std::string> &Classes) const;
-  std::optional<std::string> shapeOf(const Declarator &Syntax) const;
+  uint32_t parametersOf(const Declarator &Syntax) const;
   StringRef valueClassOf(const Declarator &Syntax) const;
   void destroyLocals(size_t Keep);
   std::optional<Lambda> lambdaAt(uint32_t At) const;

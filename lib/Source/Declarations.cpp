@@ -24,6 +24,8 @@ struct Head {
   uint32_t Parameters = NoIndex;
   /// The `:` before base classes or member initialisers.
   uint32_t Colon = NoIndex;
+  /// The `{` of a class or an enumeration that is defined on the way.
+  uint32_t TypeBody = NoIndex;
   bool HasEquals = false;
   bool HasReturnArrow = false;
   bool IsTemplate = false;
@@ -179,6 +181,7 @@ private:
     if (!EndsLikeFunction && (Seen.IsEnum || Seen.ClassKey != NoIndex)) {
       if (!Seen.IsEnum)
         scanClass(Seen, Open);
+      Seen.TypeBody = Open;
       Seen.Parameters = Seen.Colon = Seen.ClassKey = NoIndex;
       return false;
     }
@@ -251,6 +254,7 @@ private:
     }
     Described.Scope = Current.Path + Written;
     Described.Class = Class;
+    Described.ReturnType = lastTypeWord(Tokens, Seen.Name);
     Described.IsDeviceCode = Seen.IsDevice && !Seen.IsHost;
     Described.IsLocal = Current.IsAnonymous || (Seen.IsStatic && Class.empty());
     return Described;
@@ -300,6 +304,13 @@ private:
       return declareAlias({Seen.Begin, End});
     if (Seen.Parameters != NoIndex)
       return declareFunction(Seen, describe(Seen));
+    if (Seen.TypeBody != NoIndex) {
+      // `struct Pool { ... } pool;`
+      if (uint32_t Name = Tokens.skip(Seen.TypeBody); Tokens[Name].isWord())
+        Result.Variables[Tokens[Name].Text].push_back(
+            {{Name, {Seen.Begin, Seen.TypeBody}}, Current.Class});
+      return;
+    }
     for (const Declarator &Each : parseDeclarators(Tokens, {Seen.Begin, End})) {
       Result.Variables[Tokens[Each.Name].Text].push_back({Each, Current.Class});
       if (Each.Initializer.empty())

@@ -112,6 +112,12 @@ SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open) {
   return Tokens.splitAtCommas(List);
 }
 
+StringRef lastTypeWord(const TokenList &Tokens, uint32_t End) {
+  while (Tokens[End - 1].isAny({"*", "&", "const"}))
+    --End;
+  return Tokens[End - 1].Text;
+}
+
 std::string shapeAt(const TokenList &Tokens, uint32_t Open) {
   std::string Shape;
   for (Range Parameter : parametersAt(Tokens, Open)) {

@@ -35,6 +35,9 @@ bool takesAttributeArguments(const Token &Word);
 /// `(void)`.
 SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open);
 
+/// The last word of the type that ends before \p End.
+StringRef lastTypeWord(const TokenList &Tokens, uint32_t End);
+
 /// Function::Shape for those parameters.
 std::string shapeAt(const TokenList &Tokens, uint32_t Open);
 

@@ -122,7 +122,10 @@ uint32_t BodyParser::scanWord(Range Rest, Destination To) {
     return After;
   // `Functor<T>()(x)`, or a call of a returned pointer.
   Call Second = callOf(Name.Last);
-  describeObjectCall({Name.Last, {Name.Last, Name.Last + 1}}, Second);
+  if (Declared.Classes.contains(Second.Name))
+    describeObjectCall({Name.Last, {Name.Last, Name.Last + 1}}, Second);
+  else
+    Second.How = Call::Kind::Indirect;
   scanCall(std::move(Second), After, {}, To);
   return Tokens.skip(After);
 }
@@ -164,14 +167,15 @@ Call BodyParser::callOf(uint32_t NameToken, Call::Kind How) const {
 /// A call of a variable: of its `operator()`, or of the function it points to.
 void BodyParser::describeObjectCall(const Declarator &Object,
                                     Call &Made) const {
-  Made.Shape = shapeOf(Object);
-  if (!Made.Shape && classesOf(Object, Made.ReceiverClasses) &&
-      !Made.ReceiverClasses.empty()) {
+  Made.How = Call::Kind::Indirect;
+  if (uint32_t Open = parametersOf(Object); Open != NoIndex) {
+    Made.Shape = shapeAt(Tokens, Open);
+    Made.ReturnType = lastTypeWord(
+        Tokens, Tokens[Open - 1].is(")") ? Tokens[Open - 1].Partner : Open);
+  } else if (classesOf(Object, Made.ReceiverClasses)) {
     Made.How = Call::Kind::Member;
     Made.Name = "operator()";
     Made.IsReceiverKnown = true;
-  } else {
-    Made.How = Call::Kind::Indirect;
   }
 }
 
@@ -202,7 +206,7 @@ Call BodyParser::describeCall(uint32_t First, const QualifiedName &Name) {
     auto Field = Declared.Variables.find(Made.Name);
     if (Field != Declared.Variables.end() &&
         (Method == Declared.Functions.end() || !Method->second.IsMethod) &&
-        shapeOf(Field->second.front().Syntax)) {
+        parametersOf(Field->second.front().Syntax) != NoIndex) {
       describeObjectCall(Field->second.front().Syntax, Made);
     } else {
       Made.How = Call::Kind::Member;
@@ -214,9 +218,10 @@ Call BodyParser::describeCall(uint32_t First, const QualifiedName &Name) {
   } else if (const Declarator *Object = findVariable(Made.Name);
              Object && Name.Qualifier.empty()) {
     describeObjectCall(*Object, Made);
-    // What a parameter holds is called where it is passed.
-    if (Local && Local->IsParameter && Made.How == Call::Kind::Indirect)
-      Made.Shape = "?";
+    // What a parameter holds counts as called where it is passed.
+    if (Local && Local->IsParameter && Made.How == Call::Kind::Indirect &&
+        !Made.Shape)
+      Made.How = Call::Kind::Callback;
   } else if (Tokens[Name.Last].isAny({"make_unique", "make_shared"})) {
     Made.Name = Tokens[Tokens.find(Name.TemplateArguments, "<") - 1].Text;
     Made.Qualifier.clear();

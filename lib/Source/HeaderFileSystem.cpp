@@ -141,12 +141,29 @@ std::optional<StringRef> HeaderFileSystem::contents(StringRef Path) {
   return MadeUp[Path] = ("#include \"" + Nearest + "\"\n").str();
 }
 
+uint64_t HeaderFileSystem::fingerprint(StringRef Path) {
+  auto [Known, IsNew] = Fingerprints.try_emplace(Path);
+  if (IsNew) {
+    std::optional<StringRef> Bytes = contents(Path);
+    Known->second = Bytes ? llvm::xxh3_64bits(*Bytes) : Files.isDirectory(Path);
+  }
+  return Known->second;
+}
+
+std::vector<SourceInput> HeaderFileSystem::takeInputs() {
+  std::vector<SourceInput> Inputs;
+  for (const std::string &Path : std::exchange(Tried, {}))
+    Inputs.push_back({Path, fingerprint(Path)});
+  return Inputs;
+}
+
 llvm::ErrorOr<vfs::Status> HeaderFileSystem::status(const Twine &Path) {
   using llvm::sys::fs::file_type;
   std::string Normal = normalize(Path);
+  Tried.insert(Normal);
   std::optional<StringRef> Bytes = contents(Normal);
   bool IsMadeUpFolder =
-      isWithin(MadeUpRoot, Normal) && (!path::has_extension(Normal));
+      isWithin(MadeUpRoot, Normal) && !path::has_extension(Normal);
   if (!Bytes && !IsMadeUpFolder && !Files.isDirectory(Normal))
     return std::make_error_code(std::errc::no_such_file_or_directory);
   return vfs::Status(
@@ -178,7 +195,8 @@ private:
 
 llvm::ErrorOr<std::unique_ptr<vfs::File>>
 HeaderFileSystem::openFileForRead(const Twine &Path) {
-  std::optional<StringRef> Bytes = contents(normalize(Path));
+  std::optional<StringRef> Bytes =
+      contents(*Tried.insert(normalize(Path)).first);
   if (!Bytes)
     return std::make_error_code(std::errc::no_such_file_or_directory);
   return std::make_unique<OpenFile>(*status(Path), *Bytes);

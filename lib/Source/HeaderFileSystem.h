@@ -4,6 +4,7 @@
 #define CUDALINT_LIB_SOURCE_HEADERFILESYSTEM_H
 
 #include "cudalint/Source/SourceAnalyzer.h"
+#include <set>
 
 namespace cudalint {
 
@@ -21,6 +22,11 @@ public:
 
   /// The project file that the preprocessor knows as \p Path, or null.
   const SourceFile *projectFile(StringRef Path);
+
+  /// Differs whenever what the preprocessor finds at \p Path does.
+  uint64_t fingerprint(StringRef Path);
+  /// The paths that were tried since the last call.
+  std::vector<SourceInput> takeInputs();
 
   llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
@@ -42,6 +48,8 @@ private:
   /// By the last component of the path, in lower case.
   llvm::StringMap<SmallVector<StringRef, 1>> FilesByName;
   llvm::StringMap<std::string> MadeUp;
+  llvm::StringMap<uint64_t> Fingerprints;
+  std::set<std::string> Tried;
 };
 
 /// The text that the preprocessor reads before the main file.

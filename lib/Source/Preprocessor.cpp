@@ -20,15 +20,17 @@ using clang::SourceLocation;
 /// Some 300 MB of tokens: several times the largest real units.
 static constexpr size_t MaxTokens = 10'000'000;
 
+/// Of a run of numbers and commas, this many tokens are kept.
+static constexpr size_t MaxTableLength = 64;
+
 struct Preprocessor::Shared {
   Shared(FileStore &Store, ArrayRef<std::string> ProjectFiles)
-      : Headers(new HeaderFileSystem(Store, ProjectFiles)),
-        Files(clang::FileSystemOptions(), Headers) {
+      : Headers(new HeaderFileSystem(Store, ProjectFiles)) {
     TargetOptions.Triple = "x86_64-unknown-linux-gnu";
   }
 
   llvm::IntrusiveRefCntPtr<HeaderFileSystem> Headers;
-  clang::FileManager Files;
+
   clang::TargetOptions TargetOptions;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> Target;
 };
@@ -54,8 +56,8 @@ public:
   Run(Preprocessor::Shared &State, const SourceFlags &Flags)
       : State(State), Diagnostics(new clang::DiagnosticIDs, DiagnosticOptions,
                                   new clang::IgnoringDiagConsumer),
-        Sources(Diagnostics, State.Files),
-        Options(languageOptions(Flags.Lang)) {
+        Files(clang::FileSystemOptions(), State.Headers),
+        Sources(Diagnostics, Files), Options(languageOptions(Flags.Lang)) {
     // Headers are missing as a rule, and so are the macros that they define.
     Diagnostics.setSuppressAllDiagnostics(true);
     if (!State.Target)
@@ -116,6 +118,8 @@ private:
   Preprocessor::Shared &State;
   clang::DiagnosticOptions DiagnosticOptions;
   clang::DiagnosticsEngine Diagnostics;
+  /// Its own, so that every path that this run tries is noted as an input.
+  clang::FileManager Files;
   clang::SourceManager Sources;
   clang::LangOptions Options;
   clang::HeaderSearchOptions SearchOptions;
@@ -127,6 +131,7 @@ private:
   llvm::DenseMap<clang::FileID, const SourceFile *> FileOfId;
   /// For each open `#if`, an undefined macro that it tests, or "".
   std::vector<StringRef> UndefinedInCondition;
+  size_t TableLength = 0;
 };
 
 class Run::Watcher final : public clang::PPCallbacks {
@@ -255,7 +260,7 @@ void Run::setSearchPath(StringRef Path, const SourceFlags &Flags) {
       HeaderFileSystem::fallbackFolder(llvm::sys::path::parent_path(Path)));
   std::vector<clang::DirectoryLookup> Lookups;
   for (const std::string &Folder : Folders)
-    if (auto Entry = State.Files.getOptionalDirectoryRef(Folder))
+    if (auto Entry = Files.getOptionalDirectoryRef(Folder))
       Lookups.emplace_back(*Entry, clang::SrcMgr::C_User, false);
   unsigned Count = Lookups.size();
   Search->SetSearchPaths(std::move(Lookups), 0, Count,
@@ -263,6 +268,16 @@ void Run::setSearchPath(StringRef Path, const SourceFlags &Flags) {
 }
 
 void Run::append(const clang::Token &Lexed) {
+  // Tables of numbers are most of some units' tokens, and tell nothing.
+  bool IsNumber = Lexed.is(clang::tok::numeric_constant);
+  if (IsNumber ? TableLength % 2 == 0
+               : TableLength % 2 && Lexed.is(clang::tok::comma))
+    ++TableLength;
+  else
+    TableLength = IsNumber;
+  if (TableLength > MaxTableLength && !IsNumber)
+    return Tokens.pop_back();
+
   Token Tok;
   if (Lexed.isLiteral()) {
     Tok.Type = Lexed.is(clang::tok::numeric_constant) ? Token::Kind::Number
@@ -287,7 +302,7 @@ void Run::append(const clang::Token &Lexed) {
 }
 
 void Run::lex(StringRef Path, const SourceFlags &Flags) {
-  clang::OptionalFileEntryRef Main = State.Files.getOptionalFileRef(Path);
+  clang::OptionalFileEntryRef Main = Files.getOptionalFileRef(Path);
   if (!Main) {
     Facts.Gaps.push_back({Path.str(), 1, "the preprocessor cannot open it"});
     return;
@@ -313,6 +328,8 @@ Preprocessor::Preprocessor(FileStore &Files, ArrayRef<std::string> ProjectFiles)
     : State(std::make_unique<Shared>(Files, ProjectFiles)) {}
 
 Preprocessor::~Preprocessor() = default;
+
+HeaderFileSystem &Preprocessor::headers() { return *State->Headers; }
 
 std::unique_ptr<Preprocessed> Preprocessor::run(StringRef Path,
                                                 const SourceFlags &Flags) {

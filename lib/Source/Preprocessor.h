@@ -9,6 +9,8 @@
 
 namespace cudalint {
 
+class HeaderFileSystem;
+
 /// The tokens' text lives as long as this does.
 class Preprocessed : public Locator {
 public:
@@ -28,6 +30,8 @@ public:
   ~Preprocessor();
 
   std::unique_ptr<Preprocessed> run(StringRef Path, const SourceFlags &Flags);
+
+  HeaderFileSystem &headers();
 
   /// What all runs have in common.
   struct Shared;

@@ -8,8 +8,9 @@ namespace cudalint {
 
 static void fields(auto &IO, Call &Value) {
   IO(Value.How, Value.Result, Value.Name, Value.Qualifier,
-     Value.ReceiverClasses, Value.IsReceiverKnown, Value.Shape, Value.Arguments,
-     Value.Outer, Value.Position, Value.NeedsUndefinedMacro, Value.Where);
+     Value.ReceiverClasses, Value.IsReceiverKnown, Value.Shape,
+     Value.ReturnType, Value.Arguments, Value.Outer, Value.Position,
+     Value.NeedsUndefinedMacro, Value.Where);
 }
 static void fields(auto &IO, Follower &Value) {
   IO(Value.Spelling, Value.Needs, Value.Scope, Value.StaysInFile,
@@ -31,9 +32,9 @@ static void fields(auto &IO, Condition &Value) {
 }
 static void fields(auto &IO, Function &Value) {
   IO(Value.Name, Value.Scope, Value.Class, Value.Where, Value.Shape,
-     Value.IgnoredParameters, Value.IsVariadic, Value.IsDeviceCode,
-     Value.IsLocal, Value.IsDiscardable, Value.Nodes, Value.Conditions,
-     Value.Calls, Value.Launches);
+     Value.ReturnType, Value.IgnoredParameters, Value.IsVariadic,
+     Value.IsDeviceCode, Value.IsLocal, Value.IsDiscardable, Value.Nodes,
+     Value.Conditions, Value.Calls, Value.Launches);
 }
 static void fields(auto &IO, Unit::Inheritance &Value) {
   IO(Value.Derived, Value.Base);
@@ -53,8 +54,11 @@ static void fields(auto &IO, Unit &Value) {
      Value.LaunchPositions, Value.OpenedLibraries, Value.MissesProjectHeader,
      Value.IncludesPython, Value.Gaps);
 }
+static void fields(auto &IO, SourceInput &Value) {
+  IO(Value.Path, Value.Fingerprint);
+}
 static void fields(auto &IO, SourceResult &Value) {
-  IO(Value.Units, Value.UnitOfVariant);
+  IO(Value.Inputs, Value.Units, Value.UnitOfVariant);
 }
 
 template <typename T>
@@ -87,6 +91,7 @@ private:
   template <Scalar T> void write(const T &Value) {
     writeNumber(uint32_t(uint32_t(Value) + 1));
   }
+  void write(const uint64_t &Value) { writeNumber(Value); }
   void write(const std::string &Value) {
     writeNumber(Value.size());
     Bytes += Value;
@@ -131,6 +136,7 @@ public:
       : Reader(Reader), Rest(Bytes) {}
 
   void operator()(auto &...Values) { (read(Values), ...); }
+  bool failed() const { return Failed; }
   bool succeeded() const { return !Failed && Rest.empty(); }
 
 private:
@@ -157,6 +163,7 @@ private:
   template <Scalar T> void read(T &Value) {
     Value = T(uint32_t(readNumber() - 1));
   }
+  void read(uint64_t &Value) { Value = readNumber(); }
   void read(std::string &Value) { Value = readBytes(); }
   template <Sequence T> void read(T &Values) {
     Values.resize(readCount());
@@ -209,6 +216,14 @@ std::string serialize(const SourceResult &Result) {
   FactsEncoder Encoder;
   Encoder(Result);
   return std::move(Encoder.Bytes);
+}
+
+std::optional<std::vector<SourceInput>>
+FactsReader::readInputs(StringRef Bytes) {
+  std::vector<SourceInput> Inputs;
+  FactsDecoder Decoder(*this, Bytes);
+  Decoder(Inputs);
+  return Decoder.failed() ? std::nullopt : std::optional(std::move(Inputs));
 }
 
 std::optional<SourceResult> FactsReader::read(StringRef Bytes) {

@@ -1,7 +1,7 @@
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "BodyParser.h"
+#include "HeaderFileSystem.h"
 #include "cudalint/Cuda/Library.h"
-#include <set>
 
 namespace cudalint {
 
@@ -90,7 +90,12 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
         UnitIndex = Result.Units.size();
     Result.Units.push_back(extractFacts(*Source));
   }
+  Result.Inputs = Frontend->headers().takeInputs();
   return Result;
+}
+
+bool SourceAnalyzer::isUnchanged(const SourceInput &Input) {
+  return Frontend->headers().fingerprint(Input.Path) == Input.Fingerprint;
 }
 
 } // namespace cudalint

@@ -27,7 +27,12 @@ LintFlags::LintFlags(Command &Owner)
       BuildDirectory("p", cl::sub(Owner), cl::value_desc("BUILD_DIR"),
                      cl::desc("Also read the compile_commands.json there")),
       Jobs("j", cl::sub(Owner), cl::Prefix, cl::value_desc("N"),
-           cl::desc("Worker processes (default: one a core)")) {}
+           cl::desc("Worker processes (default: one a core)")),
+      NoCache("no-cache", cl::sub(Owner),
+              cl::desc("Neither read nor write the cache")),
+      CacheDirectory(
+          "cache-dir", cl::sub(Owner), cl::value_desc("DIR"),
+          cl::desc("Keep the cache there (default: ~/.cache/cudalint)")) {}
 
 Error flagError(const cl::Option &Flag, Error Failure) {
   return llvm::createStringError((Flag.ArgStr.size() == 1 ? "-" : "--") +
@@ -77,6 +82,11 @@ Expected<LintRequest> LintFlags::request() const {
     Request.Paths = {"."};
   Request.Jobs =
       Jobs ? Jobs : llvm::hardware_concurrency().compute_thread_count();
+
+  if (NoCache)
+    Request.CacheDirectory.clear();
+  else if (!CacheDirectory.empty())
+    Request.CacheDirectory = resolvePath(Directory, CacheDirectory);
 
   if (Error Failure = readRules(Request.Flags))
     return Failure;

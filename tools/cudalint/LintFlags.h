@@ -26,6 +26,8 @@ private:
   llvm::cl::list<std::string> Variables;
   llvm::cl::opt<std::string> BuildDirectory;
   llvm::cl::opt<unsigned> Jobs;
+  llvm::cl::opt<bool> NoCache;
+  llvm::cl::opt<std::string> CacheDirectory;
 };
 
 /// \p Failure, with the name of the flag that caused it.

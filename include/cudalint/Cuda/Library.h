@@ -36,8 +36,10 @@ const CudaLibrary *libraryOfFunction(StringRef Function);
 
 /// Whether \p Function returns the error that a failed launch leaves.
 inline bool readsLastError(StringRef Function) {
-  return Function == "cudaGetLastError" || Function == "cudaPeekAtLastError" ||
-         Function == "hipGetLastError" || Function == "hipPeekAtLastError";
+  // Ports to HIP and MUSA rename the runtime's functions with macros.
+  return (Function.consume_back("GetLastError") ||
+          Function.consume_back("PeekAtLastError")) &&
+         (Function == "cuda" || Function == "hip" || Function == "musa");
 }
 
 } // namespace cudalint

@@ -9,6 +9,9 @@
 
 namespace cudalint {
 
+/// In the user's cache folder, where a project under lint cannot plant entries.
+std::string defaultCacheDirectory();
+
 struct LintRequest {
   /// Absolute. Relative paths, and paths in messages, start here.
   std::string Directory;
@@ -19,6 +22,8 @@ struct LintRequest {
   /// Worker processes. With 0, sources are analysed in this process, which a
   /// crash in Clang then ends.
   unsigned Jobs = 1;
+  /// Where facts are kept between runs; empty for nowhere.
+  std::string CacheDirectory = defaultCacheDirectory();
   /// Contents to lint in place of what is on the disk, by absolute path.
   std::map<std::string, std::string> Overlays;
 };

@@ -22,6 +22,8 @@ struct Call {
     Member,
     /// Through a pointer; Name is the variable's.
     Indirect,
+    /// Of a parameter whose type is a template's.
+    Callback,
     /// The function is an argument of the call Outer.
     Passed,
     /// The function is stored or returned.
@@ -48,8 +50,9 @@ struct Call {
   /// The project's classes that the object of a member call may have.
   std::vector<std::string> ReceiverClasses;
   bool IsReceiverKnown = false;
-  /// As Function::Shape, if the pointer's type is known.
+  /// As in Function, if the pointer's type is known.
   std::optional<std::string> Shape;
+  std::string ReturnType;
   /// NoIndex if a pack is expanded.
   uint32_t Arguments = 0;
   uint32_t Outer = NoIndex;
@@ -57,6 +60,11 @@ struct Call {
   /// It is compiled only because some macro is not defined.
   bool NeedsUndefinedMacro = false;
   Span Where;
+
+  /// Whether Name is a variable's, and says nothing of the function.
+  bool isThroughVariable() const {
+    return How == Kind::Indirect || How == Kind::Callback;
+  }
 };
 
 /// Identifies a macro, a function or a standard header by its name and its
@@ -146,6 +154,8 @@ struct Function {
   Span Where;
   /// A letter for each parameter: pointer, reference or value.
   std::string Shape;
+  /// The last word of it.
+  std::string ReturnType;
   /// Bit N is set if the body never mentions parameter N.
   uint32_t IgnoredParameters = 0;
   bool IsVariadic = false;

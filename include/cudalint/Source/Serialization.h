@@ -17,6 +17,8 @@ public:
 
   /// Nothing if the bytes are damaged, or do not fit the files.
   std::optional<SourceResult> read(StringRef Bytes);
+  /// Reads no more than SourceResult::Inputs.
+  std::optional<std::vector<SourceInput>> readInputs(StringRef Bytes);
 
 private:
   friend class FactsDecoder;

@@ -29,7 +29,15 @@ struct SourceJob {
   std::vector<const SourceFlags *> Variants;
 };
 
+/// A path that the preprocessor tried, whether or not it found anything.
+struct SourceInput {
+  std::string Path;
+  uint64_t Fingerprint = 0;
+};
+
 struct SourceResult {
+  /// The result holds for as long as these keep their fingerprints.
+  std::vector<SourceInput> Inputs;
   /// Flags that make no difference to the file share a unit.
   std::vector<Unit> Units;
   /// For each of the job's variants, its index in Units.
@@ -48,6 +56,9 @@ public:
 
   /// The job's file must be readable.
   SourceResult analyze(const SourceJob &Job);
+
+  /// Whether \p Input is still what it was.
+  bool isUnchanged(const SourceInput &Input);
 
 private:
   std::unique_ptr<Preprocessor> Frontend;

@@ -151,7 +151,7 @@ static void keepBestOverloads(const Call &Made,
 
 CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
   Callees Result;
-  if (Made.How == Call::Kind::Indirect || Made.How == Call::Kind::Lookup ||
+  if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup ||
       !ByName.contains(Made.Name))
     return Result;
   SmallVector<Instance, 2> Linked, Elsewhere;
@@ -207,6 +207,7 @@ static bool isSameDefinition(const Function &First, const Function &Second) {
 
 void CallGraph::addIndirectCallers(const Function &Callee,
                                    std::vector<CallSite> &Sites) const {
+  std::vector<CallSite> Found;
   for (auto [Caller, Node] : IndirectCalls) {
     const Call &Made = CallSite{{nullptr, Caller}, Node}.call();
     if (Made.Shape ? *Made.Shape != Callee.Shape
@@ -216,8 +217,16 @@ void CallGraph::addIndirectCallers(const Function &Callee,
       if (llvm::any_of(unitsWith(Callee), [&](const Unit *Holder) {
             return areLinked(*In, *Holder) || !LinksOf.contains(Holder);
           }))
-        Sites.push_back({{In, Caller}, Node});
+        Found.push_back({{In, Caller}, Node});
   }
+  // A type may have two names, so the return type only narrows the choice.
+  auto ReturnsSame = [&](const CallSite &Site) {
+    return Site.call().ReturnType == Callee.ReturnType;
+  };
+  bool IsNarrowed = llvm::any_of(Found, ReturnsSame);
+  for (const CallSite &Site : Found)
+    if (!IsNarrowed || !Site.call().Shape || ReturnsSame(Site))
+      Sites.push_back(Site);
 }
 
 std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {

@@ -131,7 +131,7 @@ private:
     const Call &Taker = Site.Caller.Body->Calls[Made.Outer];
     bool IsAlgorithm = Taker.Qualifier == "std" && Taker.Name != "thread" &&
                        Taker.Name != "async";
-    return !IsAlgorithm && Taker.How != Call::Kind::Indirect &&
+    return !IsAlgorithm && !Taker.isThroughVariable() &&
            Calls.resolve(Site.Caller, Taker).Targets.empty();
   }
 

@@ -1,0 +1,41 @@
+// What a file's text says of CUDA under any macros, found without
+// preprocessing.
+
+#ifndef CUDALINT_LIB_DRIVER_CUDAMENTIONS_H
+#define CUDALINT_LIB_DRIVER_CUDAMENTIONS_H
+
+#include "cudalint/Core/FileStore.h"
+#include "llvm/ADT/DenseMap.h"
+#include <map>
+
+namespace cudalint {
+
+struct Mentions {
+  /// Bit N is set if a function of cudaLibraries()[N] is named.
+  uint32_t Libraries = 0;
+  /// The lines with such a name or with a launch, outside comments.
+  std::vector<unsigned> Lines;
+  bool HasLaunch = false;
+  /// The last component of each `#include`.
+  std::vector<StringRef> Includes;
+};
+
+Mentions findMentions(const SourceFile &File);
+
+class MentionIndex {
+public:
+  MentionIndex(FileStore &Files, ArrayRef<std::string> ProjectFiles);
+
+  const Mentions &of(const SourceFile &File);
+  /// \p File, and every file that it could include with some flags.
+  std::vector<const SourceFile *> reachableFrom(const SourceFile &File);
+
+private:
+  FileStore &Files;
+  llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> PathsByName;
+  std::map<const SourceFile *, Mentions> Known;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,67 @@
+#include "SourcePlan.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint {
+
+const Unit *PlannedFile::unitOf(const SourceUse &Use) const {
+  auto Done = UnitOfFlags.find(Use.Flags);
+  return Done == UnitOfFlags.end() || Done->second == NoIndex
+             ? nullptr
+             : &Units[Done->second];
+}
+
+const SourceFlags *SourcePlan::flagsOf(const Compile &Step,
+                                       const Toolkit &Nvcc) {
+  SourceFlags Flags{Step.Lang, Nvcc.versionMacro(),
+                    Step.Standard.str().drop_until(llvm::isDigit).str(),
+                    Step.Defines};
+  for (const std::string &Folder : Step.IncludeDirs)
+    if (Store.isDirectory(Folder) &&
+        !llvm::is_contained(Flags.IncludeDirs, Folder))
+      Flags.IncludeDirs.push_back(Folder);
+  Flags.ForcedIncludes = Step.ForcedIncludes;
+  if (Step.Tool == Compiler::Nvcc && Step.Lang != Language::Cuda)
+    Flags.Defines.emplace_back("__NVCC__");
+  if (Step.IsRelocatable)
+    Flags.Defines.emplace_back("__CUDACC_RDC__");
+  return &*FlagPool.insert(std::move(Flags)).first;
+}
+
+void SourcePlan::addCompile(TargetInBuild In, const Compile &Step) {
+  // The two ends of a range of toolkits stand for all of it.
+  SmallVector<const SourceFlags *, 2> Ends = {
+      flagsOf(Step, In.Variant.Toolkits.back())};
+  if (In.Variant.Toolkits.size() > 1)
+    Ends.push_back(flagsOf(Step, In.Variant.Toolkits.front()));
+  bool HasCuda = In.Variant.compilesCuda();
+  for (const std::string &Path : Step.Sources) {
+    // With CUDA off by default, the build that turns it on counts as well.
+    const Configuration *&Default = DefaultOfFile[Path];
+    if (!Default ||
+        (HasCuda && Default != &In.Variant && !Default->compilesCuda()))
+      Default = &In.Variant;
+    bool IsDefault = Default == &In.Variant;
+    for (const SourceFlags *Flags : Ends)
+      Files[Path].Uses.push_back({Flags, &In.Project, &In.Variant, &In.Output,
+                                  &Step, IsDefault, IsDefault});
+  }
+}
+
+void SourcePlan::addBuild(const Build &Project) {
+  DefaultOfFile.clear();
+  llvm::DenseSet<const Target *> Seen;
+  for (const Configuration &Variant : Project.Configurations)
+    for (const auto &Output : Variant.Targets)
+      if (Seen.insert(Output.get()).second)
+        for (const Compile &Step : Output->Compiles)
+          addCompile({Project, Variant, *Output}, Step);
+}
+
+void SourcePlan::addLooseFile(const std::string &Path, Language Lang,
+                              const Toolkit &Nvcc) {
+  Files[Path].Uses.push_back(
+      {&*FlagPool.insert({Lang, Nvcc.versionMacro()}).first});
+}
+
+} // namespace cudalint

@@ -1,0 +1,59 @@
+// Every way in which each source file is compiled.
+
+#ifndef CUDALINT_LIB_DRIVER_SOURCEPLAN_H
+#define CUDALINT_LIB_DRIVER_SOURCEPLAN_H
+
+#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Source/SourceAnalyzer.h"
+#include <map>
+
+namespace cudalint {
+
+struct SourceUse {
+  const SourceFlags *Flags = nullptr;
+  /// These are null for a file that no build names.
+  const Build *Project = nullptr;
+  const Configuration *Variant = nullptr;
+  const Target *Output = nullptr;
+  const Compile *Step = nullptr;
+  /// It is in the first configuration of its build that compiles the file.
+  bool IsDefault = true;
+  /// The file is to be analysed with these flags.
+  bool IsWanted = true;
+};
+
+struct PlannedFile {
+  std::vector<SourceUse> Uses;
+  std::vector<Unit> Units;
+  /// An index in Units for the flags that are done; NoIndex if they failed.
+  std::map<const SourceFlags *, uint32_t> UnitOfFlags;
+
+  /// Null unless the file was analysed with just those flags.
+  const Unit *unitOf(const SourceUse &Use) const;
+};
+
+class SourcePlan {
+public:
+  explicit SourcePlan(FileStore &Store) : Store(Store) {}
+
+  /// At first, only the default uses are wanted.
+  void addBuild(const Build &Project);
+  void addLooseFile(const std::string &Path, Language Lang,
+                    const Toolkit &Nvcc);
+
+  /// By path.
+  std::map<std::string, PlannedFile, std::less<>> Files;
+
+private:
+  const SourceFlags *flagsOf(const Compile &Step, const Toolkit &Nvcc);
+  void addCompile(TargetInBuild In, const Compile &Step);
+
+  FileStore &Store;
+  std::set<SourceFlags> FlagPool;
+  /// For the build that is being added.
+  llvm::StringMap<const Configuration *> DefaultOfFile;
+};
+
+} // namespace cudalint
+
+#endif

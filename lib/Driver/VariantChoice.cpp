@@ -1,0 +1,140 @@
+#include "VariantChoice.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace cudalint {
+
+/// Bit N is set if cudaLibraries()[N] is linked, or may be.
+static uint32_t linkedLibraries(const Target &Output) {
+  if (Output.HasUnknownInputs)
+    return ~0U;
+  uint32_t Linked = uint32_t(Output.LinksRuntime) << runtimeLibrary().Index;
+  for (const LinkedLibrary &Each : Output.Libraries)
+    if (const CudaLibrary *Library = libraryNamed(Each.Name))
+      Linked |= 1U << Library->Index;
+  return Linked;
+}
+
+namespace {
+
+/// What the default uses have shown.
+class Seen {
+public:
+  Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
+    for (const auto &[Path, File] : Plan.Files)
+      for (const SourceUse &Use : File.Uses)
+        if (const Unit *Facts = Use.IsDefault ? File.unitOf(Use) : nullptr)
+          for (const auto &Body : Facts->Functions)
+            if (uint32_t Called = add(*Body); !Body->IsDiscardable)
+              CalledBy[Use.Output] |= Called;
+  }
+
+  bool hasUnseenLines(const SourceFile &File) {
+    auto [Known, IsNew] = HasUnseenLines.try_emplace(&File);
+    if (IsNew)
+      Known->second = llvm::any_of(Index.of(File).Lines, [&](unsigned Line) {
+        return !Lines.contains({&File, Line});
+      });
+    return Known->second;
+  }
+
+  /// The libraries that cannot be reported as missing from the use's target:
+  /// it links them, or only a switch has taken them away.
+  uint32_t settledLibraries(const SourceUse &Use) {
+    auto [Known, IsNew] =
+        Settled.try_emplace(Use.Output, linkedLibraries(*Use.Output));
+    for (auto Above = Use.Variant->Parent; IsNew && Above;
+         Above = Use.Project->Configurations[*Above].Parent)
+      if (const Target *Same =
+              Use.Project->Configurations[*Above].find(Use.Output->Name))
+        Known->second |= Same->HasUnknownInputs
+                             ? ~0U
+                             : linkedLibraries(*Same) & CalledBy.lookup(Same);
+    return Known->second;
+  }
+
+private:
+  /// Notes the function's lines, and returns the libraries that it calls.
+  uint32_t add(const Function &Body) {
+    auto [Known, IsNew] = CalledIn.try_emplace(&Body);
+    if (!IsNew)
+      return Known->second;
+    for (const Call &Made : Body.Calls) {
+      const CudaLibrary *Library = libraryOfFunction(Made.Name);
+      if (!Library || !Made.Where)
+        continue;
+      Known->second |= 1U << Library->Index;
+      Lines.insert({Made.Where.File, Made.Where.line()});
+    }
+    for (const Launch &Each : Body.Launches)
+      for (unsigned Line = Each.Where.line(); Line <= Each.Where.atEnd().line();
+           ++Line)
+        Lines.insert({Each.Where.File, Line});
+    return Known->second;
+  }
+
+  MentionIndex &Index;
+  llvm::DenseSet<std::pair<const SourceFile *, unsigned>> Lines;
+  llvm::DenseMap<const SourceFile *, bool> HasUnseenLines;
+  llvm::DenseMap<const Function *, uint32_t> CalledIn;
+  llvm::DenseMap<const Target *, uint32_t> CalledBy, Settled;
+};
+
+} // namespace
+
+void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
+  std::optional<Seen> Defaults;
+  // One includer with given flags is enough to show what a header has for them.
+  llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
+  for (auto &[Path, File] : Plan.Files) {
+    auto IsDone = [&](const SourceUse &Use) {
+      return File.UnitOfFlags.contains(Use.Flags);
+    };
+    if (File.Units.empty() || llvm::all_of(File.Uses, IsDone))
+      continue;
+    if (!Defaults)
+      Defaults.emplace(Plan, Index);
+    uint32_t Mentioned = 0;
+    std::vector<const SourceFile *> WithUnseenLines;
+    for (const SourceFile *Each : Index.reachableFrom(*Files.read(Path))) {
+      Mentioned |= Index.of(*Each).Libraries;
+      if (Defaults->hasUnseenLines(*Each))
+        WithUnseenLines.push_back(Each);
+    }
+    for (SourceUse &Use :
+         llvm::make_filter_range(File.Uses, std::not_fn(IsDone))) {
+      Use.IsWanted = Mentioned & ~Defaults->settledLibraries(Use);
+      for (const SourceFile *Each : WithUnseenLines)
+        Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
+    }
+  }
+}
+
+void wantAroundNewLaunches(SourcePlan &Plan) {
+  std::set<Span> Launches;
+  llvm::DenseSet<const Configuration *> Wanted;
+  for (bool IsDefault : {true, false}) {
+    for (const auto &[Path, File] : Plan.Files) {
+      for (const SourceUse &Use : File.Uses) {
+        const Unit *Facts =
+            Use.IsDefault == IsDefault ? File.unitOf(Use) : nullptr;
+        if (!Facts)
+          continue;
+        size_t Before = Launches.size();
+        for (const Unit::LaunchPosition &Each : Facts->LaunchPositions)
+          Launches.insert(Each.Where);
+        if (IsDefault || Launches.size() == Before)
+          continue;
+        // A target that the switch leaves alone is listed with an ancestor.
+        Wanted.insert(Use.Variant);
+        for (auto Above = Use.Variant->Parent; Above;
+             Above = Use.Project->Configurations[*Above].Parent)
+          Wanted.insert(&Use.Project->Configurations[*Above]);
+      }
+    }
+  }
+  for (auto &[Path, File] : Plan.Files)
+    for (SourceUse &Use : File.Uses)
+      Use.IsWanted |= Wanted.contains(Use.Variant);
+}
+
+} // namespace cudalint
