@@ -83,6 +83,8 @@ Expected<LintRequest> LintFlags::request() const {
   Request.Jobs =
       Jobs ? Jobs : llvm::hardware_concurrency().compute_thread_count();
 
+  if (CacheDirectory.getNumOccurrences() && CacheDirectory.empty())
+    return flagError(CacheDirectory, llvm::createStringError("name a folder"));
   if (NoCache)
     Request.CacheDirectory.clear();
   else if (!CacheDirectory.empty())

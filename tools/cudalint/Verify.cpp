@@ -41,11 +41,6 @@ static cl::opt<bool> RequireGpu("require-gpu", cl::sub(Verify),
 static cl::opt<unsigned> Timeout(
     "timeout", cl::sub(Verify), cl::init(RunnerOptions().TimeLimit.count()),
     cl::value_desc("SECONDS"), cl::desc("The limit for one run (default: 60)"));
-static cl::opt<bool> NoCache("no-cache", cl::sub(Verify),
-                             cl::desc("Neither use nor keep compiled probes"));
-static cl::opt<std::string> CacheDirectory(
-    "cache-dir", cl::sub(Verify), cl::value_desc("DIR"),
-    cl::desc("Keep compiled probes there (default: ~/.cache/cudalint)"));
 static cl::opt<std::string> FormatName("format", cl::sub(Verify),
                                        cl::init("text"),
                                        cl::value_desc("FORMAT"),
@@ -65,7 +60,7 @@ static Error checkFlags(const LintRequest &Request) {
   if (!BuildOnly.empty() && RequireGpu)
     return Refuse(
         "--build-only runs nothing, so it does not go with --require-gpu");
-  for (const auto *Flag : {&BuildOnly, &RunOnly, &CacheDirectory})
+  for (const auto *Flag : {&BuildOnly, &RunOnly})
     if (Flag->getNumOccurrences() && Flag->empty())
       return flagError(*Flag, Refuse("name a folder"));
   if (Timeout == 0)
@@ -98,16 +93,15 @@ static Expected<ProbePlan> planArchFlags(ArrayRef<InstalledNvcc> Compilers) {
 
 /// The cache holds programs that will be run, so a project's settings have no
 /// say in where it is. Empty if there is to be none.
-static std::string probeCache() {
-  llvm::SmallString<128> Path(CacheDirectory);
-  if (NoCache || (Path.empty() && !llvm::sys::path::cache_directory(Path)))
+static std::string probeCache(const LintRequest &Request) {
+  if (Request.CacheDirectory.empty())
     return "";
-  llvm::sys::path::append(Path, CacheDirectory.empty() ? "cudalint" : "",
-                          "probes");
+  std::string Path = Request.CacheDirectory + "/probes";
   // A home folder that cannot be written, as in many containers, is no error.
   bool IsUsable = !llvm::sys::fs::create_directories(Path) &&
                   llvm::sys::fs::can_write(Path);
-  return IsUsable || !CacheDirectory.empty() ? Path.str().str() : "";
+  return IsUsable || Request.CacheDirectory != defaultCacheDirectory() ? Path
+                                                                       : "";
 }
 
 namespace {
@@ -166,7 +160,7 @@ private:
             : planArchFlags(*Compilers);
     if (!Plan)
       return Plan.takeError();
-    std::string Cache = probeCache();
+    std::string Cache = probeCache(Request);
     return buildProbes(*Plan,
                        {.BuildGpus = attachedArchs(),
                         .Directory = Cache.empty() ? Scratch.str() : Cache,
