@@ -13,7 +13,7 @@ static constexpr size_t MaxCudaSwitches = 2;
 
 Scenario::Scenario(const BuildOptions &Options, const Toolkit &Nvcc,
                    ArrayRef<Assumption> Assumptions, Build &Result)
-    : Nvcc(Nvcc), Assumptions(Assumptions), Result(Result),
+    : Options(Options), Nvcc(Nvcc), Assumptions(Assumptions), Result(Result),
       Variables(Options.Variables) {
   for (const Assumption &Assumed : Assumptions)
     if (Assumed.Type == Assumption::Kind::Switch)
@@ -31,11 +31,19 @@ void Scenario::offerSwitch(StringRef Name, StringRef Value, Span Where) {
         {Assumption::Kind::Switch, Name.str(), Value.str(), Where});
 }
 
+void Scenario::observe(Observation Seen) {
+  if (Seen.Where &&
+      std::ranges::find(Result.Observations, Seen.Where, &Observation::Where) ==
+          Result.Observations.end())
+    Result.Observations.push_back(std::move(Seen));
+}
+
 bool Scenario::decide(StringRef Key, bool Likely, bool TestsToolkit,
                       Span Where) {
   for (const Assumption &Assumed : Assumptions)
     if (Assumed.Type != Assumption::Kind::Switch && Assumed.Name == Key)
       return Assumed.Value == "true";
+  Result.HasGuesses = true;
   auto [Answer, IsNew] = Answers.try_emplace(Key, Likely);
   if (IsNew)
     Offers.push_back({TestsToolkit ? Assumption::Kind::ToolkitCondition
@@ -90,6 +98,8 @@ private:
       Current.ParentFailures = std::move(Run.Failures);
       keep(Current, std::move(Targets));
     }
+    if (Options.StartedAt)
+      return;
     for (Assumption &Offer : Run.Offers) {
       if (!Current.Taken->emplace(Offer.Name, Offer.Value).second)
         continue;
@@ -147,6 +157,7 @@ Build explore(BuildSystem System, StringRef Path, const BuildOptions &Options,
               Evaluator Evaluate) {
   Build Result{System, Path.str()};
   Result.Files.insert(Path.str());
+  Result.StartedAt = Options.StartedAt;
   for (const Toolkit &Nvcc : llvm::reverse(Options.Toolkits)) {
     bool IsFirst = Result.Configurations.empty();
     if (!Explorer(Options, Nvcc, Evaluate, Result).run() && IsFirst) {

@@ -21,10 +21,9 @@ const BuildEditor *editorFor(BuildSystem System) {
     return &makeEditor();
   case BuildSystem::CMake:
     return &cmakeEditor();
-  case BuildSystem::CompilationDatabase:
+  default:
     return nullptr;
   }
-  llvm_unreachable("no such build system");
 }
 
 } // namespace cudalint

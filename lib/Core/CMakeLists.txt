@@ -3,6 +3,7 @@ cudalint_add_library(cudalintCore
   FileStore.cpp
   Finding.cpp
   Paths.cpp
+  PythonTokens.cpp
   SourceFile.cpp
   Table.cpp
   Text.cpp

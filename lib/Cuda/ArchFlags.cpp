@@ -128,6 +128,36 @@ ArchFlag ArchFlag::fromCMakeElement(Text Element) {
   return Flag;
 }
 
+ArchFlag ArchFlag::fromTorchElement(Text Element) {
+  ArchFlag Flag{Syntax::TorchList, meaningOf(Element), Text(),
+                std::move(Element)};
+  StringRef Name = Flag.Value.str();
+  bool HasPtx = Name.consume_back("+PTX");
+  // What a generation's name stands for depends on PyTorch's version.
+  if (Name.empty() || !llvm::isDigit(Name.front()))
+    Flag.Kind = Meaning::Unknown;
+  if (!Flag.isLiteral())
+    return Flag;
+  auto [Major, Minor] = Name.split('.');
+  std::optional<Arch> Target =
+      Minor.empty() ? std::nullopt : Arch::parse((Major + Minor).str());
+  Flag.Names.push_back({Flag.Value.slice(Name), Target});
+  if (Target)
+    Flag.Images.push_back({*Target, /*IsPtx=*/false});
+  if (Target && HasPtx)
+    Flag.Images.push_back({*Target, /*IsPtx=*/true});
+  return Flag;
+}
+
+ArchFlag ArchFlag::fromClangOption(Text Option, Text Value, bool AddsPtx) {
+  ArchFlag Flag = fromArchOption(std::move(Option), std::move(Value));
+  Flag.Form = Syntax::ClangOption;
+  llvm::erase_if(Flag.Images, [&](const GpuCode &Image) {
+    return Image.IsPtx && (!AddsPtx || Image.Target != Flag.Names[0].Value);
+  });
+  return Flag;
+}
+
 ArchFlag ArchFlag::compilerDefault() {
   return {Syntax::CMakeList, Meaning::Default};
 }
@@ -143,7 +173,9 @@ std::vector<std::string> ArchFlag::nvccArguments() const {
     Codes.push_back(Code.Spelling.str().str());
   if (Form == Syntax::ArchAndCode)
     return {"-arch=" + Virtual, "-code=" + llvm::join(Codes, ",")};
-  if (Form == Syntax::CMakeList) {
+  if (Form != Syntax::Gencode) {
+    if (Names.front().Value)
+      Virtual = Names.front().Value->str();
     for (const GpuCode &Image : Images)
       Codes.push_back(Image.str());
     if (Codes.empty())

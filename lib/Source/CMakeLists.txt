@@ -9,6 +9,7 @@ cudalint_add_library(cudalintSource
   FlowBuilder.cpp
   HeaderFileSystem.cpp
   Launches.cpp
+  LinkFacts.cpp
   Preprocessor.cpp
   Serialization.cpp
   SourceAnalyzer.cpp

@@ -160,6 +160,8 @@ public:
     Facts.IncludesPython |= llvm::is_contained(
         {"torch", "ATen", "c10", "THC", "pybind11", "nanobind", "Python.h"},
         Top);
+    if (Top.starts_with("roc") || Top == "miopen" || Top.starts_with("rccl"))
+      noteRocmHeader(Header);
     return true;
   }
 
@@ -228,6 +230,20 @@ private:
     StringRef Buffer = Current->getBuffer();
     return Header.begin() <= Buffer.begin() || Header.end() > Buffer.end() ||
            Header.begin()[-1] == '"';
+  }
+
+  void noteRocmHeader(StringRef Header) {
+    clang::PreprocessorLexer *Current = Owner.PP->getCurrentFileLexer();
+    StringRef Buffer = static_cast<clang::Lexer *>(Current)->getBuffer();
+    const SourceFile *File = Owner.FileOfId.lookup(Current->getFileID());
+    if (!File || Header.begin() < Buffer.begin() ||
+        Header.end() > Buffer.end() ||
+        !llvm::all_of(Owner.UndefinedInCondition,
+                      std::mem_fn(&StringRef::empty)))
+      return;
+    uint32_t Begin = Header.begin() - Buffer.begin();
+    Facts.RocmHeaders.push_back(
+        {Header.str(), {File, Begin, uint32_t(Begin + Header.size())}});
   }
 
   /// An undefined macro in the test, other than those that compilers own.

@@ -45,6 +45,9 @@ static void fields(auto &IO, Unit::Declared &Value) {
 static void fields(auto &IO, Unit::LaunchPosition &Value) {
   IO(Value.Where, Value.Position);
 }
+static void fields(auto &IO, Unit::Mention &Value) {
+  IO(Value.Name, Value.Where);
+}
 static void fields(auto &IO, Gap &Value) {
   IO(Value.Path, Value.Line, Value.Reason);
 }
@@ -53,6 +56,8 @@ static void fields(auto &IO, Unit &Value) {
   IO(Value.Files, Value.Functions, Value.Bases, Value.Names,
      Value.LaunchPositions, Value.OpenedLibraries, Value.MissesProjectHeader,
      Value.IncludesPython, Value.Gaps);
+  IO(Value.OpenedStubs, Value.ExternalDeviceCalls, Value.DeviceDefinitions,
+     Value.RocmHeaders);
 }
 static void fields(auto &IO, SourceInput &Value) {
   IO(Value.Path, Value.Fingerprint);

@@ -1,6 +1,7 @@
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "BodyParser.h"
 #include "HeaderFileSystem.h"
+#include "LinkFacts.h"
 #include "cudalint/Cuda/Library.h"
 
 namespace cudalint {
@@ -39,6 +40,7 @@ static Unit extractFacts(Preprocessed &Source) {
   for (const Definition &Defined : Declared.Definitions)
     BodyParser::parse(Context, Defined);
   scanLeftovers(Context);
+  addLinkFacts(Tokens, Source, Declared, Facts);
   Facts.Bases = std::move(Declared.Bases);
 
   if (Facts.LaunchPositions.empty()) {

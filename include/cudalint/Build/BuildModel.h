@@ -87,6 +87,14 @@ struct MakeTargetDetails {
   bool operator==(const MakeTargetDetails &) const = default;
 };
 
+/// An object or archive that is a file of the project, not a product.
+struct PrebuiltInput {
+  std::string Path;
+  Span Where;
+
+  bool operator==(const PrebuiltInput &) const = default;
+};
+
 /// One output of a build.
 struct Target {
   enum class Kind {
@@ -109,6 +117,9 @@ struct Target {
   std::vector<std::string> Dependencies;
   /// All other libraries on its link line, inherited ones included.
   std::vector<LinkedLibrary> Libraries;
+  std::vector<PrebuiltInput> Prebuilt;
+  /// The folders that it searches when it is loaded, once installed.
+  std::vector<Text> RuntimePaths;
   /// The runtime is linked without being named, as nvcc does.
   bool LinksRuntime = false;
   /// Something unknown on the link line may supply any library or symbol.
@@ -158,7 +169,39 @@ struct Configuration {
   bool compilesCuda() const;
 };
 
-enum class BuildSystem { Make, CMake, CompilationDatabase };
+enum class BuildSystem {
+  Make,
+  CMake,
+  Python,
+  Script,
+  Dockerfile,
+  CommandLine,
+  CompilationDatabase,
+};
+
+/// Something that a reader saw in some configuration, and that no target holds.
+struct Observation {
+  enum class Kind {
+    /// A default for CMAKE_CUDA_ARCHITECTURES, once CMake has set it.
+    LateDefault,
+    /// An assignment to it that no target of its folder follows.
+    AfterTargets,
+    /// CUDA_NVCC_FLAGS, in a build that never calls FindCUDA's commands.
+    UnreadNvccFlags,
+    /// TORCH_CUDA_ARCH_LIST, for an extension with flags of its own.
+    UnreadTorchList,
+    /// A folder of stubs in an image's LD_LIBRARY_PATH.
+    StubsOnLoadPath,
+    /// A program that asks for the GPU, in an image build.
+    GpuQuery,
+  };
+
+  Kind Type = Kind::LateDefault;
+  Span Where;
+  /// What makes it so; may point nowhere.
+  Span Cause;
+  std::optional<Fix> Remedy;
+};
 
 /// One top-level build file, with all that it includes.
 struct Build {
@@ -169,6 +212,17 @@ struct Build {
   /// Every build file that was read.
   std::set<std::string> Files;
   std::set<Gap> Gaps;
+  std::vector<Observation> Observations;
+
+  /// The script's command, or the preset, that starts it with its own
+  /// variables. Such a build has only one configuration for each toolkit.
+  Span StartedAt;
+  /// It runs while an image is built, where there is no GPU.
+  bool IsInImage = false;
+  /// False in an image whose toolkit cannot be told.
+  bool KnowsToolkit = true;
+  /// Some condition could not be decided.
+  bool HasGuesses = false;
 };
 
 struct BuildModel {

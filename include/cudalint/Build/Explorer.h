@@ -14,6 +14,11 @@ struct BuildOptions {
   ArrayRef<Toolkit> Toolkits = allToolkits().take_back();
   /// The user's `-D NAME=VALUE`. These are never varied.
   std::map<std::string, std::string, std::less<>> Variables;
+
+  /// For a build that a script or a preset starts: where, and with what.
+  Span StartedAt;
+  std::map<std::string, Text, std::less<>> Arguments;
+  std::map<std::string, Text, std::less<>> Environment;
 };
 
 /// One run of a reader: what it is to assume, and what it met.
@@ -32,6 +37,8 @@ public:
     return Variables;
   }
 
+  const BuildOptions &options() const { return Options; }
+
   /// Asks for another run in which the user sets \p Name to \p Value.
   void offerSwitch(StringRef Name, StringRef Value, Span Where);
 
@@ -49,10 +56,12 @@ public:
 
   void addGap(Gap Skipped) { Result.Gaps.insert(std::move(Skipped)); }
   void addFile(StringRef Path) { Result.Files.insert(Path.str()); }
+  void observe(Observation Seen);
 
 private:
   friend class Explorer;
 
+  const BuildOptions &Options;
   const Toolkit &Nvcc;
   ArrayRef<Assumption> Assumptions;
   Build &Result;

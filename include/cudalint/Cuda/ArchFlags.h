@@ -33,6 +33,10 @@ struct ArchFlag {
     Gencode,
     /// `86-real` in CUDA_ARCHITECTURES
     CMakeList,
+    /// `8.6+PTX` in TORCH_CUDA_ARCH_LIST
+    TorchList,
+    /// `--offload-arch=sm_86`
+    ClangOption,
   };
   enum class Meaning { Literal, Native, All, AllMajor, Unknown, Default };
 
@@ -52,6 +56,8 @@ struct ArchFlag {
                                   ArrayRef<Text> Codes);
   static ArchFlag fromGencode(Text Option, Text Value);
   static ArchFlag fromCMakeElement(Text Element);
+  static ArchFlag fromTorchElement(Text Element);
+  static ArchFlag fromClangOption(Text Option, Text Value, bool AddsPtx);
   /// The compiler's default architecture, which CMake passes explicitly, so
   /// that it adds to the project's own flags.
   static ArchFlag compilerDefault();

@@ -28,6 +28,9 @@ struct LinkedLibrary {
   bool IsAlwaysKept = false;
   /// How many input files come before it.
   unsigned InputsBefore = 0;
+  /// Set if the linker forgets it before it reads the rest of its input: the
+  /// sources of all the objects that come before it.
+  std::optional<std::vector<std::string>> ServesOnly;
 
   bool operator==(const LinkedLibrary &) const = default;
 };
@@ -76,6 +79,8 @@ struct CompilerArguments {
   std::vector<Text> LibraryDirs;
   /// The words for the linker itself (`-Wl,`, `-Xlinker`).
   std::vector<Text> LinkerOptions;
+  /// The folders that the output searches when it is loaded (`-rpath`).
+  std::vector<Text> RuntimePaths;
   /// An unknown word may stand for more flags or libraries.
   bool HasUnknownWords = false;
 };

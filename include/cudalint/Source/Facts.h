@@ -187,6 +187,10 @@ struct Unit {
     Span Where;
     uint32_t Position = 0;
   };
+  struct Mention {
+    std::string Name;
+    Span Where;
+  };
 
   /// The main file, then every project file that it includes.
   std::vector<const SourceFile *> Files;
@@ -198,6 +202,14 @@ struct Unit {
   std::vector<LaunchPosition> LaunchPositions;
   /// Bit N is set if a string names the file of cudaLibraries()[N].
   uint32_t OpenedLibraries = 0;
+  /// Each `dlopen` of a driver's library by the name that its stub has.
+  std::vector<Mention> OpenedStubs;
+  /// Calls that kernels make to functions which the unit only declares.
+  std::vector<Mention> ExternalDeviceCalls;
+  /// The `__device__` functions that other units could call.
+  std::vector<std::string> DeviceDefinitions;
+  /// Absent headers named like ROCm's, unless a macro may guard them.
+  std::vector<Mention> RocmHeaders;
   /// A `"..."` header is absent, and with it whatever it would define.
   bool MissesProjectHeader = false;
   bool IncludesPython = false;
