@@ -31,11 +31,11 @@ void Scenario::offerSwitch(StringRef Name, StringRef Value, Span Where) {
         {Assumption::Kind::Switch, Name.str(), Value.str(), Where});
 }
 
-void Scenario::observe(Observation Seen) {
+void Scenario::observe(Sighting Seen) {
   if (Seen.Where &&
-      std::ranges::find(Result.Observations, Seen.Where, &Observation::Where) ==
-          Result.Observations.end())
-    Result.Observations.push_back(std::move(Seen));
+      std::ranges::find(Result.Sightings, Seen.Where, &Sighting::Where) ==
+          Result.Sightings.end())
+    Result.Sightings.push_back(std::move(Seen));
 }
 
 bool Scenario::decide(StringRef Key, bool Likely, bool TestsToolkit,

@@ -180,7 +180,7 @@ enum class BuildSystem {
 };
 
 /// Something that a reader saw in some configuration, and that no target holds.
-struct Observation {
+struct Sighting {
   enum class Kind {
     /// A default for CMAKE_CUDA_ARCHITECTURES, once CMake has set it.
     LateDefault,
@@ -212,7 +212,7 @@ struct Build {
   /// Every build file that was read.
   std::set<std::string> Files;
   std::set<Gap> Gaps;
-  std::vector<Observation> Observations;
+  std::vector<Sighting> Sightings;
 
   /// The script's command, or the preset, that starts it with its own
   /// variables. Such a build has only one configuration for each toolkit.

@@ -56,7 +56,7 @@ public:
 
   void addGap(Gap Skipped) { Result.Gaps.insert(std::move(Skipped)); }
   void addFile(StringRef Path) { Result.Files.insert(Path.str()); }
-  void observe(Observation Seen);
+  void observe(Sighting Seen);
 
 private:
   friend class Explorer;
