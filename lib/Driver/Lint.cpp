@@ -155,6 +155,16 @@ static void sortAndDeduplicate(Report &Outcome) {
   Outcome.Gaps.erase(llvm::unique(Outcome.Gaps), Outcome.Gaps.end());
 }
 
+Expected<std::vector<Settings>> settingsOf(const LintRequest &Request) {
+  Expected<std::vector<Selection>> Selections = selectFiles(Request);
+  if (!Selections)
+    return Selections.takeError();
+  std::vector<Settings> Result;
+  for (Selection &Selected : *Selections)
+    Result.push_back(std::move(Selected.Chosen));
+  return Result;
+}
+
 Expected<LintResult> lint(const LintRequest &Request) {
   Expected<std::vector<Selection>> Selections = selectFiles(Request);
   if (!Selections)

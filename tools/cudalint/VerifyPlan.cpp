@@ -257,15 +257,15 @@ static Error planFor(const InstalledNvcc &Nvcc, const LintRequest &Request,
 Expected<ProbePlan> planProject(LintRequest Request, const PlanOptions &Options,
                                 std::vector<Arch> &NamedGpus) {
   // Flags replace settings, so the settings must be known to be added to.
-  Expected<LintResult> Plain = lint(Request);
-  if (!Plain)
-    return Plain.takeError();
+  Expected<std::vector<Settings>> AllSettings = settingsOf(Request);
+  if (!AllSettings)
+    return AllSettings.takeError();
   std::set<Arch> Gpus;
   bool NamesToolkits = false;
-  for (const auto &Project : Plain->Projects) {
-    NamesToolkits |= Project->Chosen.Toolkits.has_value();
-    if (const auto &Named = Project->Chosen.Gpus)
-      Gpus.insert(Named->begin(), Named->end());
+  for (const Settings &Chosen : *AllSettings) {
+    NamesToolkits |= Chosen.Toolkits.has_value();
+    if (Chosen.Gpus)
+      Gpus.insert(Chosen.Gpus->begin(), Chosen.Gpus->end());
   }
   NamedGpus.assign(Gpus.begin(), Gpus.end());
   Gpus.insert(Options.AttachedGpus.begin(), Options.AttachedGpus.end());

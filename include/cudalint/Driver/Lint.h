@@ -47,6 +47,9 @@ struct LintResult {
 /// listed in the report.
 Expected<LintResult> lint(const LintRequest &Request);
 
+/// The settings that lint() would use, one for each settings file.
+Expected<std::vector<Settings>> settingsOf(const LintRequest &Request);
+
 struct FixedFile {
   std::string Path;
   /// The project's root, outside which nothing may be written.
