@@ -90,16 +90,18 @@ private:
     llvm::StringSet<> NamedSet(llvm::from_range, Named);
     std::map<std::string, llvm::StringSet<>> WantedBySettings;
     for (const std::string &Path : All) {
-      Expected<bool> IsExcluded = isExcluded(Path);
-      if (!IsExcluded)
-        return IsExcluded.takeError();
-      if (*IsExcluded)
-        continue;
-      Included.push_back(Path);
       StringRef Above = Path;
       while (!Above.empty() && !NamedSet.contains(Above))
         Above = path::parent_path(Above);
-      if (!Above.empty())
+      bool IsWanted = !Above.empty();
+      Expected<bool> IsExcluded = isExcluded(Path);
+      if (!IsExcluded && IsWanted)
+        return IsExcluded.takeError();
+      // Wrong settings elsewhere in the project do not concern this run.
+      if (llvm::expectedToOptional(std::move(IsExcluded)).value_or(false))
+        continue;
+      Included.push_back(Path);
+      if (IsWanted)
         WantedBySettings[SettingsOfFolder[path::parent_path(Path)]->Directory]
             .insert(Path);
     }

@@ -105,12 +105,9 @@ const Declarator *BodyParser::findVariable(StringRef Name) {
 /// Whether the variable named at \p At may be changed by what stands around it.
 static bool mayBeWritten(const TokenList &Tokens, uint32_t At) {
   uint32_t After = Tokens[At + 1].is(".") ? At + 3 : At + 1;
-  StringRef Next = Tokens[After].Text;
-  if (Tokens[At - 1].isAny({"&", "++", "--", ">>"}) || Next == "++" ||
-      Next == "--")
+  if (Tokens[At - 1].isAny({"&", ">>"}) || isAssigned(Tokens, At) ||
+      isAssigned(Tokens, After - 1))
     return true;
-  if (Next.ends_with("="))
-    return !Tokens[After].isAny({"==", "!=", "<=", ">="});
   if (!Tokens[At - 1].isAny({"(", ","}) || !Tokens[After].isAny({")", ","}))
     return Tokens[At - 1].is("=") && Tokens[At - 3].is("&");
   // An argument may be taken by reference, but not by a launch or a dim3.

@@ -120,6 +120,7 @@ private:
 
   // Conditions.cpp
   std::optional<bool> constantOutcome(Range Test);
+  bool holdsAtFirst(Range Test, Range LoopHeader);
   bool meansFailure(Range Test, bool Outcome);
   TestIdentity identify(Range Test);
 

@@ -14,6 +14,22 @@ std::optional<bool> BodyParser::constantOutcome(Range Test) {
   return Value ? std::optional(*Value != 0) : std::nullopt;
 }
 
+/// Whether a loop is sure to run once, like `for (int i = 0; i < 2; ++i)`.
+bool BodyParser::holdsAtFirst(Range Test, Range LoopHeader) {
+  // The search for assignments is too slow to make for every loop.
+  if (Test.empty() || Result.Launches.empty())
+    return false;
+  return evaluateConstant(Tokens, Test,
+                          [&](StringRef Name) {
+                            const Variable *Local = findLocal(Name);
+                            bool IsCounter =
+                                Local && Local->Syntax.Name > LoopHeader.Begin;
+                            return IsCounter ? Local->Syntax.Initializer
+                                             : constantValue(Name);
+                          })
+      .value_or(0);
+}
+
 static bool isSuccessCode(const TokenList &Tokens, Range Operand) {
   StringRef Name = Tokens[Tokens.stripParentheses(Operand).End - 1].Text;
   return Name.ends_with("Success") || Name.ends_with("_SUCCESS");

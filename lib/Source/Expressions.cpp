@@ -97,6 +97,7 @@ uint32_t BodyParser::scanWord(Range Rest, Destination To) {
                             ? findLocal(Word.Text)
                             : nullptr) {
     Flow.read(Local->Id);
+    Local->Version += isAssigned(Tokens, At);
     if (Local->Id < 32)
       Result.IgnoredParameters &= ~(1U << Local->Id);
   }

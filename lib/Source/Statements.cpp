@@ -154,6 +154,8 @@ uint32_t BodyParser::parseLoop(Range Rest) {
   TestIdentity Same = identify(Whole);
   ++Same.Hash;
   Frontier Tested = Flow.frontier();
+  if (holdsAtFirst(Test, Whole))
+    Flow.take();
   Flow.enterCondition(Same.Hash, Same.IsNegated);
   Flow.leaveCondition();
   Frontier Skipped = Flow.moveTo(Tested);

@@ -156,6 +156,13 @@ uint32_t TokenList::hash(Range Part, uint32_t Seed) const {
   return Seed;
 }
 
+bool isAssigned(const TokenList &Tokens, uint32_t At) {
+  const Token &Next = Tokens[At + 1];
+  return Tokens[At - 1].isAny({"++", "--"}) || Next.isAny({"++", "--"}) ||
+         (Next.Type == Token::Kind::Punctuation && Next.Text.ends_with("=") &&
+          !Next.isAny({"==", "!=", "<=", ">="}));
+}
+
 bool isSyntaxKeyword(StringRef Word) {
   static const llvm::StringSet<> Keywords = {"if",
                                              "else",

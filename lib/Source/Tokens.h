@@ -109,6 +109,9 @@ private:
   Token EndToken;
 };
 
+/// Whether an assignment, `++` or `--` has the word at \p At as its target.
+bool isAssigned(const TokenList &Tokens, uint32_t At);
+
 /// Whether the word is a keyword that can stand in an expression or a statement
 /// without naming a type, a variable or a function.
 bool isSyntaxKeyword(StringRef Word);

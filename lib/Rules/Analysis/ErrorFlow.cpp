@@ -26,7 +26,9 @@ bool ErrorFlow::isKnownChecker(StringRef Name) const {
       "cutilCheckMsg",
       "CUT_CHECK_ERROR"};
   return llvm::is_contained(WellKnown, Name) ||
-         llvm::is_contained(ExtraCheckers, Name);
+         llvm::is_contained(Options.LaunchCheckers, Name) ||
+         StringRef(Options.LaunchCheckStatement).rtrim(';').split('(').first ==
+             Name;
 }
 
 /// A breadth-first search, so that what it reports is nearest to the start.

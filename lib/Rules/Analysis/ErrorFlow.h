@@ -27,8 +27,8 @@ struct Fate {
 
 class ErrorFlow {
 public:
-  ErrorFlow(const CallGraph &Calls, ArrayRef<std::string> ExtraCheckers)
-      : Calls(Calls), ExtraCheckers(ExtraCheckers) {}
+  ErrorFlow(const CallGraph &Calls, const RuleOptions &Options)
+      : Calls(Calls), Options(Options) {}
 
   /// For an error that is pending once the flow node \p Start is done.
   Fate follow(Instance In, uint32_t Start);
@@ -44,7 +44,7 @@ private:
   bool isKnownChecker(StringRef Name) const;
 
   const CallGraph &Calls;
-  ArrayRef<std::string> ExtraCheckers;
+  const RuleOptions &Options;
   llvm::DenseMap<std::pair<const Unit *, const Function *>, Fate> Summaries;
   unsigned CallDepth = 0;
 };

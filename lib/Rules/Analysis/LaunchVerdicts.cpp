@@ -18,7 +18,7 @@ struct Judgement {
 class Judge {
 public:
   Judge(const CallGraph &Calls, const RuleOptions &Options)
-      : Calls(Calls), Flow(Calls, Options.LaunchCheckers) {}
+      : Calls(Calls), Flow(Calls, Options) {}
 
   /// Adds the verdicts on the launches that \p Verdicts does not have yet.
   void judgeNew(std::map<Span, LaunchVerdict> &Verdicts) {

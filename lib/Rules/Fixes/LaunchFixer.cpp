@@ -132,6 +132,11 @@ std::optional<Fix> LaunchFixer::addCheck(const LaunchVerdict &Unchecked) const {
       return selfContainedCheck(Unchecked, *Place);
     Statement = adaptMessage(*Own->Check, Unchecked.launch());
   }
+  // It is there already, and has proved to be no check here.
+  StringRef Rest = Place->Where.File->contents().substr(Place->Where.End);
+  if (Rest.ltrim().starts_with(Statement) ||
+      Rest.split('\n').second.ltrim().starts_with(Statement))
+    return std::nullopt;
   // An empty grid is an error that did no harm while nobody looked.
   bool IsSafe = llvm::none_of(Unchecked.Expansions, [](const auto &Each) {
     return Each.Facts->GridMayBeEmpty;

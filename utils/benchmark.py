@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Measures cudalint against clang-tidy on a copy of a project, in one run.
+
+The baseline is clang-tidy with one cheap check, host-only, on the project's .cu files with the
+same number of jobs. It needs a CUDA toolkit; cudalint does not.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO
+
+REPEATS = 5
+
+
+def run(command: list[str], folder: Path) -> None:
+    subprocess.run(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
+    )
+
+
+def seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
+    """The median wall time."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def resident_below(pid: int) -> int:
+    """The resident bytes of all processes that descend from this one."""
+    total = 0
+    try:
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in listing.read_text().split():
+                pages = int(Path(f"/proc/{child}/statm").read_text().split()[1])
+                total += pages * os.sysconf("SC_PAGE_SIZE") + resident_below(int(child))
+    except OSError:
+        pass  # A process ended while it was being read.
+    return total
+
+
+def peak_memory(work: Callable[[], object], interval: float) -> int:
+    worker = threading.Thread(target=work)
+    worker.start()
+    peak = 0
+    while worker.is_alive():
+        peak = max(peak, resident_below(os.getpid()))
+        time.sleep(interval)
+    return peak
+
+
+class Editor:
+    """Just enough of a client for `cudalint lsp`."""
+
+    def __init__(self, command: list[str], source: Path) -> None:
+        self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.uri, self.text, self.version = source.as_uri(), source.read_text(), 1
+        start = {"processId": None, "rootUri": None, "capabilities": {}}
+        self.send({"id": 1, "method": "initialize", "params": start})
+        document = {"uri": self.uri, "languageId": "cuda", "version": 1, "text": self.text}
+        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+        self.await_diagnostics()
+
+    def send(self, message: dict[str, object]) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        assert self.server.stdin
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.server.stdin.flush()
+
+    def await_diagnostics(self) -> None:
+        output: IO[bytes] | None = self.server.stdout
+        assert output
+        while True:
+            length = int(output.readline().split(b":")[1])
+            output.readline()
+            published = json.loads(output.read(length)).get("params", {})
+            if (published.get("uri"), published.get("version")) == (self.uri, self.version):
+                return
+
+    def edit(self) -> None:
+        self.version += 1
+        self.text += f"\nvoid edit{self.version}() {{ kernel<<<1, 1>>>(); }}\n"
+        document = {"uri": self.uri, "version": self.version}
+        change = {"textDocument": document, "contentChanges": [{"text": self.text}]}
+        self.send({"method": "textDocument/didChange", "params": change})
+        self.await_diagnostics()
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.scratch = options, scratch
+        self.tool = str(options.cudalint.resolve())
+        self.project = Path(shutil.copytree(options.project, scratch / "one", symlinks=True))
+        self.sources = sorted(self.project.rglob("*.cu"), key=lambda path: path.stat().st_size)
+        os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
+
+    def tidy(self, source: Path) -> None:
+        cuda = self.options.cuda
+        flags = ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={cuda}", "-std=c++17"]
+        flags += [f"-I{cuda}/include/cccl", *(f"-I{folder}" for folder in self.options.include)]
+        check = "--checks=-*,readability-delete-null-pointer"
+        run([self.options.clang_tidy, check, str(source), "--", *flags], self.project)
+
+    def tidy_all(self) -> None:
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            list(pool.map(self.tidy, self.sources))
+
+    def lint(self, folder: Path, *more: str) -> None:
+        run([self.tool, f"-j{self.options.jobs}", *more], folder)
+
+    def lint_cold(self) -> None:
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        self.lint(self.project)
+
+    def whole_project(self) -> None:
+        memory: list[int] = []
+        baseline = seconds(lambda: memory.append(peak_memory(self.tidy_all, 0.2)), 1)
+        compare("whole project, empty cache", baseline, seconds(self.lint_cold))
+        warm = seconds(lambda: self.lint(self.project))
+        compare("whole project, nothing changed", baseline, warm)
+        own = peak_memory(self.lint_cold, 0.002)
+        print(f"peak memory: {own >> 20} MiB against {memory[0] >> 20} MiB")
+
+    def one_file(self) -> None:
+        source = self.sources[len(self.sources) // 2]
+        baseline = seconds(lambda: self.tidy(source), 3)
+
+        def hook() -> None:
+            source.write_bytes(source.read_bytes() + b"\n// edited\n")
+            self.lint(self.project, str(source))
+
+        compare(f"hook on {source.name}", baseline, seconds(hook))
+        editor = Editor([self.tool, "lsp"], source)
+        compare("lsp, an edit to its diagnostics", baseline, seconds(editor.edit))
+        editor.server.kill()
+
+    def growth(self, label: str, small: Path, large: Path) -> None:
+        first = seconds(lambda: self.lint(small, "--no-cache"), 3)
+        second = seconds(lambda: self.lint(large, "--no-cache"), 3)
+        print(f"{label}: {second:.3f} s against {first:.3f} s, {second / first:.1f} times the time")
+
+    def copies(self) -> None:
+        for number in range(10):
+            copy = self.scratch / "ten" / str(number)
+            shutil.copytree(self.project, copy, symlinks=True, copy_function=os.link)
+        self.growth("ten copies", self.project, self.scratch / "ten")
+
+    def build_files(self) -> None:
+        for name, head, target in [
+            ("Makefile", "", "F{0} = -arch=sm_80\nt{0}: k.cu\n\tnvcc $(F{0}) $< -o $@\n"),
+            ("CMakeLists.txt", "project(p CUDA)\n", "add_executable(t{0} k.cu)\n"),
+        ]:
+            folders = [self.scratch / f"{name}-{count}" for count in (500, 5000)]
+            for folder, count in zip(folders, (500, 5000), strict=True):
+                folder.mkdir()
+                (folder / "k.cu").write_text("int main() {}\n")
+                (folder / name).write_text(head + "".join(map(target.format, range(count))))
+            self.growth(f"{name} of 5000 targets, not 500", folders[0], folders[1])
+
+
+def compare(label: str, baseline: float, own: float) -> None:
+    print(f"{label}: {own:.3f} s against {baseline:.2f} s, {baseline / own:.0f} times faster")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cudalint", type=Path)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("-I", dest="include", action="append", default=[], help="for clang-tidy")
+    parser.add_argument("-j", dest="jobs", type=int, default=2)
+    parser.add_argument("--cuda", default="/usr/local/cuda", help="the toolkit's folder")
+    parser.add_argument("--clang-tidy", default="clang-tidy-22")
+    parser.add_argument("--scaling", action="store_true", help="also try inputs ten times as large")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(options, Path(scratch))
+        benchmark.whole_project()
+        benchmark.one_file()
+        if options.scaling:
+            benchmark.copies()
+            benchmark.build_files()
+
+
+if __name__ == "__main__":
+    main()
