@@ -20,6 +20,7 @@ struct SourceInputs {
   const Toolkit &Nvcc;
   unsigned Jobs = 1;
   StringRef CacheDirectory;
+  std::function<void(size_t Done, size_t Total)> OnProgress;
 };
 
 /// The result does not depend on the number of jobs, nor on the cache.

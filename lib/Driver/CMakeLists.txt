@@ -1,10 +1,13 @@
 cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
+  Baseline.cpp
   CudaMentions.cpp
   FactsCache.cpp
   FindFiles.cpp
   FixLoop.cpp
   GitIndex.cpp
+  GitTree.cpp
+  History.cpp
   IgnoreRules.cpp
   Lint.cpp
   ProjectRoot.cpp

@@ -1,17 +1,13 @@
 #include "cudalint/Driver/Lint.h"
 #include "AnalyzeSources.h"
 #include "Selection.h"
-#include "Suppressions.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Driver/Suppressions.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace cudalint {
-
-static bool isLintable(StringRef Path) {
-  return languageOfFile(Path) || isHeaderFile(Path) || isBuildFile(Path);
-}
 
 namespace {
 
@@ -22,8 +18,7 @@ public:
                 LintResult &Result)
       : Request(Request), Selected(Selected), Chosen(Selected.Chosen),
         Result(Result), Project(*Result.Projects.emplace_back(new LintedProject{
-                            {llvm::vfs::getRealFileSystem(), Selected.Root},
-                            Selected.Chosen})) {
+                            {Request.Disk, Selected.Root}, Selected.Chosen})) {
     for (const auto &[Path, Contents] : Request.Overlays)
       if (Project.Files.isInProject(Path))
         Project.Files.overlay(Path, Contents);
@@ -31,31 +26,37 @@ public:
     ForBuilds.Variables = Chosen.Variables;
   }
 
+  Error readBuildFiles() {
+    Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
+    return Chosen.CompilationDatabase.empty() ? Error::success()
+                                              : addDatabase();
+  }
+
   Error run() {
     size_t Files = llvm::count_if(Selected.Wanted.keys(), isLintable);
     if (!Files)
       return Error::success();
     Result.Outcome.Files += Files;
-    Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
-    if (!Chosen.CompilationDatabase.empty())
-      if (Error Failure = addDatabase())
-        return Failure;
+    if (Error Failure = readBuildFiles())
+      return Failure;
 
     std::vector<Gap> Gaps;
     for (const Build &Each : Project.Builds.Builds)
       llvm::append_range(Gaps, Each.Gaps);
     SourceModel Sources = analyzeSources(
         {Project.Files, Project.Builds, Selected.All, Selected.Included,
-         ForBuilds.Toolkits.back(), Request.Jobs, Request.CacheDirectory},
+         ForBuilds.Toolkits.back(), Request.Jobs, Request.CacheDirectory,
+         Request.OnProgress},
         Gaps);
     for (Finding &Found : runRules(llvm::to_vector(Chosen.enabledRules()),
                                    Project.Builds, Sources, ruleOptions()))
       keepIfWanted(std::move(Found));
+    findUnusedSuppressions(Gaps);
     for (Gap &Skipped : Gaps)
       if (Selected.Wanted.contains(Skipped.Path))
         Result.Outcome.Gaps.push_back(std::move(Skipped));
     countLaunches(Sources);
-    return Error::success();
+    return reportUnlessKnown();
   }
 
 private:
@@ -112,6 +113,44 @@ private:
                                              Each.Range.File->path());
         }))
       Found.Remedy.reset();
+    Kept.push_back(std::move(Found));
+  }
+
+  void findUnusedSuppressions(ArrayRef<Gap> Gaps) {
+    RuleSet Enabled = Chosen.enabledRules();
+    if (!Enabled.contains(&llvm::cantFail(findRule(UnusedSuppressionRule))))
+      return;
+    // Silence proves nothing in a file that was not understood in full.
+    llvm::StringSet<> Incomplete;
+    for (const Gap &Skipped : Gaps)
+      Incomplete.insert(Skipped.Path);
+    for (StringRef Path : Selected.Wanted.keys()) {
+      auto HasRun = [&](const Rule &Each) {
+        return Enabled.contains(&Each) && !Chosen.ignores(Path, Each) &&
+               (Chosen.Gpus || Each.Name != "arch-uncovered");
+      };
+      if (isLintable(Path) && !Incomplete.contains(Path))
+        if (const SourceFile *File = Project.Files.read(Path))
+          for (Finding &Found : Comments.findUnused(*File, HasRun))
+            keepIfWanted(std::move(Found));
+    }
+  }
+
+  Error reportUnlessKnown() {
+    std::ranges::stable_sort(Kept, {}, &Finding::Where);
+    Result.Outcome.Known += removeKnown(Kept, Request.Known);
+    if (std::string Path = Chosen.Baseline.value_or(""); !Path.empty()) {
+      Expected<std::vector<KnownFinding>> Known = readBaseline(Path);
+      if (!Known)
+        return errorIn(Request, Path, " " + llvm::toString(Known.takeError()));
+      Result.Outcome.Known += removeKnown(Kept, *Known);
+    }
+    for (Finding &Found : Kept)
+      report(std::move(Found));
+    return Error::success();
+  }
+
+  void report(Finding Found) {
     Result.Fails |= Found.Level >= Chosen.FailOn.value_or(Severity::Warning);
     if (!Chosen.Toolkits && Result.Outcome.Remarks.empty() &&
         (Found.Rule == "arch-unsupported" || Found.Rule == "arch-uncovered"))
@@ -137,6 +176,7 @@ private:
   LintedProject &Project;
   BuildOptions ForBuilds;
   Suppressions Comments;
+  std::vector<Finding> Kept;
 };
 
 } // namespace
@@ -165,16 +205,25 @@ Expected<std::vector<Settings>> settingsOf(const LintRequest &Request) {
   return Result;
 }
 
-Expected<LintResult> lint(const LintRequest &Request) {
+static Expected<LintResult> forEachProject(const LintRequest &Request,
+                                           Error (ProjectLinter::*Step)()) {
   Expected<std::vector<Selection>> Selections = selectFiles(Request);
   if (!Selections)
     return Selections.takeError();
   LintResult Result;
   for (Selection &Selected : *Selections)
-    if (Error Failure = ProjectLinter(Request, Selected, Result).run())
+    if (Error Failure = (ProjectLinter(Request, Selected, Result).*Step)())
       return Failure;
   sortAndDeduplicate(Result.Outcome);
   return Result;
+}
+
+Expected<LintResult> lint(const LintRequest &Request) {
+  return forEachProject(Request, &ProjectLinter::run);
+}
+
+Expected<LintResult> readProjects(const LintRequest &Request) {
+  return forEachProject(Request, &ProjectLinter::readBuildFiles);
 }
 
 } // namespace cudalint

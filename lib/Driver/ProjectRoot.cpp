@@ -1,6 +1,7 @@
 #include "ProjectRoot.h"
 #include "FindFiles.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Driver/History.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -48,9 +49,7 @@ static StringRef rootWithoutGit(StringRef Folder, StringRef WorkingDirectory) {
 }
 
 std::string findProjectRoot(StringRef Folder, StringRef WorkingDirectory) {
-  StringRef Checkout = Folder;
-  while (!Checkout.empty() && !hasAny(Checkout, {".git"}))
-    Checkout = path::parent_path(Checkout);
+  StringRef Checkout = findCheckout(Folder);
   StringRef Alone = rootWithoutGit(Folder, WorkingDirectory);
   if (Checkout.empty() || (Checkout != Folder && isCommonGround(Checkout)))
     return Alone.str();

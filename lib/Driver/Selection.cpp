@@ -1,6 +1,7 @@
 #include "Selection.h"
 #include "FindFiles.h"
 #include "ProjectRoot.h"
+#include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -10,6 +11,10 @@ namespace cudalint {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
+
+bool isLintable(StringRef Path) {
+  return languageOfFile(Path) || isHeaderFile(Path) || isBuildFile(Path);
+}
 
 Error errorIn(const LintRequest &Request, StringRef Path, const Twine &Rest) {
   return llvm::createStringError(relativePath(Request.Directory, Path) + ":" +
@@ -85,7 +90,7 @@ private:
     for (const std::string &Path : Named)
       if (Error Failure = settingsFor(Path).takeError())
         return Failure;
-    FileStore Files(llvm::vfs::getRealFileSystem(), Root);
+    FileStore Files(Request.Disk, Root);
     std::vector<std::string> All = findFiles(Files, Named), Included;
     llvm::StringSet<> NamedSet(llvm::from_range, Named);
     std::map<std::string, llvm::StringSet<>> WantedBySettings;

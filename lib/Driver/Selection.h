@@ -21,6 +21,9 @@ struct Selection {
   llvm::StringSet<> Wanted;
 };
 
+/// Whether the file is a source, a header or a build file.
+bool isLintable(StringRef Path);
+
 Expected<std::vector<Selection>> selectFiles(const LintRequest &Request);
 
 /// An error that starts with \p Path as the user would write it, and a colon.

@@ -40,6 +40,8 @@ Settings Settings::overriddenBy(const Settings &Flags) const {
   Result.Ignore = Flags.Ignore;
   if (Flags.FailOn)
     Result.FailOn = Flags.FailOn;
+  if (Flags.Baseline)
+    Result.Baseline = Flags.Baseline;
   if (Flags.Toolkits)
     Result.Toolkits = Flags.Toolkits;
   if (Flags.Gpus)

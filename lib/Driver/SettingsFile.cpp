@@ -143,6 +143,10 @@ static constexpr Key Keys[] = {
     {"exclude",
      [](Node Value, Settings &Into) { Into.Exclude = textsOf(Value); }},
     {"per-path-ignores", readPathIgnores},
+    {"baseline",
+     [](Node Value, Settings &Into) {
+       Into.Baseline = resolvePath(Into.Directory, textOf(Value));
+     }},
     {"cuda-version",
      [](Node Value, Settings &Into) {
        Into.Toolkits = orFail(Value, parseToolkitRange(textOf(Value)));

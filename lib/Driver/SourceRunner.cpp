@@ -38,7 +38,10 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   auto Work = [&](size_t At) {
     return serialize(Analyzer.analyze(Jobs[Pending[At]]));
   };
+  size_t Finished = 0;
   auto Done = [&](size_t At, Expected<std::string> Bytes) {
+    if (Inputs.OnProgress)
+      Inputs.OnProgress(++Finished, Pending.size());
     const SourceJob &Job = Jobs[Pending[At]];
     if (!Bytes)
       return Gaps.push_back({Job.Path, 1, llvm::toString(Bytes.takeError())});

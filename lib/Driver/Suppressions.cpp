@@ -1,4 +1,4 @@
-#include "Suppressions.h"
+#include "cudalint/Driver/Suppressions.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
@@ -6,6 +6,10 @@
 namespace cudalint {
 
 using Comment = Suppressions::Comment;
+
+static bool isCxx(const SourceFile &File) {
+  return languageOfFile(File.path()) || isHeaderFile(File.path());
+}
 
 /// Whether \p Before, the start of a line, ends inside a comment.
 static bool endsInComment(StringRef Before, bool IsCxx) {
@@ -37,7 +41,7 @@ static Comment coverLine(const SourceFile &File, unsigned Line,
 
 static std::vector<Comment> findComments(const SourceFile &File) {
   constexpr StringRef Marker = "NOLINT";
-  bool IsCxx = languageOfFile(File.path()) || isHeaderFile(File.path());
+  bool IsCxx = isCxx(File);
   std::vector<Comment> Comments;
   std::vector<Comment> Open;
   StringRef All = File.contents();
@@ -67,23 +71,79 @@ static std::vector<Comment> findComments(const SourceFile &File) {
   return Comments;
 }
 
-static bool names(const Comment &Each, StringRef Rule) {
-  return llvm::any_of(llvm::split(Each.Rules, ','), [&](StringRef Glob) {
-    // The name that the rule has under clang-tidy.
-    Glob = Glob.trim();
-    Glob.consume_front("cudalint-");
-    return matchesGlob(Glob, Rule);
-  });
+static bool means(StringRef Name, StringRef Rule) {
+  Name = Name.trim();
+  // The name that the rule has under clang-tidy.
+  Name.consume_front("cudalint-");
+  return matchesGlob(Name, Rule);
+}
+
+ArrayRef<Comment> Suppressions::commentsIn(const SourceFile &File) {
+  auto [Entry, IsNew] = ByFile.try_emplace(&File);
+  if (IsNew)
+    Entry->second = findComments(File);
+  return Entry->second;
 }
 
 bool Suppressions::hides(const Finding &Found) {
-  auto [Entry, IsNew] = ByFile.try_emplace(Found.Where.File);
-  if (IsNew)
-    Entry->second = findComments(*Found.Where.File);
-  return llvm::any_of(Entry->second, [&](const Comment &Each) {
-    return Each.First <= Found.Where.atEnd().line() &&
-           Found.Where.line() <= Each.Last && names(Each, Found.Rule);
-  });
+  bool IsHidden = false;
+  for (const Comment &Each : commentsIn(*Found.Where.File)) {
+    if (Each.First > Found.Where.atEnd().line() ||
+        Found.Where.line() > Each.Last)
+      continue;
+    for (StringRef Name : llvm::split(Each.Rules, ',')) {
+      if (!means(Name, Found.Rule))
+        continue;
+      UsedNames.insert(Name.data());
+      IsHidden = true;
+    }
+  }
+  return IsHidden;
+}
+
+/// A name that starts with a wildcard may be there for another tool.
+static bool canJudge(StringRef Name, function_ref<bool(const Rule &)> HasRun) {
+  auto Meant = llvm::make_filter_range(
+      allRules(), [&](const Rule &Each) { return means(Name, Each.Name); });
+  return !Name.starts_with("*") && !Meant.empty() &&
+         llvm::all_of(Meant, HasRun) && !means(Name, UnusedSuppressionRule);
+}
+
+std::vector<Finding>
+Suppressions::findUnused(const SourceFile &File,
+                         function_ref<bool(const Rule &)> HasRun) {
+  const Rule &Reporter = llvm::cantFail(findRule(UnusedSuppressionRule));
+  std::vector<Finding> Findings;
+  for (const Comment &Each : commentsIn(File)) {
+    for (StringRef Written : llvm::split(Each.Rules, ',')) {
+      StringRef Name = Written.trim();
+      if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun))
+        continue;
+      uint32_t Begin = Name.data() - File.contents().data();
+      Findings.push_back(
+          {.Where = {&File, Begin, uint32_t(Begin + Name.size())},
+           .Message = "'" + Name.str() +
+                      "' finds nothing here, so this comment would only hide "
+                      "a future fault; remove the name",
+           .Rule = Reporter.Name.str(),
+           .Level = Reporter.DefaultLevel});
+    }
+  }
+  return Findings;
+}
+
+Edit suppressionOf(const Finding &Found) {
+  const SourceFile &File = *Found.Where.File;
+  unsigned Line = coverLine(File, Found.Where.line(), "").First;
+  uint32_t Start = std::max(File.lineStart(Line), File.textStart());
+  StringRef Indent = File.indentAt(Start);
+  // After a tab, Make would hand the comment to the shell.
+  if (!isCxx(File) && Indent.starts_with("\t"))
+    Indent = "";
+  return {{&File, Start, Start},
+          (Indent + (isCxx(File) ? "//" : "#") + " NOLINTNEXTLINE(" +
+           Found.Rule + ")" + File.newline())
+              .str()};
 }
 
 } // namespace cudalint

@@ -2,10 +2,16 @@ cudalint_add_library(cudalintReport
   ApplyFixes.cpp
   ConciseFormat.cpp
   Diff.cpp
+  Fingerprint.cpp
   Formats.cpp
+  GitHubFormat.cpp
+  GitLabFormat.cpp
   JsonFormat.cpp
   ReplaceFile.cpp
+  SarifFormat.cpp
   Snippet.cpp
+  Statistics.cpp
   TextFormat.cpp
   TextParts.cpp
+  Utf16.cpp
   DEPENDS cudalintCore)

@@ -5,7 +5,9 @@ namespace cudalint {
 
 Expected<Format> findFormat(StringRef Name) {
   static constexpr Format Formats[] = {
-      {"text", printText}, {"concise", printConcise}, {"json", printJson}};
+      {"text", printText},     {"concise", printConcise},
+      {"json", printJson},     {"sarif", printSarif},
+      {"github", printGitHub}, {"gitlab", printGitLab}};
   std::vector<std::string> Valid;
   for (const Format &Each : Formats) {
     if (Each.Name == Name)

@@ -11,6 +11,12 @@ void printConcise(const Report &Result, const PrintOptions &Options,
                   raw_ostream &Out);
 void printJson(const Report &Result, const PrintOptions &Options,
                raw_ostream &Out);
+void printSarif(const Report &Result, const PrintOptions &Options,
+                raw_ostream &Out);
+void printGitHub(const Report &Result, const PrintOptions &Options,
+                 raw_ostream &Out);
+void printGitLab(const Report &Result, const PrintOptions &Options,
+                 raw_ostream &Out);
 
 } // namespace cudalint
 

@@ -13,13 +13,17 @@ void printColored(raw_ostream &Out, Colors Color, bool IsBold,
   Out.resetColor();
 }
 
+std::string describePlace(Span Where, StringRef Directory) {
+  return (relativePath(Directory, Where.File->path()) + ":" +
+          Twine(Where.line()) + ":" + Twine(Where.File->columnOf(Where.Begin)))
+      .str();
+}
+
 static void printPlace(Span Where, const PrintOptions &Options,
                        raw_ostream &Out) {
   if (Where)
     printColored(Out, Colors::SAVEDCOLOR, true,
-                 relativePath(Options.Directory, Where.File->path()) + ":" +
-                     Twine(Where.line()) + ":" +
-                     Twine(Where.File->columnOf(Where.Begin)) + ": ");
+                 describePlace(Where, Options.Directory) + ": ");
 }
 
 void printHeadline(const Finding &Found, const PrintOptions &Options,
@@ -40,7 +44,7 @@ void printHeadline(const Note &Remark, const PrintOptions &Options,
   Out << toPrintable(Remark.Message) << '\n';
 }
 
-static void printCounts(const Report &Result, raw_ostream &Out) {
+void printCounts(const Report &Result, raw_ostream &Out) {
   std::vector<std::string> Counts;
   for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note})
     if (size_t Count =
@@ -53,6 +57,8 @@ static void printCounts(const Report &Result, raw_ostream &Out) {
                Counts.empty() ? "No findings" : "Found " + listOf(Counts));
   Out << " in " << countOf(Result.Files, "file") << " with "
       << countOf(Result.Launches, "launch", "launches") << ".";
+  if (Result.Known)
+    Out << " Left out " << countOf(Result.Known, "known finding") << ".";
   if (!Result.Gaps.empty())
     Out << " " << countOf(Result.Gaps.size(), "place")
         << " could not be analysed.";

@@ -1,4 +1,4 @@
-// What the two formats for people have in common.
+// What the formats for people have in common.
 
 #ifndef CUDALINT_LIB_REPORT_TEXTPARTS_H
 #define CUDALINT_LIB_REPORT_TEXTPARTS_H
@@ -11,11 +11,17 @@ namespace cudalint {
 void printColored(raw_ostream &Out, raw_ostream::Colors Color, bool IsBold,
                   const Twine &Words);
 
+/// `path:line:column`
+std::string describePlace(Span Where, StringRef Directory);
+
 /// `path:line:column: error: message [rule]`
 void printHeadline(const Finding &Found, const PrintOptions &Options,
                    raw_ostream &Out);
 void printHeadline(const Note &Remark, const PrintOptions &Options,
                    raw_ostream &Out);
+
+/// How much was found, and in how much. None of it is users' text.
+void printCounts(const Report &Result, raw_ostream &Out);
 
 /// What was not analysed, the counts, and the remarks.
 void printSummary(const Report &Result, const PrintOptions &Options,

@@ -22,6 +22,8 @@ ArrayRef<Rule> allRules() {
 #define RULE(Name, Function, Level, IsOn)                                      \
   {Name, Severity::Level, IsOn, Function},
 #include "cudalint/Rules/Rules.def"
+      // The driver reports this one, when the others have run.
+      {"suppression-unused", Severity::Warning, true, nullptr},
   };
   return Rules;
 }
@@ -48,7 +50,8 @@ bool RuleContext::hasReported(Span Where, StringRef Subject) const {
 }
 
 std::vector<Finding> RuleContext::run(const Rule &Checked) {
-  Checked.Check(*this);
+  if (Checked.Check)
+    Checked.Check(*this);
   std::vector<Finding> Findings;
   for (auto &[Place, Found] : std::exchange(Reported, {})) {
     Found.Rule = Checked.Name;

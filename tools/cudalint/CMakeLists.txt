@@ -5,5 +5,5 @@ target_precompile_headers(cudalint REUSE_FROM cudalintPrecompiled)
 # The same flags as the precompiled header, which a program would not get.
 set_target_properties(cudalint PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(cudalint PRIVATE -fPIC)
-set_source_files_properties(Main.cpp PROPERTIES
+set_source_files_properties(Command.cpp PROPERTIES
   COMPILE_DEFINITIONS CUDALINT_VERSION="${PROJECT_VERSION}")

@@ -1,9 +1,12 @@
 // `cudalint check`, which is also what plain `cudalint` does.
 
 #include "LintFlags.h"
+#include "Progress.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/History.h"
 #include "cudalint/Report/Fixes.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace cudalint {
 
@@ -25,10 +28,21 @@ static cl::opt<bool>
 static cl::opt<std::string>
     FormatName("format", cl::sub(Check), cl::init("text"),
                cl::value_desc("FORMAT"),
-               cl::desc("text (the default), concise or json"));
+               cl::desc("text, concise, json, sarif, github or gitlab"));
 static cl::opt<std::string>
     FailOn("fail-on", cl::sub(Check), cl::value_desc("LEVEL"),
            cl::desc("Exit 1 on an error, a warning (the default) or a note"));
+static cl::opt<std::string>
+    ChangedSince("changed-since", cl::sub(Check), cl::value_desc("REF"),
+                 cl::desc("Report only what is new since a git commit"));
+static cl::opt<std::string>
+    Baseline("baseline", cl::sub(Check), cl::value_desc("FILE"),
+             cl::desc("Leave out the findings that FILE lists"));
+static cl::opt<std::string>
+    NewBaseline("write-baseline", cl::sub(Check), cl::value_desc("FILE"),
+                cl::desc("List today's findings in FILE"));
+static cl::opt<bool> Statistics("statistics", cl::sub(Check),
+                                cl::desc("Count the findings of each rule"));
 
 static ExitCode printDiffs(const FixResult &Fixed, StringRef Directory) {
   for (const FixedFile &File : Fixed.Files)
@@ -55,17 +69,92 @@ static Error writeFiles(const FixResult &Fixed, StringRef Directory) {
   return Failures;
 }
 
-static Expected<ExitCode> runCheck() {
-  Expected<Format> Chosen = findFormat(FormatName);
-  if (!Chosen)
-    return flagError(FormatName, Chosen.takeError());
+static Expected<LintRequest> readRequest() {
   Expected<LintRequest> Request = Flags.request();
   if (!Request)
-    return Request.takeError();
+    return Request;
   if (FailOn.getNumOccurrences())
     if (Error Failure =
             parseSeverityName(FailOn).moveInto(Request->Flags.FailOn))
       return flagError(FailOn, std::move(Failure));
+  if (Baseline.getNumOccurrences())
+    Request->Flags.Baseline =
+        Baseline.empty() ? "" : resolvePath(Request->Directory, Baseline);
+  Request->OnProgress = progressLine();
+  if (ChangedSince.getNumOccurrences())
+    if (Error Failure =
+            findingsAt(ChangedSince, *Request).moveInto(Request->Known))
+      return flagError(ChangedSince, std::move(Failure));
+  return Request;
+}
+
+static Expected<ExitCode> recordBaseline(LintRequest Request) {
+  if (NewBaseline.empty() || ApplyFixes || ShowDiff ||
+      ChangedSince.getNumOccurrences())
+    return llvm::createStringError(
+        "--write-baseline needs a file, and does not "
+        "go with --fix, --diff or --changed-since");
+  Request.Flags.Baseline = "";
+  Expected<LintResult> Linted = lint(Request);
+  if (!Linted)
+    return Linted.takeError();
+  ArrayRef<Finding> Findings = Linted->Outcome.Findings;
+  if (Error Failure =
+          writeBaseline(resolvePath(Request.Directory, NewBaseline), Findings))
+    return flagError(NewBaseline, std::move(Failure));
+  output() << "Wrote " << countOf(Findings.size(), "finding") << " to "
+           << toPrintable(NewBaseline) << ".\n";
+  return Clean;
+}
+
+static PrintOptions printOptions(const std::string &Directory) {
+  StringRef Checkout = findCheckout(Directory);
+  PrintOptions Options{Directory, output().is_displayed(),
+                       Checkout.empty() ? Directory : Checkout.str(),
+                       version()};
+  for (const Rule &Each : allRules())
+    Options.Rules.push_back(
+        {Each.Name, Each.DefaultLevel, Each.summary(), Each.page()});
+  return Options;
+}
+
+/// The annotations matter more than the summary, so a failure only warns.
+static void appendJobSummary(StringRef Markdown) {
+  const char *Path = std::getenv("GITHUB_STEP_SUMMARY");
+  if (!Path || !*Path || Markdown.empty())
+    return;
+  std::error_code Failure;
+  llvm::raw_fd_ostream File(Path, Failure, llvm::sys::fs::OF_Append);
+  if (!Failure)
+    (File << Markdown).flush();
+  if (Failure || File.has_error())
+    llvm::errs() << "cudalint: warning: cannot write GITHUB_STEP_SUMMARY\n";
+  File.clear_error();
+}
+
+static void printReport(const Report &Outcome, const Format &Chosen,
+                        const std::string &Directory) {
+  if (Statistics && (Chosen.Name == "text" || Chosen.Name == "concise"))
+    return printStatistics(Outcome, output());
+  std::string Summary;
+  llvm::raw_string_ostream SummaryStream(Summary);
+  PrintOptions Options = printOptions(Directory);
+  Options.JobSummary = &SummaryStream;
+  Chosen.Print(Outcome, Options, output());
+  appendJobSummary(Summary);
+  if (Statistics)
+    printStatistics(Outcome, llvm::errs());
+}
+
+static Expected<ExitCode> runCheck() {
+  Expected<Format> Chosen = findFormat(FormatName);
+  if (!Chosen)
+    return flagError(FormatName, Chosen.takeError());
+  Expected<LintRequest> Request = readRequest();
+  if (!Request)
+    return Request.takeError();
+  if (NewBaseline.getNumOccurrences())
+    return recordBaseline(*Request);
 
   LintResult Linted;
   if (ApplyFixes || ShowDiff) {
@@ -80,8 +169,7 @@ static Expected<ExitCode> runCheck() {
   } else if (Error Failure = lint(*Request).moveInto(Linted)) {
     return Failure;
   }
-  Chosen->Print(Linted.Outcome, {Request->Directory, output().is_displayed()},
-                output());
+  printReport(Linted.Outcome, *Chosen, Request->Directory);
   return Linted.Fails ? HasFindings : Clean;
 }
 

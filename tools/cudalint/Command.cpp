@@ -17,6 +17,28 @@ Command::Command(StringRef Name, StringRef Description,
 
 ArrayRef<Command *> Command::all() { return registry(); }
 
+std::vector<const llvm::cl::Option *> Command::flags() const {
+  std::vector<const llvm::cl::Option *> Flags;
+  for (const auto &Entry : OptionsMap)
+    if (Entry.second->Subs.contains(this))
+      Flags.push_back(Entry.second);
+  std::ranges::sort(Flags, {}, &llvm::cl::Option::ArgStr);
+  return Flags;
+}
+
+std::string Command::synopsis() const {
+  std::string Words = flags().empty() ? "" : " [OPTIONS]";
+  for (const llvm::cl::Option *Operand : PositionalOpts)
+    Words += " " + Operand->HelpStr.str();
+  return Words;
+}
+
+std::string spell(const llvm::cl::Option &Flag) {
+  return (Flag.ArgStr.size() == 1 ? "-" : "--") + Flag.ArgStr.str();
+}
+
+StringRef version() { return CUDALINT_VERSION; }
+
 static bool isSet(const char *Variable) {
   const char *Value = std::getenv(Variable);
   return Value && *Value;

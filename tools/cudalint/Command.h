@@ -19,8 +19,19 @@ public:
   /// Sorted by name.
   static ArrayRef<Command *> all();
 
+  /// Sorted by name, and without those that LLVM's own libraries register.
+  std::vector<const llvm::cl::Option *> flags() const;
+  /// What may follow the command's name: " [OPTIONS] [PATH...]".
+  std::string synopsis() const;
+
   Expected<ExitCode> (*const Run)();
 };
+
+/// "--fix", "-j".
+std::string spell(const llvm::cl::Option &Flag);
+
+/// "0.1.0".
+StringRef version();
 
 /// Standard output, with colours if it is a terminal that wants them.
 llvm::raw_fd_ostream &output();

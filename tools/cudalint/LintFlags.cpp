@@ -35,8 +35,7 @@ LintFlags::LintFlags(Command &Owner)
           cl::desc("Keep the cache there (default: ~/.cache/cudalint)")) {}
 
 Error flagError(const cl::Option &Flag, Error Failure) {
-  return llvm::createStringError((Flag.ArgStr.size() == 1 ? "-" : "--") +
-                                 Flag.ArgStr + ": " +
+  return llvm::createStringError(spell(Flag) + ": " +
                                  llvm::toString(std::move(Failure)));
 }
 

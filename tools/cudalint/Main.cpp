@@ -22,30 +22,12 @@ static Command *findCommand(StringRef Name) {
   return nullptr;
 }
 
-static std::string spell(const cl::Option &Flag) {
-  return (Flag.ArgStr.size() == 1 ? "-" : "--") + Flag.ArgStr.str();
-}
-
-/// Without the options that LLVM's own libraries register.
-static std::vector<const cl::Option *> flagsOf(const Command &Chosen) {
-  std::vector<const cl::Option *> Flags;
-  for (const auto &Entry : Chosen.OptionsMap)
-    if (Entry.second->Subs.contains(&Chosen))
-      Flags.push_back(Entry.second);
-  std::ranges::sort(Flags, {}, &cl::Option::ArgStr);
-  return Flags;
-}
-
 static void printHelp(const Command &Chosen, bool WasNamed) {
   constexpr unsigned Width = 26;
   raw_ostream &Out = output();
   Out << (WasNamed ? Chosen.getDescription() : "A linter for CUDA projects")
-      << "\n\nusage: cudalint " << (WasNamed ? Chosen.getName() : "[COMMAND]");
-  std::vector<const cl::Option *> Flags = flagsOf(Chosen);
-  Out << (Flags.empty() ? "" : " [OPTIONS]");
-  for (const cl::Option *Operand : Chosen.PositionalOpts)
-    Out << ' ' << Operand->HelpStr;
-  Out << '\n';
+      << "\n\nusage: cudalint " << (WasNamed ? Chosen.getName() : "[COMMAND]")
+      << Chosen.synopsis() << '\n';
   if (!WasNamed) {
     Out << "\ncommands:\n";
     for (const Command *Each : Command::all())
@@ -53,7 +35,7 @@ static void printHelp(const Command &Chosen, bool WasNamed) {
           << Each->getDescription() << '\n';
   }
   Out << "\noptions:\n";
-  for (const cl::Option *Flag : Flags)
+  for (const cl::Option *Flag : Chosen.flags())
     Out << "  "
         << llvm::left_justify(spell(*Flag) + " " + Flag->ValueStr.str(), Width)
         << Flag->HelpStr << '\n';
@@ -67,7 +49,7 @@ static void printHelp(const Command &Chosen, bool WasNamed) {
 static Error checkFlagNames(const Command &Chosen,
                             ArrayRef<const char *> Arguments) {
   std::vector<std::string> Valid = {"--help", "--version"};
-  for (const cl::Option *Flag : flagsOf(Chosen))
+  for (const cl::Option *Flag : Chosen.flags())
     Valid.push_back(spell(*Flag));
   while (!Arguments.empty() && StringRef(Arguments.front()) != "--") {
     StringRef Word = Arguments.consume_front();
@@ -115,7 +97,7 @@ static Expected<ExitCode> run(std::vector<const char *> Arguments) {
       return Clean;
     }
     if (Word == "--version") {
-      output() << "cudalint " CUDALINT_VERSION " (knows "
+      output() << "cudalint " << version() << " (knows "
                << describeToolkits(allToolkits()) << ")\n";
       return Clean;
     }

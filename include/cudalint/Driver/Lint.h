@@ -4,6 +4,7 @@
 #define CUDALINT_DRIVER_LINT_H
 
 #include "cudalint/Core/FileStore.h"
+#include "cudalint/Driver/Baseline.h"
 #include "cudalint/Driver/Settings.h"
 #include "cudalint/Report/Report.h"
 
@@ -26,6 +27,13 @@ struct LintRequest {
   std::string CacheDirectory = defaultCacheDirectory();
   /// Contents to lint in place of what is on the disk, by absolute path.
   std::map<std::string, std::string> Overlays;
+  /// Where the projects' files are read. Settings always come from the disk.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
+      llvm::vfs::getRealFileSystem();
+  /// Findings to leave out, beside those of the baseline.
+  std::vector<KnownFinding> Known;
+  /// Hears how many of a project's sources have been analysed; may be empty.
+  std::function<void(size_t Done, size_t Total)> OnProgress;
 };
 
 /// One project, as one settings file has it.
@@ -49,6 +57,9 @@ Expected<LintResult> lint(const LintRequest &Request);
 
 /// The settings that lint() would use, one for each settings file.
 Expected<std::vector<Settings>> settingsOf(const LintRequest &Request);
+
+/// Stops after the build files, so the result has projects and no findings.
+Expected<LintResult> readProjects(const LintRequest &Request);
 
 struct FixedFile {
   std::string Path;

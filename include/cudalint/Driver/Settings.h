@@ -33,6 +33,8 @@ struct Settings {
   std::optional<Severity> FailOn;
   std::vector<std::string> Exclude;
   std::vector<PathIgnore> PathIgnores;
+  /// The absolute path of the baseline; empty for none.
+  std::optional<std::string> Baseline;
 
   std::optional<ArrayRef<Toolkit>> Toolkits;
   std::optional<std::vector<Arch>> Gpus;

@@ -15,6 +15,9 @@ struct Report {
   /// The launches that were judged.
   size_t Launches = 0;
 
+  /// The findings that a baseline or an earlier commit has too.
+  size_t Known = 0;
+
   /// What `--fix` did before these findings were made.
   size_t FixesApplied = 0;
   size_t FilesFixed = 0;
@@ -22,11 +25,26 @@ struct Report {
   std::vector<std::string> Remarks;
 };
 
+struct RuleHelp {
+  StringRef Name;
+  Severity Level = Severity::Warning;
+  std::string Summary;
+  /// In Markdown.
+  StringRef Page;
+};
+
 struct PrintOptions {
   /// Paths are shown relative to this.
   std::string Directory;
   /// On a terminal, a rule's long tail of findings is folded into a count.
   bool IsTerminal = false;
+
+  /// In the formats for CI services, paths are relative to this.
+  std::string Checkout;
+  StringRef Version;
+  std::vector<RuleHelp> Rules;
+  /// Takes the Markdown that GitHub shows on a job's page; may be null.
+  raw_ostream *JobSummary = nullptr;
 };
 
 struct Format {
@@ -37,6 +55,9 @@ struct Format {
 
 /// The error suggests the nearest name.
 Expected<Format> findFormat(StringRef Name);
+
+/// A table of how many findings each rule has, the most first.
+void printStatistics(const Report &Result, raw_ostream &Out);
 
 } // namespace cudalint
 

@@ -1,0 +1,20 @@
+// What a project's git history says about its findings.
+
+#ifndef CUDALINT_DRIVER_HISTORY_H
+#define CUDALINT_DRIVER_HISTORY_H
+
+#include "cudalint/Driver/Lint.h"
+
+namespace cudalint {
+
+/// The folder at or above \p Folder that has a `.git`; empty if none has.
+StringRef findCheckout(StringRef Folder);
+
+/// The findings that the requested projects had, under today's settings, at the
+/// last commit that \p Ref and HEAD share.
+Expected<std::vector<KnownFinding>> findingsAt(StringRef Ref,
+                                               const LintRequest &Request);
+
+} // namespace cudalint
+
+#endif

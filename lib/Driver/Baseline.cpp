@@ -1,0 +1,117 @@
+#include "cudalint/Driver/Baseline.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Wording.h"
+#include "cudalint/Report/Fingerprint.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include <map>
+
+namespace cudalint {
+
+namespace json = llvm::json;
+
+static constexpr int64_t FormatVersion = 1;
+
+KnownFinding KnownFinding::of(const Finding &Found) {
+  return {toValidUtf8(Found.Where.File->path()), Found.Rule, codeOf(Found),
+          contextOf(Found)};
+}
+
+static bool fromJSON(const json::Value &Value, KnownFinding &Known,
+                     json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  return Fields && Fields.map("path", Known.Path) &&
+         Fields.map("rule", Known.Rule) && Fields.map("code", Known.Code) &&
+         Fields.map("context", Known.Context);
+}
+
+static std::string folderOf(StringRef Path) {
+  return toValidUtf8(llvm::sys::path::parent_path(Path));
+}
+
+Expected<std::vector<KnownFinding>> readBaseline(StringRef Path) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return llvm::errorCodeToError(Buffer.getError());
+  Expected<json::Value> Parsed = json::parse((*Buffer)->getBuffer());
+  if (!Parsed)
+    return Parsed.takeError();
+  json::Path::Root Problem("baseline");
+  json::ObjectMapper Fields(*Parsed, Problem);
+  int64_t Version = 0;
+  if (!Fields || !Fields.map("version", Version))
+    return Problem.getError();
+  if (Version != FormatVersion)
+    return llvm::createStringError("this cudalint reads version " +
+                                   Twine(FormatVersion) +
+                                   " of the format, not " + Twine(Version));
+  std::vector<KnownFinding> Known;
+  if (!Fields.map("findings", Known))
+    return Problem.getError();
+  for (KnownFinding &Each : Known)
+    Each.Path = resolvePath(folderOf(Path), Each.Path);
+  return Known;
+}
+
+Error writeBaseline(StringRef Path, ArrayRef<Finding> Findings) {
+  // Sorted, and one a line, so that a new baseline makes a small diff.
+  auto Known = llvm::to_vector(llvm::map_range(Findings, KnownFinding::of));
+  llvm::sort(Known);
+  return llvm::writeToOutput(Path, [&](raw_ostream &Out) {
+    Out << "{\"version\": " << FormatVersion << ", \"findings\": [";
+    for (const KnownFinding &Each : Known) {
+      Out << (&Each == Known.begin() ? "\n" : ",\n");
+      json::OStream Json(Out);
+      Json.object([&] {
+        Json.attribute("path", relativePath(folderOf(Path), Each.Path));
+        Json.attribute("rule", Each.Rule);
+        Json.attribute("code", Each.Code);
+        Json.attribute("context", Each.Context);
+      });
+    }
+    Out << "\n]}\n";
+    return Error::success();
+  });
+}
+
+/// Removes the findings that equal a known one once \p Blur has taken some
+/// detail from both, and gives the known ones that are left.
+static std::vector<KnownFinding> pairOff(std::vector<Finding> &Findings,
+                                         ArrayRef<KnownFinding> Known,
+                                         void (*Blur)(KnownFinding &)) {
+  auto KeyOf = [&](KnownFinding Each) {
+    Blur(Each);
+    return Each;
+  };
+  std::multimap<KnownFinding, const KnownFinding *> Unpaired;
+  for (const KnownFinding &Each : Known)
+    Unpaired.emplace(KeyOf(Each), &Each);
+  std::erase_if(Findings, [&](const Finding &Found) {
+    return !Unpaired.empty() &&
+           !Unpaired.extract(KeyOf(KnownFinding::of(Found))).empty();
+  });
+  std::vector<KnownFinding> Left;
+  for (const auto &[Key, Each] : Unpaired)
+    Left.push_back(*Each);
+  return Left;
+}
+
+size_t removeKnown(std::vector<Finding> &Findings,
+                   ArrayRef<KnownFinding> Known) {
+  size_t Before = Findings.size();
+  // The closest matches go first, so that a copy of old code is the new one.
+  std::vector<KnownFinding> Left =
+      pairOff(Findings, Known, [](KnownFinding &) {});
+  Left =
+      pairOff(Findings, Left, [](KnownFinding &Each) { Each.Context.clear(); });
+  // A file that is gone may have been renamed.
+  std::erase_if(Left, [](const KnownFinding &Each) {
+    return llvm::sys::fs::exists(Each.Path);
+  });
+  pairOff(Findings, Left, [](KnownFinding &Each) { Each.Path.clear(); });
+  return Before - Findings.size();
+}
+
+} // namespace cudalint
