@@ -32,13 +32,14 @@ function(cudalint_add_library name)
 endfunction()
 
 # cudalint_add_program(<name> <source>... [DEPENDS <library>...])
-# The program is static but for glibc.
+# The program is static but for glibc and libgcc, whose archive would need a
+# newer glibc.
 function(cudalint_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" DEPENDS)
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE cudalintOptions ${ARG_DEPENDS})
   target_link_options(${name} PRIVATE
-    -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+    -static-libstdc++ LINKER:--gc-sections LINKER:--as-needed)
 endfunction()
 
 # cudalint_embed(<target> <function> <file>...)

@@ -5,22 +5,32 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
 
 # cudalint_import_archives(<target> <library>...)
+# A program with the property CUDALINT_LINKS_SHARED gets none of the
+# archives that follow the keyword UNLESS_SHARED.
 function(cudalint_import_archives target)
   add_library(${target} INTERFACE)
+  set(is_wanted 1)
   foreach(name IN LISTS ARGN)
+    if(name STREQUAL UNLESS_SHARED)
+      set(is_wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:CUDALINT_LINKS_SHARED>>>)
+      continue()
+    endif()
     find_library(CUDALINT_${name}_ARCHIVE lib${name}.a
                  HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
-    target_link_libraries(${target} INTERFACE ${CUDALINT_${name}_ARCHIVE})
+    target_link_libraries(${target} INTERFACE $<${is_wanted}:${CUDALINT_${name}_ARCHIVE}>)
   endforeach()
 endfunction()
 
-cudalint_import_archives(cudalintLLVMSupport LLVMSupport LLVMDemangle z zstd)
+cudalint_import_archives(cudalintLLVMSupport UNLESS_SHARED LLVMSupport LLVMDemangle z zstd)
 target_link_libraries(cudalintLLVMSupport
                       INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
-cudalint_import_archives(cudalintClangLex
+cudalint_import_archives(cudalintClangLex UNLESS_SHARED
   clangLex clangBasic LLVMFrontendOpenMP LLVMCore LLVMBinaryFormat
   LLVMRemarks LLVMBitstreamReader LLVMTargetParser)
 target_link_libraries(cudalintClangLex INTERFACE cudalintLLVMSupport)
 
-cudalint_import_archives(cudalintYaml yaml-cpp)
+cudalint_import_archives(cudalintLLVMLsp LLVMSupportLSP)
+target_link_libraries(cudalintLLVMLsp INTERFACE cudalintLLVMSupport)
+
+cudalint_import_archives(cudalintYaml UNLESS_SHARED yaml-cpp)

@@ -11,6 +11,7 @@ cudalint_add_library(cudalintDriver
   IgnoreRules.cpp
   Lint.cpp
   ProjectRoot.cpp
+  Proposal.cpp
   Selection.cpp
   Settings.cpp
   SettingsFile.cpp

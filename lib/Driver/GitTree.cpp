@@ -61,10 +61,19 @@ static std::vector<StringRef> offlineEnvironment() {
   return Variables;
 }
 
+/// A relative folder on PATH would let the project supply the program.
+static std::optional<std::string> findGit() {
+  const char *Folders = std::getenv("PATH");
+  for (StringRef Folder : llvm::split(Folders ? Folders : "", ':'))
+    if (Folder.starts_with("/") && llvm::sys::fs::can_execute(Folder + "/git"))
+      return Folder.str() + "/git";
+  return std::nullopt;
+}
+
 /// An error holds the first line of git's own, which may be empty.
 static Expected<std::string>
 runGit(StringRef Checkout, ArrayRef<StringRef> Words, StringRef Input = {}) {
-  llvm::ErrorOr<std::string> Program = llvm::sys::findProgramByName("git");
+  std::optional<std::string> Program = findGit();
   if (!Program)
     return llvm::createStringError("git is not on PATH");
   Stream In, Out, Errors;

@@ -3,13 +3,17 @@
 
 namespace cudalint {
 
-Expected<Format> findFormat(StringRef Name) {
+ArrayRef<Format> allFormats() {
   static constexpr Format Formats[] = {
       {"text", printText},     {"concise", printConcise},
       {"json", printJson},     {"sarif", printSarif},
       {"github", printGitHub}, {"gitlab", printGitLab}};
+  return Formats;
+}
+
+Expected<Format> findFormat(StringRef Name) {
   std::vector<std::string> Valid;
-  for (const Format &Each : Formats) {
+  for (const Format &Each : allFormats()) {
     if (Each.Name == Name)
       return Each;
     Valid.push_back(Each.Name.str());

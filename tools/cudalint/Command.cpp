@@ -17,10 +17,18 @@ Command::Command(StringRef Name, StringRef Description,
 
 ArrayRef<Command *> Command::all() { return registry(); }
 
+Command *Command::find(StringRef Name) {
+  for (Command *Each : all())
+    if (Each->getName() == Name)
+      return Each;
+  return nullptr;
+}
+
 std::vector<const llvm::cl::Option *> Command::flags() const {
   std::vector<const llvm::cl::Option *> Flags;
   for (const auto &Entry : OptionsMap)
-    if (Entry.second->Subs.contains(this))
+    if (Entry.second->Subs.contains(this) &&
+        Entry.second->getOptionHiddenFlag() == llvm::cl::NotHidden)
       Flags.push_back(Entry.second);
   std::ranges::sort(Flags, {}, &llvm::cl::Option::ArgStr);
   return Flags;

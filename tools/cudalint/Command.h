@@ -18,8 +18,11 @@ public:
 
   /// Sorted by name.
   static ArrayRef<Command *> all();
+  /// Null if there is none.
+  static Command *find(StringRef Name);
 
-  /// Sorted by name, and without those that LLVM's own libraries register.
+  /// Sorted by name, and without the hidden ones and those that LLVM's own
+  /// libraries register.
   std::vector<const llvm::cl::Option *> flags() const;
   /// What may follow the command's name: " [OPTIONS] [PATH...]".
   std::string synopsis() const;

@@ -8,7 +8,7 @@ namespace cudalint {
 
 namespace cl = llvm::cl;
 
-LintFlags::LintFlags(Command &Owner)
+LintFlags::LintFlags(Command &Owner, Purpose For)
     : Paths(cl::Positional, cl::sub(Owner), cl::desc("[PATH...]")),
       Select("select", cl::sub(Owner), cl::CommaSeparated,
              cl::value_desc("GLOBS"), cl::desc("Run only these rules")),
@@ -25,14 +25,20 @@ LintFlags::LintFlags(Command &Owner)
       Variables("D", cl::sub(Owner), cl::Prefix, cl::value_desc("NAME=VALUE"),
                 cl::desc("Set a Make or CMake variable")),
       BuildDirectory("p", cl::sub(Owner), cl::value_desc("BUILD_DIR"),
-                     cl::desc("Also read the compile_commands.json there")),
+                     cl::desc("Read the compile_commands.json there")),
       Jobs("j", cl::sub(Owner), cl::Prefix, cl::value_desc("N"),
            cl::desc("Worker processes (default: one a core)")),
       NoCache("no-cache", cl::sub(Owner),
               cl::desc("Neither read nor write the cache")),
       CacheDirectory(
           "cache-dir", cl::sub(Owner), cl::value_desc("DIR"),
-          cl::desc("Keep the cache there (default: ~/.cache/cudalint)")) {}
+          cl::desc("Keep the cache there (default: ~/.cache/cudalint)")) {
+  auto Hide = [](auto &...Flag) {
+    (Flag.setHiddenFlag(cl::ReallyHidden), ...);
+  };
+  if (For == Purpose::ReadingBuilds)
+    Hide(Select, ExtendSelect, Ignore, Gpus, Jobs, NoCache, CacheDirectory);
+}
 
 Error flagError(const cl::Option &Flag, Error Failure) {
   return llvm::createStringError(spell(Flag) + ": " +
@@ -69,25 +75,33 @@ Error LintFlags::readTargets(Settings &Flags) const {
   return Error::success();
 }
 
-Expected<LintRequest> LintFlags::request() const {
+Expected<LintRequest> requestForWorkingDirectory() {
   LintRequest Request;
   llvm::SmallString<256> Directory;
   if (std::error_code Failure = llvm::sys::fs::real_path(".", Directory))
     return llvm::createStringError("the working directory: " +
                                    Failure.message());
   Request.Directory = Directory.str();
-  Request.Paths.assign(Paths.begin(), Paths.end());
-  if (Request.Paths.empty())
-    Request.Paths = {"."};
-  Request.Jobs =
-      Jobs ? Jobs : llvm::hardware_concurrency().compute_thread_count();
+  Request.Paths = {"."};
+  Request.Jobs = llvm::hardware_concurrency().compute_thread_count();
+  return Request;
+}
+
+Expected<LintRequest> LintFlags::request() const {
+  LintRequest Request;
+  if (Error Failure = requestForWorkingDirectory().moveInto(Request))
+    return Failure;
+  if (!Paths.empty())
+    Request.Paths.assign(Paths.begin(), Paths.end());
+  if (Jobs)
+    Request.Jobs = Jobs;
 
   if (CacheDirectory.getNumOccurrences() && CacheDirectory.empty())
     return flagError(CacheDirectory, llvm::createStringError("name a folder"));
   if (NoCache)
     Request.CacheDirectory.clear();
   else if (!CacheDirectory.empty())
-    Request.CacheDirectory = resolvePath(Directory, CacheDirectory);
+    Request.CacheDirectory = resolvePath(Request.Directory, CacheDirectory);
 
   if (Error Failure = readRules(Request.Flags))
     return Failure;
@@ -103,7 +117,8 @@ Expected<LintRequest> LintFlags::request() const {
     Request.Flags.Variables[Name.split(':').first.str()] = Value;
   }
   if (!BuildDirectory.empty())
-    Request.Flags.CompilationDatabase = resolvePath(Directory, BuildDirectory);
+    Request.Flags.CompilationDatabase =
+        resolvePath(Request.Directory, BuildDirectory);
   return Request;
 }
 

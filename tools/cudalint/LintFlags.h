@@ -10,7 +10,10 @@ namespace cudalint {
 
 class LintFlags {
 public:
-  explicit LintFlags(Command &Owner);
+  /// Reading builds needs no flags for rules, GPUs, workers or the cache.
+  enum class Purpose { Linting, ReadingBuilds };
+
+  explicit LintFlags(Command &Owner, Purpose For = Purpose::Linting);
 
   /// An error names the flag that is wrong.
   Expected<LintRequest> request() const;
@@ -29,6 +32,9 @@ private:
   llvm::cl::opt<bool> NoCache;
   llvm::cl::opt<std::string> CacheDirectory;
 };
+
+/// What plain `cudalint` asks for.
+Expected<LintRequest> requestForWorkingDirectory();
 
 /// \p Failure, with the name of the flag that caused it.
 Error flagError(const llvm::cl::Option &Flag, Error Failure);

@@ -15,15 +15,8 @@ static ExitCode fail(StringRef Messages) {
   return CouldNotRun;
 }
 
-static Command *findCommand(StringRef Name) {
-  for (Command *Each : Command::all())
-    if (Each->getName() == Name)
-      return Each;
-  return nullptr;
-}
-
 static void printHelp(const Command &Chosen, bool WasNamed) {
-  constexpr unsigned Width = 26;
+  constexpr unsigned Width = 29;
   raw_ostream &Out = output();
   Out << (WasNamed ? Chosen.getDescription() : "A linter for CUDA projects")
       << "\n\nusage: cudalint " << (WasNamed ? Chosen.getName() : "[COMMAND]")
@@ -53,7 +46,7 @@ static Error checkFlagNames(const Command &Chosen,
     Valid.push_back(spell(*Flag));
   while (!Arguments.empty() && StringRef(Arguments.front()) != "--") {
     StringRef Word = Arguments.consume_front();
-    if (!Word.starts_with("-"))
+    if (!Word.starts_with("-") || Word == "-")
       continue;
     StringRef Name =
         Word.starts_with("--") ? Word.split('=').first : Word.take_front(2);
@@ -83,13 +76,13 @@ static Error checkFirstWord(StringRef Word) {
 
 static Expected<ExitCode> run(std::vector<const char *> Arguments) {
   StringRef First = Arguments.size() > 1 ? Arguments[1] : "";
-  bool WasNamed = findCommand(First);
+  bool WasNamed = Command::find(First);
   if (!WasNamed) {
     if (Error Failure = checkFirstWord(First))
       return Failure;
     Arguments.insert(Arguments.begin() + 1, "check");
   }
-  const Command &Chosen = *findCommand(Arguments[1]);
+  const Command &Chosen = *Command::find(Arguments[1]);
   for (StringRef Word : ArrayRef(Arguments).take_until(
            [](StringRef Word) { return Word == "--"; })) {
     if (Word == "--help" || Word == "-h") {

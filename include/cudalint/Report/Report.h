@@ -53,6 +53,7 @@ struct Format {
   void (*Print)(const Report &, const PrintOptions &, raw_ostream &);
 };
 
+ArrayRef<Format> allFormats();
 /// The error suggests the nearest name.
 Expected<Format> findFormat(StringRef Name);
 

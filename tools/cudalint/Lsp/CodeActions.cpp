@@ -1,0 +1,88 @@
+#include "Features.h"
+#include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/Suppressions.h"
+
+namespace cudalint {
+
+static json::Object quickFix(const Workspace &Open, const Finding &Found,
+                             const std::string &Title, ArrayRef<Edit> Edits,
+                             bool IsPreferred) {
+  return json::Object{{"title", toValidUtf8(Title)},
+                      {"kind", "quickfix"},
+                      {"diagnostics", json::Array{Open.diagnosticOf(Found)}},
+                      {"isPreferred", IsPreferred},
+                      {"edit", Open.editOf(Edits)}};
+}
+
+json::Array quickFixes(const Workspace &Open, const lsp::URIForFile &Uri,
+                       lsp::Range Range) {
+  std::string Path = Workspace::pathOf(Uri);
+  json::Array Actions;
+  for (const Finding &Found : Open.result().Outcome.Findings) {
+    lsp::Range Own = rangeOf(Found.Where);
+    if (Found.Where.File->path() != Path || Own.end.line < Range.start.line ||
+        Range.end.line < Own.start.line)
+      continue;
+    if (const std::optional<Fix> &Remedy = Found.Remedy)
+      Actions.push_back(
+          quickFix(Open, Found,
+                   (Remedy->IsSafe ? "Fix: " : "Unsafe fix: ") + Remedy->Title,
+                   Remedy->Edits, Remedy->IsSafe));
+    // JSON has no comments.
+    if (!StringRef(Path).ends_with(".json"))
+      Actions.push_back(quickFix(Open, Found,
+                                 "Suppress " + Found.Rule + " here",
+                                 suppressionOf(Found), /*IsPreferred=*/false));
+  }
+  return Actions;
+}
+
+static json::Object fixAllAction(const lsp::URIForFile &Uri) {
+  return json::Object{{"title", "Apply all safe cudalint fixes"},
+                      {"kind", FixAllKind},
+                      {"data", json::Object{{"uri", Uri.uri().str()}}}};
+}
+
+std::optional<json::Object> offerFixAll(const Workspace &Open,
+                                        const lsp::URIForFile &Uri) {
+  std::string Path = Workspace::pathOf(Uri);
+  for (const Finding &Found : Open.result().Outcome.Findings)
+    if (Found.Where.File->path() == Path && Found.Remedy &&
+        Found.Remedy->IsSafe)
+      return fixAllAction(Uri);
+  return std::nullopt;
+}
+
+/// Replaces only the lines from the first change to the last, so that the
+/// cursor stays where it is.
+static Edit changedLines(const SourceFile &Old, StringRef New) {
+  StringRef Text = Old.contents();
+  uint32_t Begin = std::ranges::mismatch(Text, New).in1 - Text.begin();
+  Begin = std::max(Old.lineStart(Old.lineOf(Begin)), Old.textStart());
+  New = New.substr(Begin);
+  uint32_t End = Text.size();
+  for (unsigned Line = Old.lineCount();
+       Line && Old.lineStart(Line) >= Begin &&
+       New.consume_back(Text.slice(Old.lineStart(Line), End));
+       --Line)
+    End = Old.lineStart(Line);
+  return {{&Old, Begin, End}, New.str()};
+}
+
+Expected<json::Value> resolveFixAll(const Workspace &Open,
+                                    const lsp::URIForFile &Uri) {
+  Expected<FixResult> Fixed = fixInMemory(
+      Open.requestFor({Workspace::pathOf(Uri)}), /*AllowUnsafe=*/false);
+  if (!Fixed)
+    return Fixed.takeError();
+  std::deque<SourceFile> Originals;
+  std::vector<Edit> Edits;
+  for (const FixedFile &File : Fixed->Files)
+    Edits.push_back(
+        changedLines(Originals.emplace_back(File.Path, File.Old), File.New));
+  json::Object Action = fixAllAction(Uri);
+  Action["edit"] = Open.editOf(Edits);
+  return json::Value(std::move(Action));
+}
+
+} // namespace cudalint
