@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cudalint VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CUDALINT_BUILD_TESTS "Build the tests" ON)
+option(CUDALINT_BUILD_CLANG_TOOLS "Build cudalint-clangd and the clang-tidy plugin" OFF)
 option(CUDALINT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,7 @@ include(AddCudalint)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(Packages)
 if(CUDALINT_BUILD_TESTS)
   add_subdirectory(test)
 endif()

@@ -1,6 +1,7 @@
 import ctypes
 import os
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -10,7 +11,8 @@ config.suffixes = [".test"]
 config.excludes = ["unit", "Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 
-path = [config.cudalint_bin, config.llvm_bin, os.environ["PATH"]]
+counterparts = f"{config.build_root}/counterparts/bin"
+path = [config.cudalint_bin, config.llvm_bin, counterparts, os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(path)
 # A LIBRARY_PATH with the toolkit's stubs would hide a missing link.
 config.environment.pop("LIBRARY_PATH", None)
@@ -22,6 +24,8 @@ config.substitutions += [
     ("%unpack", f"rm -rf %t && mkdir %t && cd %t && {project} unpack %s"),
     ("%expect", f"{project} expect %s"),
     ("%exits", f"sh {config.test_source_root}/exits.sh"),
+    ("%build", config.build_root),
+    ("%plugin", f"{config.build_root}/lib/cudalint-tidy.so"),
     ("%python", config.python),
     ("%root", os.path.dirname(config.test_source_root)),
 ]
@@ -29,6 +33,15 @@ config.substitutions += [
 for program in ("nvcc", "cuobjdump"):
     if shutil.which(program):
         config.available_features.add(program)
+for program in ("actionlint", "nvim", "pre-commit", "sarif-multitool", "wheel-python"):
+    if shutil.which(program, path=counterparts):
+        config.available_features.add(program)
+if shutil.which("clangd", path=config.llvm_bin):
+    config.available_features.add("clangd")
+if config.has_clang_tools and shutil.which("clang-tidy", path=config.llvm_bin):
+    config.available_features.add("clang-tools")
+if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode == 0:
+    config.available_features.add("unshare")
 
 
 def first_gpu_major() -> int:

@@ -1,0 +1,165 @@
+"""A scripted editor: editor.py 'SERVER COMMAND' 'STEP'...
+
+  open FILE                 opens it
+  replace FILE OLD NEW      changes its text, without saving
+  show FILE                 prints its diagnostics
+  apply FILE TITLE          applies the code action whose title has that text
+  fix-all FILE              applies what an editor asks for on saving
+  hover FILE TEXT           prints the hover at that text
+  print FILE                prints its text
+  message                   waits for a message to the user, and prints it
+"""
+
+import json
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def uri_of(name: str) -> str:
+    return Path(name).absolute().as_uri()
+
+
+def offset_of(text: str, position: Json) -> int:
+    lines = text.split("\n")
+    units = lines[position["line"]].encode("utf-16-le")[: 2 * position["character"]]
+    above = sum(len(line) + 1 for line in lines[: position["line"]])
+    return above + len(units.decode("utf-16-le"))
+
+
+class Editor:
+    def __init__(self, command: str) -> None:
+        pipe = subprocess.PIPE
+        self.server = subprocess.Popen(shlex.split(command), stdin=pipe, stdout=pipe)
+        self.texts: dict[str, str] = {}
+        self.versions: dict[str, int] = {}
+        # Only what the server has said since the last change.
+        self.diagnostics: dict[str, list[Json]] = {}
+        actions = {"codeActionLiteralSupport": {}, "resolveSupport": {"properties": ["edit"]}}
+        capabilities = {
+            "textDocument": {
+                "codeAction": actions,
+                "publishDiagnostics": {"relatedInformation": True},
+            }
+        }
+        self.request("initialize", rootUri=uri_of("."), capabilities=capabilities)
+        self.notify("initialized")
+
+    def send(self, **message: Any) -> None:
+        assert self.server.stdin
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+
+    def receive(self) -> Json:
+        assert self.server.stdout
+        length = int(self.server.stdout.readline().split(b":")[1])
+        self.server.stdout.readline()
+        message: Json = json.loads(self.server.stdout.read(length))
+        if message.get("method") == "textDocument/publishDiagnostics":
+            params = message["params"]
+            if params.get("version") == self.versions.get(params["uri"]):
+                self.diagnostics[params["uri"]] = params["diagnostics"]
+        return message
+
+    def notify(self, method: str, **params: Any) -> None:
+        self.send(method=method, params=params)
+
+    def request(self, method: str, **params: Any) -> Any:
+        self.send(id=1, method=method, params=params)
+        while "method" in (reply := self.receive()):
+            pass
+        return reply["result"]
+
+    def change(self, uri: str, text: str) -> None:
+        self.texts[uri] = text
+        self.versions[uri] += 1
+        self.diagnostics.clear()
+        document = {"uri": uri, "version": self.versions[uri]}
+        changes = [{"text": text}]
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=changes)
+
+    def findings(self, name: str) -> list[Json]:
+        while uri_of(name) not in self.diagnostics:
+            self.receive()
+        sources = ("cudalint", "clang-tidy")
+        return [each for each in self.diagnostics[uri_of(name)] if each.get("source") in sources]
+
+    def actions(self, name: str, **context: Any) -> list[Json]:
+        first = self.findings(name)[0]
+        found: list[Json] = self.request(
+            "textDocument/codeAction",
+            textDocument={"uri": uri_of(name)},
+            range=first["range"],
+            context={"diagnostics": [first], **context},
+        )
+        return found
+
+    def perform(self, action: Json) -> None:
+        if "edit" not in action:
+            action = self.request("codeAction/resolve", **action)
+        for uri, edits in action["edit"]["changes"].items():
+            text = old = self.texts[uri]
+            edits.sort(key=lambda edit: offset_of(old, edit["range"]["start"]))
+            for edit in reversed(edits):
+                start, end = (offset_of(old, edit["range"][side]) for side in ("start", "end"))
+                text = text[:start] + edit["newText"] + text[end:]
+            self.change(uri, text)
+
+    def do_open(self, name: str) -> None:
+        uri = uri_of(name)
+        self.texts[uri], self.versions[uri] = Path(name).read_text(encoding="utf-8"), 1
+        self.diagnostics.clear()
+        document = {"uri": uri, "languageId": "", "version": 1, "text": self.texts[uri]}
+        self.notify("textDocument/didOpen", textDocument=document)
+
+    def do_replace(self, name: str, old: str, new: str) -> None:
+        self.change(uri_of(name), self.texts[uri_of(name)].replace(old, new))
+
+    def do_show(self, name: str) -> None:
+        places = [
+            "{line}:{character} ".format(**each["range"]["start"]) + each["code"]
+            for each in self.findings(name)
+        ]
+        print(f"{name}: [{', '.join(places)}]")
+
+    def do_apply(self, name: str, title: str) -> None:
+        self.perform(next(each for each in self.actions(name) if title in each["title"]))
+
+    def do_fix_all(self, name: str) -> None:
+        (action,) = self.actions(name, only=["source.fixAll"])
+        self.perform(action)
+
+    def do_hover(self, name: str, word: str) -> None:
+        before = self.texts[uri_of(name)].partition(word)[0].split("\n")
+        position = {"line": len(before) - 1, "character": len(before[-1].encode("utf-16-le")) // 2}
+        hover = self.request(
+            "textDocument/hover", textDocument={"uri": uri_of(name)}, position=position
+        )
+        print(hover["contents"]["value"] if hover else "no hover")
+
+    def do_print(self, name: str) -> None:
+        print(self.texts[uri_of(name)], end="")
+
+    def do_message(self) -> None:
+        while (message := self.receive()).get("method") != "window/showMessage":
+            pass
+        print(message["params"]["message"])
+
+    def quit(self) -> int:
+        self.request("shutdown")
+        self.notify("exit")
+        return self.server.wait()
+
+
+if __name__ == "__main__":
+    signal.alarm(120)
+    editor = Editor(sys.argv[1])
+    for verb, *operands in map(shlex.split, sys.argv[2:]):
+        getattr(editor, "do_" + verb.replace("-", "_"))(*operands)
+    sys.exit(editor.quit())
