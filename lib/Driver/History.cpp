@@ -1,16 +1,9 @@
 #include "cudalint/Driver/History.h"
 #include "GitTree.h"
 #include "Selection.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "cudalint/Driver/ProjectRoot.h"
 
 namespace cudalint {
-
-StringRef findCheckout(StringRef Folder) {
-  while (!Folder.empty() && !llvm::sys::fs::exists(Folder + "/.git"))
-    Folder = llvm::sys::path::parent_path(Folder);
-  return Folder;
-}
 
 static Expected<LintResult> lintAt(StringRef Ref, const std::string &Root,
                                    LintRequest Request) {

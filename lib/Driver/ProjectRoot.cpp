@@ -1,7 +1,7 @@
-#include "ProjectRoot.h"
+#include "cudalint/Driver/ProjectRoot.h"
 #include "FindFiles.h"
 #include "cudalint/Core/Paths.h"
-#include "cudalint/Driver/History.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -46,6 +46,25 @@ static StringRef rootWithoutGit(StringRef Folder, StringRef WorkingDirectory) {
   bool IsBelow =
       isWithin(WorkingDirectory, Folder) && !isCommonGround(WorkingDirectory);
   return IsBelow ? WorkingDirectory : Folder;
+}
+
+StringRef findCheckout(StringRef Folder) {
+  while (!Folder.empty() && !hasAny(Folder, {".git"}))
+    Folder = path::parent_path(Folder);
+  return Folder;
+}
+
+bool isInstalledHeader(StringRef Path) {
+  if (languageOfFile(Path) || !Path.contains("/include/"))
+    return false;
+  for (StringRef Above = path::parent_path(Path); !isCommonGround(Above);
+       Above = path::parent_path(Above)) {
+    if (hasAny(Above, {"pyvenv.cfg", "conda-meta"}))
+      return true;
+    if (hasAny(Above, {".git"}) || hasBuildFile(Above))
+      return false;
+  }
+  return true;
 }
 
 std::string findProjectRoot(StringRef Folder, StringRef WorkingDirectory) {

@@ -109,6 +109,28 @@ static bool canJudge(StringRef Name, function_ref<bool(const Rule &)> HasRun) {
          llvm::all_of(Meant, HasRun) && !means(Name, UnusedSuppressionRule);
 }
 
+/// Whether an `#if` other than an include guard encloses \p Line, so that the
+/// analysis may not have seen it.
+static bool isConditional(const SourceFile &File, unsigned Line) {
+  auto DirectiveAt = [&](unsigned At) {
+    StringRef Code =
+        File.line(At).substr(At == 1 ? File.textStart() : 0).trim();
+    return Code.consume_front("#") ? llvm::getToken(Code)
+                                   : std::pair<StringRef, StringRef>();
+  };
+  SmallVector<bool> IsGuard;
+  for (unsigned At = 1; At < Line; ++At) {
+    auto [Name, Rest] = DirectiveAt(At);
+    if (Name.starts_with("if"))
+      IsGuard.push_back(Name == "ifndef" &&
+                        DirectiveAt(At + 1) ==
+                            std::pair(StringRef("define"), Rest));
+    else if (Name.starts_with("endif") && !IsGuard.empty())
+      IsGuard.pop_back();
+  }
+  return llvm::is_contained(IsGuard, false);
+}
+
 std::vector<Finding>
 Suppressions::findUnused(const SourceFile &File,
                          function_ref<bool(const Rule &)> HasRun) {
@@ -117,7 +139,8 @@ Suppressions::findUnused(const SourceFile &File,
   for (const Comment &Each : commentsIn(File)) {
     for (StringRef Written : llvm::split(Each.Rules, ',')) {
       StringRef Name = Written.trim();
-      if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun))
+      if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun) ||
+          (isCxx(File) && isConditional(File, Each.First)))
         continue;
       uint32_t Begin = Name.data() - File.contents().data();
       Findings.push_back(

@@ -4,6 +4,7 @@
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "cudalint/Driver/Lint.h"
+#include "cudalint/Driver/ProjectRoot.h"
 #include "llvm/Support/Path.h"
 #include <mutex>
 
@@ -37,7 +38,7 @@ struct SharedRun {
     llvm::SmallString<256> Given(Entry->getName()), Real;
     Sources.getFileManager().makeAbsolutePath(Given);
     // A file that was never saved is in no project yet.
-    if (llvm::sys::fs::real_path(Given, Real))
+    if (llvm::sys::fs::real_path(Given, Real) || isInstalledHeader(Real))
       return Error::success();
     Path = Real.str();
     LintRequest Request;

@@ -5,6 +5,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Driver/History.h"
+#include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -7,9 +7,6 @@
 
 namespace cudalint {
 
-/// The folder at or above \p Folder that has a `.git`; empty if none has.
-StringRef findCheckout(StringRef Folder);
-
 /// The findings that the requested projects had, under today's settings, at the
 /// last commit that \p Ref and HEAD share.
 Expected<std::vector<KnownFinding>> findingsAt(StringRef Ref,

@@ -1,5 +1,6 @@
 #include "Workspace.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Utf16.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -64,7 +65,7 @@ Error Workspace::lintAgain() {
   std::vector<std::string> Paths;
   // A file that was never saved is in no project yet.
   for (const auto &[Path, Open] : Documents)
-    if (fs::is_regular_file(Path))
+    if (fs::is_regular_file(Path) && !isInstalledHeader(Path))
       Paths.push_back(Path);
   return lint(requestFor(std::move(Paths))).moveInto(Linted);
 }
