@@ -15,9 +15,8 @@ elif [[ ! -e $home/bin/wheel-python ]]; then
   ln -sf "$home/conda/bin/python" "$home/bin/wheel-python"
 fi
 
-if ! command -v npm >/dev/null; then
-  echo "No npm, so no SARIF validator"
-elif [[ ! -e $home/bin/sarif-multitool ]]; then
+if [[ ! -e $home/bin/sarif-multitool ]]; then
+  command -v npm >/dev/null || utils/setup.sh npm
   npm install --prefix "$home" --no-save --no-audit --no-fund --loglevel error \
     @microsoft/sarif-multitool@5
   ln -sf "$home/node_modules/.bin/sarif-multitool" "$home/bin"

@@ -136,6 +136,12 @@ static Error addBlobs(StringRef Checkout, ArrayRef<Blob> Blobs,
   return Error::success();
 }
 
+static Error unreadable(Error Reason) {
+  return llvm::createStringError("the old files cannot be read (" +
+                                 llvm::toString(std::move(Reason)) +
+                                 "); a partial clone must fetch them first");
+}
+
 Expected<llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>>
 readMergeBase(StringRef Checkout, StringRef Ref) {
   Expected<std::string> Base =
@@ -150,10 +156,10 @@ readMergeBase(StringRef Checkout, StringRef Ref) {
   Expected<std::string> Listing =
       runGit(Checkout, {"ls-tree", "-r", "-l", "-z", StringRef(*Base).trim()});
   if (!Listing)
-    return Listing.takeError();
+    return unreadable(Listing.takeError());
   auto Files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   if (Error Failure = addBlobs(Checkout, parseListing(*Listing), *Files))
-    return Failure;
+    return unreadable(std::move(Failure));
   return Files;
 }
 

@@ -37,7 +37,8 @@ static constexpr StringRef HookEntry = R"(  - repo: local
 )";
 
 static constexpr StringRef ClangdSettings =
-    R"(# Lets clangd read nvcc's commands. `cudalint compdb` writes some without a build.
+    R"(# Removes flags of nvcc's that clangd rejects. If clangd misses headers, or there
+# is no build, run `cudalint compdb`.
 CompileFlags:
   Add: [-Wno-unknown-cuda-version]
   Remove: [-forward-unknown-to-host-compiler, --generate-code*, -gencode*, -arch=*, -Xcompiler*,
