@@ -58,7 +58,8 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
   Report &Outcome = Result.Remaining.Outcome;
   Outcome.FixesApplied = FixCount;
   Outcome.FilesFixed = Result.Files.size();
-  llvm::append_range(Outcome.Remarks, Advice);
+  for (const std::string &Step : Advice)
+    Outcome.Remarks.push_back("Next: " + Step + ".");
   return Result;
 }
 

@@ -3,7 +3,7 @@
 
 namespace cudalint {
 
-/// Of statements and brackets together; an `else if` counts as a level.
+/// Of statements and brackets together.
 static constexpr unsigned MaxNesting = 1000;
 static constexpr unsigned MaxAliasDepth = 4;
 

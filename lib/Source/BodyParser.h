@@ -103,8 +103,7 @@ private:
   uint32_t parseStatement(Range Rest, Header Owner = {});
   uint32_t parseKeywordStatement(Range Rest);
   uint32_t parseIf(Range Rest);
-  uint32_t parseBranch(Range Rest, Header Owner, Range Test, TestIdentity Same,
-                       bool Outcome);
+  void enterBranch(Range Test, TestIdentity Same, bool Outcome);
   uint32_t parseLoop(Range Rest);
   uint32_t parseDoLoop(Range Rest);
   uint32_t parseSwitch(Range Rest);

@@ -100,33 +100,41 @@ Range BodyParser::parseCondition(Range Inside) {
   return Inside;
 }
 
-uint32_t BodyParser::parseBranch(Range Rest, Header Owner, Range Test,
-                                 TestIdentity Same, bool Outcome) {
+/// Until the matching Flow.leaveCondition(), the test has had this outcome.
+void BodyParser::enterBranch(Range Test, TestIdentity Same, bool Outcome) {
   if (constantOutcome(Test) == !Outcome)
     Flow.take();
   Flow.enterCondition(Same.Hash, Outcome != Same.IsNegated);
   if (Flow.isReachable() && meansFailure(Test, Outcome))
     Flow.add(Kind::Failure);
-  uint32_t After = parseStatement(Rest, Owner);
-  Flow.leaveCondition();
-  return After;
 }
 
+/// A loop, because macros make chains of `else if` too long to recurse on.
 uint32_t BodyParser::parseIf(Range Rest) {
-  uint32_t Open = openingOf(Tokens, Rest), Body = Tokens.skip(Open);
-  Range Test = parseCondition(Tokens.inside(Open));
-  TestIdentity Same = identify(Test);
-  Frontier Tested = Flow.frontier();
-  uint32_t After =
-      parseBranch({Body, Rest.End}, Range{Rest.Begin, Body}, Test, Same, true);
-  Frontier Taken = Flow.moveTo(Tested);
-  if (After < Rest.End && Tokens[After].is("else"))
-    After = parseBranch({After + 1, Rest.End}, Range{After, After + 1}, Test,
-                        Same, false);
-  else
-    parseBranch({}, {}, Test, Same, false);
-  Flow.merge(Taken);
-  return After;
+  Frontier Finished;
+  unsigned Tests = 0;
+  bool HasElse = false;
+  do {
+    uint32_t Open = openingOf(Tokens, Rest), Body = Tokens.skip(Open);
+    Range Test = parseCondition(Tokens.inside(Open));
+    TestIdentity Same = identify(Test);
+    Frontier Tested = Flow.frontier();
+    enterBranch(Test, Same, true);
+    uint32_t After = parseStatement({Body, Rest.End}, Range{Rest.Begin, Body});
+    Flow.leaveCondition();
+    Finished.append(Flow.moveTo(Tested));
+    enterBranch(Test, Same, false);
+    ++Tests;
+    HasElse = After < Rest.End && Tokens[After].is("else");
+    Rest.Begin = After + HasElse;
+  } while (HasElse && !Rest.empty() && Tokens[Rest.Begin].is("if") &&
+           Tokens.opens(openingOf(Tokens, Rest), "("));
+  if (HasElse)
+    Rest.Begin = parseStatement(Rest, Range{Rest.Begin - 1, Rest.Begin});
+  while (Tests--)
+    Flow.leaveCondition();
+  Flow.merge(Finished);
+  return Rest.Begin;
 }
 
 /// The test is read once. Its first outcome is a condition like an `if`'s, so

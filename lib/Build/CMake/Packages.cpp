@@ -132,7 +132,10 @@ static void runFind(Interpreter &CMake, const Call &C) {
     return;
   KeywordArguments Parts(C.from(1),
                          {"NAMES", "HINTS", "PATHS", "PATH_SUFFIXES", "DOC"});
+  // Beside a keyword, all that comes before it is a name.
   List Names = Parts.has("NAMES") ? Parts.all("NAMES") : List{C[1]};
+  if (!Parts.has("NAMES") && (Parts.has("PATHS") || Parts.has("HINTS")))
+    Names = Parts.leading();
   Text Result = installedPath("", C.where());
   if (Names.empty()) {
     Result = Text::unknown(C.where());

@@ -145,7 +145,7 @@ static void keepBestOverloads(const Call &Made,
   auto IsExact = [&](Instance Each) {
     return Each.Body->IsVariadic || Each.Body->Shape.size() == Made.Arguments;
   };
-  if (llvm::any_of(Targets, IsExact))
+  if (Made.Arguments != NoIndex && llvm::any_of(Targets, IsExact))
     llvm::erase_if(Targets, std::not_fn(IsExact));
 }
 

@@ -81,7 +81,10 @@ private:
   }
 
   static std::string quoted(const Function &Body) {
-    return "'" + StringRef(Body.Name).split('@').first.str() + "'";
+    // A lambda's name ends in its offset.
+    auto [Name, Offset] = StringRef(Body.Name).split('@');
+    bool IsMethod = !Body.Class.empty() && Offset.empty();
+    return "'" + (IsMethod ? Body.Class + "::" : "") + Name.str() + "'";
   }
 
   static Note noteCall(const CallSite &Site, const Function &Callee) {
