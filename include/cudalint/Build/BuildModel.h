@@ -5,6 +5,7 @@
 
 #include "cudalint/Core/Finding.h"
 #include "cudalint/Cuda/CompilerArguments.h"
+#include <map>
 #include <memory>
 #include <set>
 
@@ -212,6 +213,8 @@ struct Build {
   /// Every build file that was read.
   std::set<std::string> Files;
   std::set<Gap> Gaps;
+  /// What the editor has worked out for one fix, and keeps for the next.
+  mutable std::map<const void *, std::shared_ptr<void>> EditorNotes;
   std::vector<Sighting> Sightings;
 
   /// The script's command, or the preset, that starts it with its own

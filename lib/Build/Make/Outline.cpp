@@ -42,9 +42,11 @@ Outline::Outline(const SourceFile &File) : Statements(parseMakefile(File)) {
 }
 
 const Outline::Entry *Outline::find(Span Range) const {
-  auto Found = llvm::find_if(
-      Entries, [&](const Entry &Each) { return Each.Where.contains(Range); });
-  return Found == Entries.end() ? nullptr : &*Found;
+  // The entries are in the order of the file.
+  auto Found = llvm::partition_point(
+      Entries, [&](const Entry &Each) { return Each.Where.End < Range.End; });
+  return Found != Entries.end() && Found->Where.contains(Range) ? &*Found
+                                                                : nullptr;
 }
 
 } // namespace cudalint::make

@@ -149,8 +149,10 @@ namespace {
 
 class OverrideFixer {
 public:
-  explicit OverrideFixer(TargetInBuild In) : In(In) {
-    for (const SourceFile *File : *In.Output.Make.Makefiles)
+  OverrideFixer(const Build &Project,
+                const std::set<const SourceFile *> &Makefiles)
+      : Project(Project) {
+    for (const SourceFile *File : Makefiles)
       Outlines.try_emplace(File, *File);
   }
 
@@ -256,7 +258,7 @@ private:
   /// together give two values two names, unless only one of them can be set.
   void chooseNames() {
     std::set<const Target *> Seen;
-    for (const Configuration &Variant : In.Project.Configurations)
+    for (const Configuration &Variant : Project.Configurations)
       for (const auto &Output : Variant.Targets)
         if (Seen.insert(Output.get()).second)
           for (const Compile &Step : Output->Compiles)
@@ -264,27 +266,35 @@ private:
               if (const Outline::Entry *Holder = holderOf(Each);
                   Holder && !canBecomeDefault(Each, *Holder))
                 Chosen[Each];
-    for (auto &[Each, Name] : Chosen)
+    for (auto &[Each, Name] : Chosen) {
       Name = freeNameFor(Each);
+      Named[Name][Each.Range.text()].push_back(&Each);
+    }
   }
 
-  std::string freeNameFor(const Run &Typed) const {
-    StringRef Base = Typed.HasFlags ? "CUDA_ARCH_FLAGS" : "CUDA_ARCH";
-    for (unsigned Number = 1;; ++Number) {
-      std::string Name =
-          Number == 1 ? Base.str() : (Base + "_" + Twine(Number)).str();
-      auto Mentions = [&](const auto &Entry) {
+  bool isFree(const std::string &Name, const Run &Typed) {
+    auto [Mentioned, IsNew] = IsMentioned.try_emplace(Name);
+    if (IsNew)
+      Mentioned->second = llvm::any_of(Outlines, [&](const auto &Entry) {
         return mentions(*Entry.first, Name);
-      };
-      auto Conflicts = [&](const auto &Entry) {
-        const auto &[Other, OtherName] = Entry;
-        return OtherName == Name && Other.Range.text() != Typed.Range.text() &&
-               !areExclusive(holderOf(Other)->Anchor.Within,
-                             holderOf(Typed)->Anchor.Within);
-      };
-      if (llvm::none_of(Chosen, Conflicts) && llvm::none_of(Outlines, Mentions))
-        return Name;
-    }
+      });
+    auto Excludes = [&](const Run *Other) {
+      return areExclusive(holderOf(*Other)->Anchor.Within,
+                          holderOf(Typed)->Anchor.Within);
+    };
+    return !Mentioned->second &&
+           llvm::all_of(Named[Name], [&](const auto &Entry) {
+             return Entry.first == Typed.Range.text() ||
+                    llvm::all_of(Entry.second, Excludes);
+           });
+  }
+
+  std::string freeNameFor(const Run &Typed) {
+    StringRef Base = Typed.HasFlags ? "CUDA_ARCH_FLAGS" : "CUDA_ARCH";
+    std::string Name = Base.str();
+    for (unsigned Number = 2; !isFree(Name, Typed); ++Number)
+      Name = (Base + "_" + Twine(Number)).str();
+    return Name;
   }
 
   std::string nameFor(const Run &Typed) {
@@ -325,15 +335,23 @@ private:
       Edits.push_back({Range, std::move(Replacement)});
   }
 
-  TargetInBuild In;
+  const Build &Project;
   std::map<const SourceFile *, Outline> Outlines;
   std::map<Run, std::string> Chosen;
+  /// The runs that have each name, by their text.
+  std::map<std::string, std::map<StringRef, std::vector<const Run *>>> Named;
+  std::map<std::string, bool> IsMentioned;
 };
 
 } // namespace
 
 std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
-  return OverrideFixer(In).fix(Step);
+  std::shared_ptr<void> &Fixer =
+      In.Project.EditorNotes[In.Output.Make.Makefiles.get()];
+  if (!Fixer)
+    Fixer =
+        std::make_shared<OverrideFixer>(In.Project, *In.Output.Make.Makefiles);
+  return static_cast<OverrideFixer *>(Fixer.get())->fix(Step);
 }
 
 } // namespace cudalint::make

@@ -18,7 +18,8 @@ static llvm::cl::opt<bool>
     UsesStdio("stdio", llvm::cl::sub(Lsp),
               llvm::cl::desc("Use standard input and output (the default)"));
 
-static constexpr int QuietMilliseconds = 150;
+/// Short, since the edits that arrive during a lint are taken together anyway.
+static constexpr int QuietMilliseconds = 5;
 
 namespace {
 
