@@ -42,10 +42,21 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     NewBaseline("write-baseline", cl::sub(Check), cl::value_desc("FILE"),
                 cl::desc("List today's findings in FILE"));
+static cl::opt<bool>
+    FailOnIncomplete("fail-on-incomplete", cl::sub(Check),
+                     cl::desc("Exit 2 if anything could not be analysed"));
 static cl::opt<bool> Statistics("statistics", cl::sub(Check),
                                 cl::desc("Count the findings of each rule"));
 
-static ExitCode printDiffs(const FixResult &Fixed, StringRef Directory) {
+static Expected<ExitCode> exitCode(bool Fails, const Report &Outcome) {
+  if (FailOnIncomplete && !Outcome.Gaps.empty())
+    return llvm::createStringError(countOf(Outcome.Gaps.size(), "place") +
+                                   " could not be analysed");
+  return Fails ? HasFindings : Clean;
+}
+
+static Expected<ExitCode> printDiffs(const FixResult &Fixed,
+                                     StringRef Directory) {
   for (const FixedFile &File : Fixed.Files)
     printDiff(relativePath(Directory, File.Path), File.Old, File.New, output());
   const Report &Outcome = Fixed.Remaining.Outcome;
@@ -54,7 +65,7 @@ static ExitCode printDiffs(const FixResult &Fixed, StringRef Directory) {
                << countOf(Outcome.FixesApplied, "fix", "fixes") << " to "
                << countOf(Outcome.FilesFixed, "file") << ", leaving "
                << countOf(Outcome.Findings.size(), "finding") << ".\n";
-  return Fixed.FailedBefore ? HasFindings : Clean;
+  return exitCode(Fixed.FailedBefore, Outcome);
 }
 
 /// One file that cannot be written does not hold back the others.
@@ -171,7 +182,7 @@ static Expected<ExitCode> runCheck() {
     return Failure;
   }
   printReport(Linted.Outcome, *Chosen, Request->Directory);
-  return Linted.Fails ? HasFindings : Clean;
+  return exitCode(Linted.Fails, Linted.Outcome);
 }
 
 } // namespace cudalint
