@@ -184,6 +184,51 @@ static std::optional<Fix> guardInPlace(const Target &Output) {
       {NewLines(*Pin).addIf(Guard, NewLines(*Pin).addNeighbour()).instead()});
 }
 
+/// For a value that is put together after CUDA is enabled, and so cannot move:
+/// notes beforehand that the user chose nothing, and lets every assignment
+/// depend on that.
+static std::optional<Fix> guardEveryAssignment(TargetInBuild In) {
+  constexpr llvm::StringLiteral Flag = "USE_DEFAULT_CUDA_ARCHITECTURES";
+  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
+  const Command *Enabling = Scripts.commandAt(In.Output.CMake.EnablesCuda);
+  if (!Enabling || !In.Output.CMake.ArchProperties.empty() ||
+      !usesInBuild(In, Flag).empty())
+    return std::nullopt;
+  CommandSet Pins;
+  bool ChangesOthers = false;
+  for (const Configuration &Variant : In.Project.Configurations) {
+    for (const auto &Owner : Variant.Targets) {
+      ArrayRef<Span> Assignments = Owner->CMake.ArchAssignments;
+      for (const Span &Where : Assignments) {
+        const Command *Pin = Scripts.commandAt(Where);
+        if (!Pin || Where.File != Enabling->Where.File ||
+            Where < Enabling->Where || assignedVariable(*Pin) != ArchVariable ||
+            Pin->hasKeyword("CACHE") ||
+            (&Where == Assignments.begin() && Pin->Name != "set"))
+          return std::nullopt;
+        Pins.insert(Pin);
+      }
+      for (const Compile &Step : Owner->Compiles)
+        ChangesOthers |=
+            Step.Archs.Flags.size() > 1 &&
+            llvm::is_contained(Step.Archs.Flags, ArchFlag::compilerDefault());
+    }
+  }
+  if (Pins.empty())
+    return std::nullopt;
+  // With any value set, CMake caches none that would pass for the user's.
+  std::vector<Edit> Edits = {
+      NewLines(*Enabling)
+          .addIf(Guard, NewLines(*Enabling)
+                            .add("set", Flag + " TRUE")
+                            .add("set", ArchVariable + " OFF"))
+          .before()};
+  for (const Command *Pin : Pins)
+    Edits.push_back(
+        NewLines(*Pin).addIf(Flag, NewLines(*Pin).addNeighbour()).instead());
+  return defaultFix(!ChangesOthers, std::move(Edits));
+}
+
 std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
   if (!In.Output.CMake.Scripts || Step.Archs.names().empty())
     return std::nullopt;
@@ -195,6 +240,8 @@ std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
       return Guarded;
     if (std::optional<Fix> Moved = PinMover(In, Step).run())
       return Moved;
+    if (std::optional<Fix> Guarded = guardEveryAssignment(In))
+      return Guarded;
   }
   return moveIntoCache(In, Step);
 }
