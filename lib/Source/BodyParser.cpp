@@ -1,4 +1,5 @@
 #include "BodyParser.h"
+#include "cudalint/Cuda/Library.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
@@ -38,7 +39,17 @@ void BodyParser::parseFunction(uint32_t Parameters, Range Initializers,
     Result.IsVariadic = Tokens.find(Tokens.inside(Parameters), "...") !=
                         Tokens[Parameters].Partner;
     Result.IgnoredParameters = ~0U;
+    for (Range Each : parametersAt(Tokens, Parameters))
+      Result.ParameterTypes += typeCode(
+          Tokens,
+          parseDeclarator(Tokens, Each).value_or(Declarator{NoIndex, Each}));
     declareParameters(Parameters);
+    // `void check(cudaError_t status = cudaGetLastError())`
+    for (size_t Index = 0; Index < Locals.size(); ++Index)
+      if (Range Default = Locals[Index].Syntax.Initializer;
+          Locals[Index].Id != NoIndex && !Default.empty() &&
+          readsLastError(Tokens[Default.Begin].Text))
+        scan(Default, {Call::Use::Used, nullptr, Locals[Index].Id});
   }
   scan(Initializers);
   if (!IsGlobal)

@@ -21,6 +21,9 @@ struct UnitContext {
   llvm::DenseSet<uint32_t> JudgedLaunches;
 };
 
+bool readsLastErrorIn(const TokenList &Tokens, Range Code);
+bool synchronizesIn(const TokenList &Tokens, Range Code);
+
 class BodyParser {
 public:
   /// Adds the function, and the lambdas that it names, to the unit's facts.
@@ -135,6 +138,8 @@ private:
   void describeObjectCall(const Declarator &Object, Call &Made) const;
   void scanCall(Call Made, uint32_t Open, Range TemplateArguments,
                 Destination To);
+  char typeCodeOf(Range Argument);
+  bool isOutsideFlag(StringRef Name);
   void scanSpecialCall(StringRef Name, uint32_t NameToken, uint32_t Open);
   Call callOf(uint32_t NameToken, Call::Kind How = Call::Kind::Plain) const;
   uint32_t addCall(Call Made, Destination To);

@@ -1,4 +1,5 @@
 #include "Declarator.h"
+#include "llvm/Support/DJB.h"
 
 namespace cudalint {
 
@@ -116,6 +117,16 @@ StringRef lastTypeWord(const TokenList &Tokens, uint32_t End) {
   while (Tokens[End - 1].isAny({"*", "&", "const"}))
     --End;
   return Tokens[End - 1].Text;
+}
+
+char typeCode(StringRef Word, bool IsPointer) {
+  return char(llvm::djbHash(Word, IsPointer) % 255 + 1);
+}
+
+char typeCode(const TokenList &Tokens, const Declarator &Syntax) {
+  return typeCode(lastTypeWord(Tokens, Syntax.Type.End),
+                  Syntax.IsArray ||
+                      Tokens.find(Syntax.Type, "*") != Syntax.Type.End);
 }
 
 std::string shapeAt(const TokenList &Tokens, uint32_t Open) {

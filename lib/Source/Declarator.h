@@ -38,6 +38,10 @@ SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open);
 /// The last word of the type that ends before \p End.
 StringRef lastTypeWord(const TokenList &Tokens, uint32_t End);
 
+/// A byte of Function::ParameterTypes; never 0.
+char typeCode(StringRef Word, bool IsPointer);
+char typeCode(const TokenList &Tokens, const Declarator &Syntax);
+
 /// Function::Shape for those parameters.
 std::string shapeAt(const TokenList &Tokens, uint32_t Open);
 

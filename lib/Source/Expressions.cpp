@@ -2,16 +2,35 @@
 
 #include "BodyParser.h"
 #include "cudalint/Cuda/Library.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
 
 using Kind = FlowNode::Kind;
 
+/// A `bool` that the function is given and never sets. One that it sets is
+/// mostly "all is well so far", whose other side is an error being handled.
+bool BodyParser::isOutsideFlag(StringRef Name) {
+  const Declarator *Syntax = findVariable(Name);
+  const Variable *Local = findLocal(Name);
+  return Syntax && Tokens[Syntax->Type.End - 1].is("bool") &&
+         (!Local || (Local->IsParameter && !Local->Version));
+}
+
 void BodyParser::scan(Range Expression, Destination To) {
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
   if (isTooDeep())
     return;
+  // In `verbose && check()` the call need not happen.
+  uint32_t Operator = Expression.Begin + 1 + Tokens[Expression.Begin].is("!");
+  FlowBuilder::Frontier Skipping;
+  if (Operator < Expression.End && Tokens[Operator].isAny({"&&", "||"}) &&
+      isOutsideFlag(Tokens[Operator - 1].Text))
+    Skipping = Flow.frontier();
+  llvm::scope_exit Rejoin([&] { Flow.merge(Skipping); });
+
   for (uint32_t At = Expression.Begin; At < Expression.End;) {
     const Token &Tok = Tokens[At];
     if (Tok.isWord())
@@ -143,6 +162,17 @@ void BodyParser::scanReference(const QualifiedName &Name, Destination To) {
     addCall(std::move(Made), To);
     return;
   }
+  // As the argument of an unknown macro, the name may just be a string.
+  bool MayBeStringified =
+      Tokens[Name.Last - 1].is("(") && Tokens[Name.Last - 2].isWord() &&
+      llvm::none_of(Tokens[Name.Last - 2].Text, llvm::isLower);
+  if (Word.size() > 4 && !MayBeStringified && Name.Qualifier.size() <= 2 &&
+      !Tokens[Name.Last - 1].isAny({"*", "{", ";"}) &&
+      !isAssigned(Tokens, Name.Last) && libraryOfFunction(Word) &&
+      !findVariable(Word)) {
+    addCall(callOf(Name.Last, How), To);
+    return;
+  }
   auto Known = Declared.Functions.find(Word);
   if (Known == Declared.Functions.end() || Known->second.IsDeviceCode ||
       Declared.Classes.contains(Word) ||
@@ -252,6 +282,30 @@ uint32_t BodyParser::addCall(Call Made, Destination To) {
   return Index;
 }
 
+/// Only for the plainest arguments, which are enough to tell most overloads
+/// apart; 0 for any other.
+char BodyParser::typeCodeOf(Range Argument) {
+  Argument = Tokens.stripParentheses(Argument);
+  const Token &First = Tokens[Argument.Begin];
+  if (Tokens.opens(Argument.Begin + 1, "(") &&
+      Tokens.skip(Argument.Begin + 1) == Argument.End) {
+    bool IsStatus = libraryOfFunction(First.Text) == &runtimeLibrary() &&
+                    !First.Text.starts_with("cudaGetError");
+    return IsStatus ? typeCode("cudaError_t", false) : 0;
+  }
+  if (Argument.size() != 1)
+    return 0;
+  if (First.Type == Token::Kind::String)
+    return typeCode("char", /*IsPointer=*/First.Text.ends_with("\""));
+  if (First.Type == Token::Kind::Number && First.Text.contains('.'))
+    return typeCode(First.Text.ends_with_insensitive("f") ? "float" : "double",
+                    false);
+  if (First.Type == Token::Kind::Number)
+    return typeCode("int", false);
+  const Declarator *Syntax = findVariable(First.Text);
+  return Syntax ? typeCode(Tokens, *Syntax) : 0;
+}
+
 /// \p Open is the bracket before the arguments, or NoIndex if there is none.
 void BodyParser::scanCall(Call Made, uint32_t Open, Range TemplateArguments,
                           Destination To) {
@@ -270,6 +324,7 @@ void BodyParser::scanCall(Call Made, uint32_t Open, Range TemplateArguments,
     for (uint32_t Index : ArrayRef(Inner).drop_front(Before))
       Result.Calls[Index].Position = Made.Arguments;
     ++Made.Arguments;
+    Made.ArgumentTypes += typeCodeOf(Argument);
   }
   if (Tokens.find(List, "...") != List.End)
     Made.Arguments = NoIndex;

@@ -3,9 +3,25 @@
 #include "BodyParser.h"
 #include "Constants.h"
 #include "cudalint/Cuda/Library.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
+
+static bool hasWord(const TokenList &Tokens, Range Code,
+                    function_ref<bool(StringRef)> Is) {
+  return llvm::any_of(llvm::seq(Code.Begin, Code.End),
+                      [&](uint32_t At) { return Is(Tokens[At].Text); });
+}
+
+bool readsLastErrorIn(const TokenList &Tokens, Range Code) {
+  return hasWord(Tokens, Code, readsLastError);
+}
+
+bool synchronizesIn(const TokenList &Tokens, Range Code) {
+  return hasWord(Tokens, Code,
+                 [](StringRef Word) { return Word.ends_with("Synchronize"); });
+}
 
 /// The first token of the expression that names the kernel.
 static uint32_t startOfKernel(const TokenList &Tokens, uint32_t Open) {
@@ -214,6 +230,13 @@ void BodyParser::describeFollower(Launch &Before, Range Statement,
                                            &Unit::Declared::Position);
        Use != Expansions.end() && Use->Position < Statement.End; ++Use)
     Next.Needs.push_back(Use->Id);
+  Next.AlwaysPrints = !Tokens.mentions(Statement, "if") &&
+                      hasWord(Tokens, Statement, [](StringRef Word) {
+                        return Word.ends_with("printf") || Word == "puts" ||
+                               Word == "cout" || Word == "cerr";
+                      });
+  Next.MaySynchronize =
+      synchronizesIn(Tokens, Statement) || !readsLastErrorIn(Tokens, Statement);
   Next.FirstNode = FirstNode;
   Next.EndNode = Flow.nodeCount();
   Before.Next = std::move(Next);

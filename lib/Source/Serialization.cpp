@@ -9,12 +9,12 @@ namespace cudalint {
 static void fields(auto &IO, Call &Value) {
   IO(Value.How, Value.Result, Value.Name, Value.Qualifier,
      Value.ReceiverClasses, Value.IsReceiverKnown, Value.Shape,
-     Value.ReturnType, Value.Arguments, Value.Outer, Value.Position,
-     Value.NeedsUndefinedMacro, Value.Where);
+     Value.ReturnType, Value.Arguments, Value.ArgumentTypes, Value.Outer,
+     Value.Position, Value.NeedsUndefinedMacro, Value.Where);
 }
 static void fields(auto &IO, Follower &Value) {
   IO(Value.Spelling, Value.Needs, Value.Scope, Value.StaysInFile,
-     Value.FirstNode, Value.EndNode);
+     Value.AlwaysPrints, Value.MaySynchronize, Value.FirstNode, Value.EndNode);
 }
 static void fields(auto &IO, LaunchStatement &Value) {
   IO(Value.Where, Value.Header, Value.HeaderStart, Value.NeedsBraces,
@@ -32,9 +32,9 @@ static void fields(auto &IO, Condition &Value) {
 }
 static void fields(auto &IO, Function &Value) {
   IO(Value.Name, Value.Scope, Value.Class, Value.Where, Value.Shape,
-     Value.ReturnType, Value.IgnoredParameters, Value.IsVariadic,
-     Value.IsDeviceCode, Value.IsLocal, Value.IsDiscardable, Value.Nodes,
-     Value.Conditions, Value.Calls, Value.Launches);
+     Value.ParameterTypes, Value.ReturnType, Value.IgnoredParameters,
+     Value.IsVariadic, Value.IsDeviceCode, Value.IsLocal, Value.IsDiscardable,
+     Value.Nodes, Value.Conditions, Value.Calls, Value.Launches);
 }
 static void fields(auto &IO, Unit::Inheritance &Value) {
   IO(Value.Derived, Value.Base);

@@ -12,15 +12,24 @@ using Frontier = FlowBuilder::Frontier;
 
 void BodyParser::parseBlock(Range Statements) {
   size_t Outer = Locals.size();
-  uint32_t LaunchBefore = NoIndex;
+  uint32_t LaunchBefore = NoIndex, FirstNode = 0;
+  bool HasWaited = false;
   for (uint32_t At = Statements.Begin; At < Statements.End;) {
-    uint32_t FirstNode = Flow.nodeCount();
+    if (!HasWaited)
+      FirstNode = Flow.nodeCount();
     size_t Launches = Result.Launches.size();
     uint32_t After = parseStatement({At, Statements.End});
-    if (LaunchBefore != NoIndex && Launches == Result.Launches.size())
+    bool Follows =
+        LaunchBefore != NoIndex && Launches == Result.Launches.size();
+    if (Follows && (!HasWaited || readsLastErrorIn(Tokens, {At, After})))
       describeFollower(Result.Launches[LaunchBefore], {At, After}, FirstNode);
-    bool IsLaunch = LastLaunch.Begin == At && !LastLaunch.empty();
-    LaunchBefore = IsLaunch ? Result.Launches.size() - 1 : NoIndex;
+    // The check may come after a synchronize.
+    HasWaited = Follows && !HasWaited && synchronizesIn(Tokens, {At, After}) &&
+                !readsLastErrorIn(Tokens, {At, After});
+    if (LastLaunch.Begin == At && !LastLaunch.empty())
+      LaunchBefore = Result.Launches.size() - 1;
+    else if (!HasWaited)
+      LaunchBefore = NoIndex;
     At = After;
   }
   destroyLocals(Outer);

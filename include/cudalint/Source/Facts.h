@@ -55,6 +55,8 @@ struct Call {
   std::string ReturnType;
   /// NoIndex if a pack is expanded.
   uint32_t Arguments = 0;
+  /// As Function::ParameterTypes, with 0 for a type that is not known.
+  std::string ArgumentTypes;
   uint32_t Outer = NoIndex;
   uint32_t Position = 0;
   /// It is compiled only because some macro is not defined.
@@ -82,6 +84,11 @@ struct Follower {
   std::string Scope;
   /// It relies on something more that only its own file is known to have.
   bool StaysInFile = false;
+  /// It prints even if all is well.
+  bool AlwaysPrints = false;
+  /// It does, or may do, more than read the error, which stream capture
+  /// forbids.
+  bool MaySynchronize = false;
   /// Its flow nodes are [FirstNode, EndNode).
   uint32_t FirstNode = 0;
   uint32_t EndNode = 0;
@@ -154,6 +161,8 @@ struct Function {
   Span Where;
   /// A letter for each parameter: pointer, reference or value.
   std::string Shape;
+  /// A byte for each parameter, the same for types that are spelt alike.
+  std::string ParameterTypes;
   /// The last word of it.
   std::string ReturnType;
   /// Bit N is set if the body never mentions parameter N.

@@ -139,7 +139,8 @@ SmallVector<const Function *> CallGraph::candidates(const Function &From,
   return Found;
 }
 
-/// Of overloads, keeps those with just as many parameters, if there are any.
+/// Of overloads, keeps those with just as many parameters, and then those with
+/// the arguments' types, if there are any.
 static void keepBestOverloads(const Call &Made,
                               SmallVector<Instance, 2> &Targets) {
   auto IsExact = [&](Instance Each) {
@@ -147,6 +148,24 @@ static void keepBestOverloads(const Call &Made,
   };
   if (Made.Arguments != NoIndex && llvm::any_of(Targets, IsExact))
     llvm::erase_if(Targets, std::not_fn(IsExact));
+
+  // A template or a conversion may beat a partial match, but not a full one.
+  auto Matches = [&](Instance Each) {
+    return llvm::all_of(
+        llvm::zip(Made.ArgumentTypes, Each.Body->ParameterTypes),
+        [](auto Types) {
+          return !std::get<0>(Types) ||
+                 std::get<0>(Types) == std::get<1>(Types);
+        });
+  };
+  SmallVector<StringRef> ClassesWithMatch;
+  for (Instance Each : Targets)
+    if (Targets.size() > 1 && Matches(Each))
+      ClassesWithMatch.push_back(Each.Body->Class);
+  llvm::erase_if(Targets, [&](Instance Each) {
+    return llvm::is_contained(ClassesWithMatch, Each.Body->Class) &&
+           !Matches(Each);
+  });
 }
 
 CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {

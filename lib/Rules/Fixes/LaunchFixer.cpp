@@ -33,6 +33,10 @@ LaunchFixer::LaunchFixer(RuleContext &Context) : Context(Context) {
   }
   std::ranges::stable_sort(Habits, std::greater(), &Habit::Count);
 
+  for (const Function *Body : Context.get<CallGraph>().functions())
+    for (const Call &Made : Body->Calls)
+      CapturesStreams |= StringRef(Made.Name).contains("StreamBeginCapture");
+
   for (const std::string &Folder : Context.Sources.PythonPackages)
     if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
           return Each.IncludesPython &&
@@ -57,7 +61,9 @@ bool LaunchFixer::fits(const Habit &Own, const LaunchVerdict &Unchecked) const {
 /// A message that is about the example's kernel would mislead after another.
 static std::string adaptMessage(const Follower &Check, const Launch &Target) {
   StringRef Statement = Check.Spelling;
-  if (Statement.count('"') != 2)
+  if (Statement.count('"') != 2 || !Statement.contains("(\"") ||
+      !Statement.contains("\")") || Statement.contains('%') ||
+      Check.AlwaysPrints)
     return Statement.str();
   auto [Before, Rest] = Statement.split('"');
   return (Before + "\"" + StringRef(Target.Kernel).take_while([](char C) {
@@ -76,8 +82,18 @@ bool LaunchFixer::isInPythonExtension(const LaunchVerdict &Unchecked) const {
          });
 }
 
-Fix LaunchFixer::selfContainedCheck(const LaunchVerdict &Unchecked,
-                                    const LaunchStatement &Place) const {
+/// Whether the file is included inside a namespace or a class that another file
+/// opens, where a standard header must not be.
+static bool isInOthersScope(const LaunchVerdict::Expansion &Each) {
+  StringRef Outermost = StringRef(Each.In.Body->Scope).split("::").first;
+  return !Each.Facts->Statement->IsInMacroDefinition &&
+         Each.Facts->Where.File != Each.In.In->Files.front() &&
+         !Each.Facts->Where.File->contents().contains_insensitive(Outermost);
+}
+
+std::optional<Fix>
+LaunchFixer::selfContainedCheck(const LaunchVerdict &Unchecked,
+                                const LaunchStatement &Place) const {
   NewStatement Check{"if (cudaError_t launch_error = cudaGetLastError())"};
   SmallVector<StringRef> Headers;
   Fix Remedy;
@@ -94,12 +110,16 @@ Fix LaunchFixer::selfContainedCheck(const LaunchVerdict &Unchecked,
     Headers = {"cstdio", "cstdlib"};
   }
   Remedy.Edits = insertAfter(Place, Check);
-  for (StringRef Header : Headers)
-    if (llvm::any_of(Unchecked.Expansions, [&](const auto &Each) {
-          return !Each.In.In->isVisibleAt(standardHeaderId(Header),
-                                          Each.Facts->Where);
+  for (StringRef Header : Headers) {
+    if (llvm::all_of(Unchecked.Expansions, [&](const auto &Each) {
+          return Each.In.In->isVisibleAt(standardHeaderId(Header),
+                                         Each.Facts->Where);
         }))
-      Remedy.Edits.push_back(insertInclude(Place.Where, Header));
+      continue;
+    if (llvm::any_of(Unchecked.Expansions, isInOthersScope))
+      return std::nullopt;
+    Remedy.Edits.push_back(insertInclude(Place.Where, Header));
+  }
   return Remedy;
 }
 
@@ -125,12 +145,15 @@ std::optional<Fix> LaunchFixer::addCheck(const LaunchVerdict &Unchecked) const {
   if (!Place)
     return std::nullopt;
   std::string Statement = Context.Options.LaunchCheckStatement;
+  bool IsHarmless = true;
   if (Statement.empty()) {
     auto Own = llvm::find_if(
         Habits, [&](const Habit &Each) { return fits(Each, Unchecked); });
     if (Own == Habits.end())
       return selfContainedCheck(Unchecked, *Place);
     Statement = adaptMessage(*Own->Check, Unchecked.launch());
+    IsHarmless = !Own->Check->AlwaysPrints &&
+                 !(Own->Check->MaySynchronize && CapturesStreams);
   }
   // It is there already, and has proved to be no check here.
   StringRef Rest = Place->Where.File->contents().substr(Place->Where.End);
@@ -138,9 +161,10 @@ std::optional<Fix> LaunchFixer::addCheck(const LaunchVerdict &Unchecked) const {
       Rest.split('\n').second.ltrim().starts_with(Statement))
     return std::nullopt;
   // An empty grid is an error that did no harm while nobody looked.
-  bool IsSafe = llvm::none_of(Unchecked.Expansions, [](const auto &Each) {
-    return Each.Facts->GridMayBeEmpty;
-  });
+  bool IsSafe =
+      IsHarmless && llvm::none_of(Unchecked.Expansions, [](const auto &Each) {
+        return Each.Facts->GridMayBeEmpty;
+      });
   return Fix{IsSafe, "add the project's own check",
              insertAfter(*Place, {Statement})};
 }

@@ -24,14 +24,16 @@ private:
 
   bool fits(const Habit &Own, const LaunchVerdict &Unchecked) const;
   bool isInPythonExtension(const LaunchVerdict &Unchecked) const;
-  Fix selfContainedCheck(const LaunchVerdict &Unchecked,
-                         const LaunchStatement &Place) const;
+  std::optional<Fix> selfContainedCheck(const LaunchVerdict &Unchecked,
+                                        const LaunchStatement &Place) const;
 
   const RuleContext &Context;
   /// The most frequent first.
   std::vector<Habit> Habits;
   /// The packages that have a source which includes Python's headers.
   std::vector<StringRef> ExtensionFolders;
+  /// Some launch may be recorded into a graph, where waiting is an error.
+  bool CapturesStreams = false;
 };
 
 } // namespace cudalint
