@@ -225,6 +225,7 @@ static bool isSameDefinition(const Function &First, const Function &Second) {
 }
 
 void CallGraph::addIndirectCallers(const Function &Callee,
+                                   ArrayRef<CallSite> Takers,
                                    std::vector<CallSite> &Sites) const {
   std::vector<CallSite> Found;
   for (auto [Caller, Node] : IndirectCalls) {
@@ -238,14 +239,37 @@ void CallGraph::addIndirectCallers(const Function &Callee,
           }))
         Found.push_back({{In, Caller}, Node});
   }
-  // A type may have two names, so the return type only narrows the choice.
-  auto ReturnsSame = [&](const CallSite &Site) {
-    return Site.call().ReturnType == Callee.ReturnType;
+  // These only narrow the choice: a type may have two names, and a pointer may
+  // travel.
+  auto Prefer = [&](auto IsLikely) {
+    if (llvm::any_of(Found, IsLikely))
+      llvm::erase_if(Found, std::not_fn(IsLikely));
   };
-  bool IsNarrowed = llvm::any_of(Found, ReturnsSame);
-  for (const CallSite &Site : Found)
-    if (!IsNarrowed || !Site.call().Shape || ReturnsSame(Site))
-      Sites.push_back(Site);
+  Prefer([&](const CallSite &Site) {
+    return !Site.call().Shape || Site.call().ReturnType == Callee.ReturnType;
+  });
+  if (llvm::all_of(Takers, [](const CallSite &Taker) {
+        return Taker.call().Result == Call::Use::Returned;
+      }))
+    Prefer([&](const CallSite &Site) {
+      return llvm::any_of(Takers, [&](const CallSite &Taker) {
+        return calls(Site.Caller, *Taker.Caller.Body);
+      });
+    });
+  llvm::append_range(Sites, Found);
+}
+
+bool CallGraph::calls(Instance Caller, const Function &Callee) const {
+  return llvm::any_of(Caller.Body->Calls, [&](const Call &Made) {
+    return Made.Name == Callee.Name && reaches(Caller, Made, Callee);
+  });
+}
+
+bool CallGraph::reaches(Instance From, const Call &Made,
+                        const Function &Callee) const {
+  return llvm::any_of(resolve(From, Made).Targets, [&](Instance Each) {
+    return isSameDefinition(*Each.Body, Callee);
+  });
 }
 
 std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
@@ -253,23 +277,17 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
   auto Uses = UsesByName.find(Callee.Name);
   if (Uses == UsesByName.end())
     return Sites;
-  bool IsAddressTaken = false;
+  std::vector<CallSite> Takers;
   for (auto [Caller, Node] : Uses->second) {
     for (const Unit *In : unitsWith(*Caller)) {
       CallSite Site{{In, Caller}, Node};
-      if (llvm::none_of(resolve(Site.Caller, Site.call()).Targets,
-                        [&](Instance Each) {
-                          return isSameDefinition(*Each.Body, Callee);
-                        }))
-        continue;
-      if (Site.call().How == Call::Kind::AddressTaken)
-        IsAddressTaken = true;
-      else
-        Sites.push_back(Site);
+      if (reaches(Site.Caller, Site.call(), Callee))
+        (Site.call().How == Call::Kind::AddressTaken ? Takers : Sites)
+            .push_back(Site);
     }
   }
-  if (IsAddressTaken)
-    addIndirectCallers(Callee, Sites);
+  if (!Takers.empty())
+    addIndirectCallers(Callee, Takers, Sites);
   return Sites;
 }
 

@@ -69,7 +69,10 @@ private:
                                            const Call &Made) const;
   SmallVector<const Function *> methodsOf(ArrayRef<std::string> Classes,
                                           const Call &Made) const;
-  void addIndirectCallers(const Function &Callee,
+  bool reaches(Instance From, const Call &Made, const Function &Callee) const;
+  bool calls(Instance Caller, const Function &Callee) const;
+  /// \p Takers are the places where the address of \p Callee is taken.
+  void addIndirectCallers(const Function &Callee, ArrayRef<CallSite> Takers,
                           std::vector<CallSite> &Sites) const;
 
   std::vector<const Function *> Functions;
