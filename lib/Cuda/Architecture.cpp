@@ -111,7 +111,8 @@ static std::string cardKey(StringRef Name) {
     Word.consume_back("ti");
     Key += Word;
   }
-  return Key;
+  // The one pair of cards that only their brands tell apart.
+  return Key == "titan" && Name.contains_insensitive("rtx") ? "titanrtx" : Key;
 }
 
 static std::optional<Arch> parseCapability(StringRef Name) {

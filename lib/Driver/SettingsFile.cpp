@@ -180,7 +180,12 @@ Expected<Settings> parseSettings(const SourceFile &File) {
   try {
     forEachEntry(YAML::Load(File.contents().str()),
                  [&](Node Name, Node Value) { readKey(Name, Value, Result); });
-  } catch (const YAML::Exception &Problem) {
+  } catch (YAML::Exception &Problem) {
+    if (dynamic_cast<YAML::ParserException *>(&Problem))
+      Problem.msg =
+          "this is not valid YAML: " + Problem.msg +
+          (File.contents().contains("\n\t") ? "; indent with spaces, not tabs"
+                                            : "");
     return llvm::createStringError(
         Twine(std::max(Problem.mark.line, 0) + 1) + ":" +
         Twine(std::max(Problem.mark.column, 0) + 1) + ": " + Problem.msg);

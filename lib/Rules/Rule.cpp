@@ -40,9 +40,8 @@ Expected<const Rule &> findRule(StringRef Name) {
 }
 
 void RuleContext::report(Finding Found, StringRef Subject) {
-  if (Found.Where)
-    Reported.try_emplace({Found.Where.atBegin(), Subject.str()},
-                         std::move(Found));
+  if (Span Where = Found.Where; !hasReported(Where, Subject))
+    Reported[{Where.atBegin(), Subject.str()}] = std::move(Found);
 }
 
 bool RuleContext::hasReported(Span Where, StringRef Subject) const {

@@ -187,7 +187,8 @@ static std::optional<Fix> guardInPlace(const Target &Output) {
 /// For a value that is put together after CUDA is enabled, and so cannot move:
 /// notes beforehand that the user chose nothing, and lets every assignment
 /// depend on that.
-static std::optional<Fix> guardEveryAssignment(TargetInBuild In) {
+static std::optional<Fix> guardEveryAssignment(TargetInBuild In,
+                                               const Compile &Pinned) {
   constexpr llvm::StringLiteral Flag = "USE_DEFAULT_CUDA_ARCHITECTURES";
   const ScriptSet &Scripts = *In.Output.CMake.Scripts;
   const Command *Enabling = Scripts.commandAt(In.Output.CMake.EnablesCuda);
@@ -214,7 +215,11 @@ static std::optional<Fix> guardEveryAssignment(TargetInBuild In) {
             llvm::is_contained(Step.Archs.Flags, ArchFlag::compilerDefault());
     }
   }
-  if (Pins.empty())
+  // A variable that carries the value may decide other things, which must
+  // follow.
+  if (!llvm::all_of(Pinned.Archs.names(), [&](const ArchName *Name) {
+        return Pins.contains(Scripts.commandAt(Name->where()));
+      }))
     return std::nullopt;
   // With any value set, CMake caches none that would pass for the user's.
   std::vector<Edit> Edits = {
@@ -240,7 +245,7 @@ std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
       return Guarded;
     if (std::optional<Fix> Moved = PinMover(In, Step).run())
       return Moved;
-    if (std::optional<Fix> Guarded = guardEveryAssignment(In))
+    if (std::optional<Fix> Guarded = guardEveryAssignment(In, Step))
       return Guarded;
   }
   return moveIntoCache(In, Step);
