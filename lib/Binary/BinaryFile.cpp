@@ -151,12 +151,33 @@ Expected<BinaryFile> readBinaryFile(StringRef Path) {
   return readBinary(**Buffer);
 }
 
-Expected<std::vector<std::string>>
-readUndefinedSymbols(llvm::MemoryBufferRef Bytes) {
-  Expected<BinaryFile> File = read(Bytes, ReadDepth::SymbolsOnly);
-  if (!File)
-    return File.takeError();
-  return std::move(File->UndefinedSymbols);
+Expected<std::vector<ObjectSymbols>>
+readObjectSymbols(llvm::MemoryBufferRef Bytes) {
+  std::vector<ObjectSymbols> All;
+  auto Add = [&](Expected<StringRef> Object) {
+    SymbolUses Uses;
+    Error Problem =
+        Object ? readElf(*Object, ReadDepth::SymbolsOnly, Uses).takeError()
+               : Object.takeError();
+    All.push_back({{Uses.Needed.begin(), Uses.Needed.end()},
+                   {Uses.Defined.begin(), Uses.Defined.end()}});
+    return Problem;
+  };
+  if (!Bytes.getBuffer().starts_with(llvm::object::ArchiveMagic)) {
+    if (Error Problem = Add(Bytes.getBuffer()))
+      return Problem;
+    return All;
+  }
+  auto Members = Archive::create(Bytes);
+  if (!Members)
+    return damaged(Members.takeError());
+  Error Broken = Error::success();
+  for (const Archive::Child &Member : (*Members)->children(Broken))
+    if (Error Problem = Add(contentsOf(Member)))
+      return llvm::joinErrors(std::move(Problem), std::move(Broken));
+  if (Broken)
+    return damaged(std::move(Broken));
+  return All;
 }
 
 } // namespace cudalint

@@ -7,6 +7,8 @@ cudalint_add_library(cudalintBuild
 
 add_subdirectory(CMake)
 add_subdirectory(Make)
+add_subdirectory(Python)
+add_subdirectory(Scripts)
 add_subdirectory(Shell)
 
 cudalint_embed(cudalintBuild cmakeTables CMake/data/names.txt)

@@ -117,8 +117,9 @@ Expected<Build> readCompilationDatabase(const SourceFile &Database,
     Step.Lang = *Lang;
     Step.Tool = Tool;
     Step.Where = Objects.Where;
-    // Clang names its architectures in options that are not read.
-    Step.Archs.MayHaveMore |= Tool != Compiler::Nvcc;
+    // Clang's default depends on its version.
+    Step.Archs.MayHaveMore |=
+        Tool != Compiler::Nvcc && Step.Archs.Flags.empty();
   }
   Build Result{BuildSystem::CompilationDatabase, Database.path().str()};
   Result.Configurations.push_back(

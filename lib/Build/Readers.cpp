@@ -4,14 +4,17 @@
 namespace cudalint {
 
 bool isBuildFile(StringRef Path) {
-  return isMakefile(Path) || isCMakeFile(Path);
+  return isMakefile(Path) || isCMakeFile(Path) || isPythonFile(Path) ||
+         isScriptFile(Path);
 }
 
 BuildModel readBuilds(FileStore &Files, ArrayRef<std::string> Paths,
                       const BuildOptions &Options) {
-  BuildModel Model{readCMakeProjects(Files, Paths, Options)};
-  std::ranges::move(readMakefiles(Files, Paths, Options),
-                    std::back_inserter(Model.Builds));
+  BuildModel Model;
+  for (auto *Read :
+       {readCMakeProjects, readMakefiles, readPythonBuilds, readScripts})
+    std::ranges::move(Read(Files, Paths, Options),
+                      std::back_inserter(Model.Builds));
   return Model;
 }
 
@@ -21,6 +24,11 @@ const BuildEditor *editorFor(BuildSystem System) {
     return &makeEditor();
   case BuildSystem::CMake:
     return &cmakeEditor();
+  case BuildSystem::Python:
+    return &pythonEditor();
+  case BuildSystem::Script:
+  case BuildSystem::Dockerfile:
+    return &scriptEditor();
   default:
     return nullptr;
   }

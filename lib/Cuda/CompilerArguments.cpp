@@ -53,6 +53,15 @@ StringRef libraryNameOfFile(StringRef Path) {
   return Name;
 }
 
+Span stubsIn(const Text &Folder) {
+  StringRef Path = Folder.str().rtrim('/');
+  if (!Path.ends_with("/stubs"))
+    return {};
+  Text Name = Folder.slice(Path.take_back(strlen("stubs")));
+  bool IsToolkits = Path.contains_insensitive("cuda") || !Folder.isKnown();
+  return IsToolkits ? Name.spelling() : Span();
+}
+
 /// Options of no interest here whose value is the next word.
 static bool takesSeparateValue(StringRef Option) {
   static const Names Options = {"-MF",
@@ -130,12 +139,14 @@ public:
       Word = &Words.consume_front();
       if (!Word->str().starts_with("-"))
         readOperand();
-      else if (!readAction() && !(IsNvcc && readNvccOption()) &&
+      else if (!readAction() &&
+               !(IsNvcc ? readNvccOption() : readClangOption()) &&
                !readPreprocessorOption() && !readLinkerOption() &&
                takesSeparateValue(Word->str()))
         takeValueOf(Word->str());
     }
     finishArchs();
+    finishClangArchs();
   }
 
 private:
@@ -273,6 +284,35 @@ private:
     return true;
   }
 
+  bool readClangOption() {
+    if (match({"--offload-arch", "--cuda-gpu-arch"})) {
+      for (const Text &Name : Value.split(','))
+        ClangArchs.emplace_back(Option, Name);
+    } else if (match({"--no-offload-arch", "--no-cuda-gpu-arch"})) {
+      llvm::erase_if(ClangArchs, [&](const auto &Earlier) {
+        return Value.str() == "all" || Earlier.second.str() == Value.str();
+      });
+    } else if (match({"--no-cuda-include-ptx"})) {
+      WithoutPtx.push_back(Value.str().str());
+    } else if (is({"-fgpu-rdc", "-fcuda-rdc"})) {
+      Result.IsRelocatable = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Whether Clang adds PTX unasked depends on its version, so it is taken to.
+  void finishClangArchs() {
+    for (const auto &[Spelt, Name] : ClangArchs) {
+      bool AddsPtx = !llvm::is_contained(WithoutPtx, "all") &&
+                     !llvm::is_contained(WithoutPtx, Name.str());
+      if (!Name.str().starts_with("gfx") && !Name.str().starts_with("amd"))
+        Result.Archs.Flags.push_back(
+            ArchFlag::fromClangOption(Spelt, Name, AddsPtx));
+    }
+  }
+
   void readHostOptions() {
     std::vector<Text> HostWords;
     for (const Text &Part : Value.slice(Value.str().trim("\"'")).words()) {
@@ -337,9 +377,20 @@ private:
     return true;
   }
 
+  void addRuntimePaths(const Text &Setting) {
+    auto [Name, Joined] = Setting.str().split('=');
+    bool Follows = !Result.LinkerOptions.empty() &&
+                   Result.LinkerOptions.back().str().ltrim('-') == "rpath";
+    if (Follows || Name.ltrim('-') == "rpath")
+      llvm::append_range(
+          Result.RuntimePaths,
+          (Follows ? Setting : Setting.slice(Joined)).split(':'));
+  }
+
   void addLinkerOptions(const Text &List) {
     for (const Text &Part : List.split(',')) {
       for (const Text &Setting : Part.words()) {
+        addRuntimePaths(Setting);
         Result.LinkerOptions.push_back(Setting);
         if (Setting.str().starts_with("-l"))
           addLibrary(Setting.str().drop_front(2), Setting);
@@ -395,6 +446,9 @@ private:
   Text Value;
   SmallVector<size_t> ArchOptions;
   std::vector<Text> Codes;
+  /// Each option, and one of its values.
+  std::vector<std::pair<Text, Text>> ClangArchs;
+  std::vector<std::string> WithoutPtx;
 };
 
 } // namespace

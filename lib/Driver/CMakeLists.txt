@@ -1,6 +1,7 @@
 cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
   Baseline.cpp
+  BuildInputs.cpp
   CudaMentions.cpp
   FactsCache.cpp
   FindFiles.cpp
@@ -20,7 +21,7 @@ cudalint_add_library(cudalintDriver
   Suppressions.cpp
   VariantChoice.cpp
   WorkerPool.cpp
-  DEPENDS cudalintRules cudalintReport cudalintYaml)
+  DEPENDS cudalintBinary cudalintRules cudalintReport cudalintYaml)
 
 # yaml-cpp reports errors by throwing.
 set_source_files_properties(SettingsFile.cpp PROPERTIES

@@ -1,5 +1,6 @@
 #include "cudalint/Driver/Lint.h"
 #include "AnalyzeSources.h"
+#include "BuildInputs.h"
 #include "Selection.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
@@ -27,14 +28,17 @@ public:
   }
 
   Error readBuildFiles() {
-    Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
+    if (Request.Command.empty())
+      Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
+    else if (Error Failure = addCommand())
+      return Failure;
     return Chosen.CompilationDatabase.empty() ? Error::success()
                                               : addDatabase();
   }
 
   Error run() {
     size_t Files = llvm::count_if(Selected.Wanted.keys(), isLintable);
-    if (!Files)
+    if (!Files && Request.Command.empty())
       return Error::success();
     Result.Outcome.Files += Files;
     if (Error Failure = readBuildFiles())
@@ -43,11 +47,14 @@ public:
     std::vector<Gap> Gaps;
     for (const Build &Each : Project.Builds.Builds)
       llvm::append_range(Gaps, Each.Gaps);
-    SourceModel Sources = analyzeSources(
-        {Project.Files, Project.Builds, Selected.All, Selected.Included,
-         ForBuilds.Toolkits.back(), Request.Jobs, Request.CacheDirectory,
-         Request.OnProgress},
-        Gaps);
+    SourceModel Sources;
+    if (Request.ReadsSources)
+      Sources = analyzeSources({Project.Files, Project.Builds, Selected.All,
+                                Selected.Included, ForBuilds.Toolkits.back(),
+                                Request.Jobs, Request.CacheDirectory,
+                                Request.OnProgress},
+                               Gaps);
+    readPrebuilt(Project.Builds, Sources);
     for (Finding &Found : runRules(llvm::to_vector(Chosen.enabledRules()),
                                    Project.Builds, Sources, ruleOptions()))
       keepIfWanted(std::move(Found));
@@ -60,6 +67,16 @@ public:
   }
 
 private:
+  Error addCommand() {
+    Project.Builds = readCommand(Request, Project.Files, ForBuilds);
+    const Build &Own = Project.Builds.Builds.back();
+    Selected.Wanted.insert(Own.Path);
+    if (Own.Configurations.front().Targets.empty())
+      return llvm::createStringError("'" + Request.Command.front() +
+                                     "' compiles and links nothing here");
+    return Error::success();
+  }
+
   Error addDatabase() {
     std::string Path = Chosen.CompilationDatabase;
     if (llvm::sys::fs::is_directory(Path))

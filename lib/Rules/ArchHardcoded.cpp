@@ -57,12 +57,13 @@ void checkArchHardcoded(RuleContext &Context) {
     Span Where = Each.firstLiteral();
     std::string Literals = describeLiterals(Each.archs());
     auto IsWide = [&](const Toolkit &Nvcc) { return isWide(Each.Step, Nvcc); };
-    if (!Each.buildsKernels() || Context.hasReported(Where) ||
-        Literals.empty() || isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
+    if (!Each.buildsKernels() || Each.In.Project.StartedAt ||
+        Context.hasReported(Where) || Literals.empty() ||
+        isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
         llvm::all_of(Each.toolkits(), IsWide) ||
         isFallback(Compiles, Each, Where))
       continue;
-    // A compilation database records the user's own choice.
+    // A compilation database or a command line records the user's own choice.
     const BuildEditor *Editor = editorFor(Each.In.Project.System);
     if (!Editor)
       continue;

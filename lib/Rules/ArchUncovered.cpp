@@ -60,7 +60,9 @@ static Span placeOf(const CudaCompile &Each) {
 void checkArchUncovered(RuleContext &Context) {
   const CudaCompiles &Compiles = Context.get<CudaCompiles>();
   for (const CudaCompile &Each : Compiles.all()) {
-    if (!Each.buildsKernels() || !Each.archs().isKnown() ||
+    // Presets and scripts are a menu, with an entry for each machine.
+    bool IsOneChoice = Each.In.Project.StartedAt && !Each.In.Project.IsInImage;
+    if (!Each.buildsKernels() || !Each.archs().isKnown() || IsOneChoice ||
         Each.Step.IsDeviceOnly)
       continue;
     std::vector<Arch> Uncovered;

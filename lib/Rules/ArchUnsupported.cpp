@@ -53,6 +53,9 @@ void checkArchUnsupported(RuleContext &Context) {
         continue;
       Finding Found{First.where(),
                     explainRejection(First, Each.rejecters(First))};
+      if (Span Start = Each.In.Project.StartedAt;
+          Start && !Start.contains(First.where()))
+        Found.Notes.push_back({Start, "in the build that this starts"});
       noteConfiguration(Each.In.Variant, Found);
       Found.Remedy = dropRejected(Each, Rejected);
       Context.report(std::move(Found));

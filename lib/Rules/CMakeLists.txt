@@ -6,6 +6,8 @@ cudalint_add_library(cudalintRules
   Analysis/ErrorFlow.cpp
   Analysis/LaunchVerdicts.cpp
   Analysis/LibraryUses.cpp
+  Analysis/Links.cpp
+  Analysis/PrebuiltUses.cpp
   Fixes/ArchFixes.cpp
   Fixes/LaunchFixer.cpp
   Fixes/StatementInsertion.cpp

@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Analysis/LibraryUses.h"
+#include "Analysis/Links.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -99,13 +100,17 @@ static std::string describe(TargetInBuild In, const LibraryUse &Use) {
         "kept among its libraries, so dlsym finds nothing; link {3} "
         "after -Wl,--no-as-needed",
         Name, Use.Function, Library.Title, Remedy);
-  return llvm::formatv(
-      "'{0}' uses {1}, which nothing links, so {2} fails with "
-      "\"undefined reference to `{3}'\"; link {4}",
-      Name, Library.Title,
-      In.Output.Type == Kind::Executable ? "linking it"
-                                         : "a program that uses it",
-      Use.Function.empty() ? "cudaLaunchKernel" : Use.Function, Remedy);
+  if (In.Project.System == BuildSystem::Python)
+    return llvm::formatv("'{0}' uses {1}, which nothing links, so importing it "
+                         "fails with \"undefined symbol: {2}\"; link {3}",
+                         Name, Library.Title, Use.symbol(), Remedy);
+  return llvm::formatv("'{0}' uses {1}, which nothing links, so {2} fails with "
+                       "\"undefined reference to `{3}'\"; link {4}",
+                       Name, Library.Title,
+                       In.Output.Type == Kind::Executable
+                           ? "linking it"
+                           : "a program that uses it",
+                       Use.symbol(), Remedy);
 }
 
 /// \p Holder has the code with the use: the linked target, or an archive in it.
@@ -115,15 +120,18 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
   bool BlamesHolder = In.Project.System == BuildSystem::CMake;
   TargetInBuild Blamed{In.Project, In.Variant,
                        BlamesHolder ? Holder : In.Output};
-  if (links(In.Output, Use) ||
+  LibraryUses &Uses = Context.get<LibraryUses>();
+  // PyTorch has loaded all of the toolkit's libraries before any extension.
+  bool IsLoaded =
+      In.Project.System == BuildSystem::Python && !Use.Library->IsStub;
+  if (links(In.Output, Use) || IsLoaded ||
+      (Uses.suppliedByPrebuilt(In.Output) >> Use.Library->Index & 1) ||
       Context.hasReported(Blamed.Output.Where, Use.Library->LinkName) ||
       (In.Output.Type == Kind::SharedLibrary && isSuppliedByOthers(In, Use)) ||
-      isLinkedElsewhere(Context.get<LibraryUses>(), In, Holder, Use))
+      isLinkedElsewhere(Uses, In, Holder, Use))
     return;
   Finding Found{Blamed.Output.Where, describe(Blamed, Use)};
-  Found.Notes.push_back(
-      {Use.Where, Use.Function.empty() ? "a kernel is launched here"
-                                       : Use.Function.str() + " is used here"});
+  Found.Notes.push_back(Use.note());
   noteConfiguration(In.Variant, Found);
   if (const BuildEditor *Editor = editorFor(In.Project.System))
     Found.Remedy = Editor->link(Blamed, *Use.Library, Use.IsLookup);
@@ -145,15 +153,9 @@ static void checkLink(RuleContext &Context, TargetInBuild In) {
 }
 
 void checkLinkMissing(RuleContext &Context) {
-  std::set<std::vector<const Target *>> Seen;
-  for (const Build &Project : Context.Builds.Builds)
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if ((Output->Type == Kind::Executable ||
-             Output->Type == Kind::SharedLibrary) &&
-            !Output->HasUnknownInputs &&
-            Seen.insert(Variant.linkedParts(*Output)).second)
-          checkLink(Context, {Project, Variant, *Output});
+  for (TargetInBuild In : allLinks(Context.Builds))
+    if (!In.Output.HasUnknownInputs)
+      checkLink(Context, In);
 }
 
 } // namespace cudalint

@@ -81,10 +81,29 @@ static Error writeFiles(const FixResult &Fixed, StringRef Directory) {
   return Failures;
 }
 
+/// Lints the command after `--`, and the files that it names.
+static Error useCommand(LintRequest &Request) {
+  if (Request.Paths != std::vector<std::string>{"."})
+    return llvm::createStringError("give paths or a command, not both");
+  Request.Command = Check.Trailing;
+  Request.Paths.clear();
+  for (auto [Before, Word] :
+       llvm::zip(Request.Command, llvm::drop_begin(Request.Command)))
+    if (!Word.starts_with("-") && Before != "-o" &&
+        (languageOfFile(Word) || Word.ends_with(".o")))
+      Request.Paths.push_back(Word);
+  if (Request.Paths.empty())
+    return llvm::createStringError("the command names no source or object");
+  return Error::success();
+}
+
 static Expected<LintRequest> readRequest() {
   Expected<LintRequest> Request = Flags.request();
   if (!Request)
     return Request;
+  if (!Check.Trailing.empty())
+    if (Error Failure = useCommand(*Request))
+      return Failure;
   if (FailOn.getNumOccurrences())
     if (Error Failure =
             parseSeverityName(FailOn).moveInto(Request->Flags.FailOn))

@@ -28,6 +28,8 @@ public:
   std::string synopsis() const;
 
   Expected<ExitCode> (*const Run)();
+  /// The words after `--`, if they are a command and not paths.
+  std::vector<std::string> Trailing;
 };
 
 /// "--fix", "-j".

@@ -1,6 +1,6 @@
 #include "Command.h"
 #include "cudalint/Core/Wording.h"
-#include "cudalint/Cuda/Toolkit.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
@@ -74,6 +74,18 @@ static Error checkFirstWord(StringRef Word) {
   return Error::success();
 }
 
+/// Removes what follows `--`, unless that starts with a path to lint.
+static std::vector<std::string>
+takeCommand(std::vector<const char *> &Arguments) {
+  auto Dashes = llvm::find(Arguments, StringRef("--"));
+  if (Arguments.end() - Dashes < 3 ||
+      (llvm::sys::fs::exists(Dashes[1]) && !classifyCompiler(Dashes[1])))
+    return {};
+  std::vector<std::string> Words(Dashes + 1, Arguments.end());
+  Arguments.erase(Dashes, Arguments.end());
+  return Words;
+}
+
 static Expected<ExitCode> run(std::vector<const char *> Arguments) {
   StringRef First = Arguments.size() > 1 ? Arguments[1] : "";
   bool WasNamed = Command::find(First);
@@ -82,7 +94,7 @@ static Expected<ExitCode> run(std::vector<const char *> Arguments) {
       return Failure;
     Arguments.insert(Arguments.begin() + 1, "check");
   }
-  const Command &Chosen = *Command::find(Arguments[1]);
+  Command &Chosen = *Command::find(Arguments[1]);
   for (StringRef Word : ArrayRef(Arguments).take_until(
            [](StringRef Word) { return Word == "--"; })) {
     if (Word == "--help" || Word == "-h") {
@@ -97,6 +109,8 @@ static Expected<ExitCode> run(std::vector<const char *> Arguments) {
   }
   if (Error Failure = checkFlagNames(Chosen, ArrayRef(Arguments).drop_front(2)))
     return Failure;
+  if (Chosen.getName() == "check")
+    Chosen.Trailing = takeCommand(Arguments);
   // LLVM reads `@name` as a file of arguments, and here it is a path.
   std::deque<std::string> Paths;
   for (const char *&Word : Arguments)

@@ -4,6 +4,7 @@
 #ifndef CUDALINT_BINARY_BINARYFILE_H
 #define CUDALINT_BINARY_BINARYFILE_H
 
+#include "cudalint/Core/ObjectSymbols.h"
 #include "cudalint/Cuda/Architecture.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include <vector>
@@ -59,9 +60,9 @@ struct BinaryFile {
 Expected<BinaryFile> readBinary(llvm::MemoryBufferRef Bytes);
 Expected<BinaryFile> readBinaryFile(StringRef Path);
 
-/// BinaryFile::UndefinedSymbols, without the cost of unpacking GPU code.
-Expected<std::vector<std::string>>
-readUndefinedSymbols(llvm::MemoryBufferRef Bytes);
+/// The symbols of an object, or of each member of an archive.
+Expected<std::vector<ObjectSymbols>>
+readObjectSymbols(llvm::MemoryBufferRef Bytes);
 
 } // namespace cudalint
 

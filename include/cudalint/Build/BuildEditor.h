@@ -41,6 +41,14 @@ public:
 
 const BuildEditor &makeEditor();
 const BuildEditor &cmakeEditor();
+const BuildEditor &pythonEditor();
+const BuildEditor &scriptEditor();
+
+/// The words that add \p Library to a link command. \p FindToolkit spells the
+/// toolkit's folder, for a link that does not tell it.
+std::string linkArguments(const MakeTargetDetails &Link,
+                          const CudaLibrary &Library, bool KeepIfUnused,
+                          StringRef FindToolkit);
 
 /// Null for a build that is not to be edited.
 const BuildEditor *editorFor(BuildSystem System);

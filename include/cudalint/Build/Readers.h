@@ -27,6 +27,22 @@ std::vector<Build> readCMakeProjects(FileStore &Files,
                                      const BuildOptions &Options);
 bool isCMakeFile(StringRef Path);
 
+/// Reads the Python files among \p Paths that build a PyTorch extension.
+std::vector<Build> readPythonBuilds(FileStore &Files,
+                                    ArrayRef<std::string> Paths,
+                                    const BuildOptions &Options);
+bool isPythonFile(StringRef Path);
+
+/// Reads shell scripts, Dockerfiles and presets, and the builds they start.
+std::vector<Build> readScripts(FileStore &Files, ArrayRef<std::string> Paths,
+                               const BuildOptions &Options);
+bool isScriptFile(StringRef Path);
+bool isDockerfile(StringRef Path);
+
+/// Reads a file that holds one shell command, to be run in its folder.
+std::vector<Build> readCommandLine(const SourceFile &Command, FileStore &Files,
+                                   const BuildOptions &Options);
+
 /// Reads a compile_commands.json. It holds compiles, and no links.
 Expected<Build> readCompilationDatabase(const SourceFile &Database,
                                         FileStore &Files,

@@ -38,6 +38,18 @@ struct LinkedLibrary {
 /// "cuda" for `/usr/lib/libcuda.so.1` or `cuda.lib`; empty for other files.
 StringRef libraryNameOfFile(StringRef Path);
 
+/// Where \p Folder is said to be the toolkit's folder of stubs; no span if it
+/// is another.
+Span stubsIn(const Text &Folder);
+
+/// What hipcc defines when it builds for NVIDIA's GPUs.
+inline constexpr StringRef HipOnNvidiaMacros[] = {"__HIP_PLATFORM_NVIDIA__",
+                                                  "__HIP_PLATFORM_NVCC__"};
+/// Whether a value of HIP_PLATFORM stands for those.
+inline bool isNvidiaPlatform(StringRef Name) {
+  return Name == "nvidia" || Name == "nvcc";
+}
+
 struct CompilerArguments {
   enum class Action {
     Link,

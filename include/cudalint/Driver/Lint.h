@@ -19,6 +19,10 @@ struct LintRequest {
   /// Files and folders. They are linted with the rest of their projects, and
   /// only their own findings are reported.
   std::vector<std::string> Paths;
+  /// A command to lint in place of the project's builds, with its sources.
+  std::vector<std::string> Command;
+  /// False to read the builds alone.
+  bool ReadsSources = true;
   Settings Flags;
   /// Worker processes. With 0, sources are analysed in this process, which a
   /// crash in Clang then ends.

@@ -3,10 +3,12 @@
 #ifndef CUDALINT_SOURCE_SOURCEMODEL_H
 #define CUDALINT_SOURCE_SOURCEMODEL_H
 
+#include "cudalint/Core/ObjectSymbols.h"
 #include "cudalint/Source/Facts.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include <deque>
+#include <map>
 
 namespace cudalint {
 
@@ -22,6 +24,8 @@ struct SourceModel {
   std::vector<const Unit *> DefaultUnits;
   /// Folders with a setup.py or a pyproject.toml.
   std::vector<std::string> PythonPackages;
+  /// The prebuilt objects and archives that could be read, by path.
+  std::map<std::string, std::vector<ObjectSymbols>> Prebuilt;
 
   ArrayRef<const Unit *> unitsOf(const Compile &Step) const {
     auto Found = UnitsOfCompile.find(&Step);

@@ -10,6 +10,7 @@ target_sources(cudalintBuild PRIVATE
   FindCudaCommands.cpp
   Generator.cpp
   GeneratorExpressions.cpp
+  IdleArchs.cpp
   Interpreter.cpp
   LinkFixes.cpp
   LinkLine.cpp

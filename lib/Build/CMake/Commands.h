@@ -82,6 +82,13 @@ std::optional<Text> toolkitVariable(Interpreter &CMake, StringRef Name);
 /// The libraries that `CUDA::Name` links.
 std::vector<std::string> toolkitTargetLibraries(StringRef Name);
 
+// IdleArchs.cpp
+
+/// For an `if` that is not taken, or a cache entry that is not made.
+void noteLateDefault(Interpreter &CMake, const Command &Skipped);
+/// For a project that has been run to its end.
+void noteIdleArchs(Interpreter &CMake);
+
 // ExternalCommands.cpp
 
 /// Allows for what a command that is defined elsewhere may do.

@@ -120,6 +120,8 @@ static Compile compileOf(const Context &For, Language Lang,
   Step.Lang = Lang;
   Step.Tool = Tool;
   Step.Where = For.Head->Where;
+  if (For.Home.IsHipOnNvidia)
+    llvm::append_range(Step.Defines, HipOnNvidiaMacros);
   if (Lang != Language::Cuda) {
     Step.Archs = {};
     return Step;
@@ -128,6 +130,13 @@ static Compile compileOf(const Context &For, Language Lang,
   Step.IsRelocatable |=
       !isFalseConstant(For.Head->Own.get("CUDA_SEPARABLE_COMPILATION").str());
   return Step;
+}
+
+static List installedRuntimePaths(const Context &For) {
+  List Folders = evaluateList(For, For.Head->Own.get("INSTALL_RPATH"));
+  if (isTrueConstant(For.Head->Own.get("INSTALL_RPATH_USE_LINK_PATH").str()))
+    llvm::append_range(Folders, collectProperty(For, "LINK_DIRECTORIES"));
+  return Folders;
 }
 
 static Target::Kind modelKind(Kind Type) {
@@ -190,6 +199,9 @@ private:
     for (Language Each : {Language::C, Language::Cxx, Language::Cuda})
       if (Own.get("LANGUAGE").str() == languageName(Each))
         return Each;
+    if (Home.IsHipOnNvidia &&
+        (Own.get("LANGUAGE").str() == "HIP" || Path.ends_with(".hip")))
+      return Language::Cxx;
     // Code that was not read may have enabled the language.
     bool CompilesCuda =
         State.hasCuda() || (State.HasUnreadTargets && !Home.HasFindCuda);
@@ -301,6 +313,17 @@ private:
             }));
   }
 
+  void addPrebuilt(const TargetDefinition &Head, ArrayRef<Text> Inputs,
+                   Target &Output) {
+    for (const Text &Input : Inputs) {
+      if (!Input.str().ends_with(".o") && !Input.str().ends_with(".a"))
+        continue;
+      std::string Path = resolvePath(Head.Home->Source, Input.str());
+      if (CMake.Shared.Files.isFile(Path))
+        Output.Prebuilt.push_back({std::move(Path), Input.origin()});
+    }
+  }
+
   void addLink(const TargetDefinition &Head, Target &Output) {
     bool HasCuda =
         bringsRuntime(&Head) || Head.Own.get("LINKER_LANGUAGE").str() == "CUDA";
@@ -315,6 +338,12 @@ private:
     CompilerArguments Link = parseCompilerArguments(Compiler::Host, Line.Words);
     Output.Libraries = std::move(Link.Libraries);
     Output.HasUnknownInputs = Line.HasUnknownInputs || Link.HasUnknownWords;
+    // HIP's own language brings the driver and the runtime.
+    Output.HasUnknownInputs |= Head.Home->IsHipOnNvidia;
+    Output.RuntimePaths = std::move(Link.RuntimePaths);
+    llvm::append_range(Output.RuntimePaths, installedRuntimePaths(For));
+    addPrebuilt(Head, Link.Inputs, Output);
+    addPrebuilt(Head, splitList(Head.Own.get("SOURCES")), Output);
     Output.LinksRuntime =
         HasCuda &&
         !Head.Own.get("CUDA_RUNTIME_LIBRARY").str().equals_insensitive("None");

@@ -143,6 +143,7 @@ void Interpreter::runIf(const Command &First) {
       runBlock(Clause->body());
       break;
     }
+    noteLateDefault(*this, *Clause);
   }
   Guards.resize(OuterGuards);
 }

@@ -60,6 +60,8 @@ static void addForeignTarget(LinkLine &Line, const Text &Item) {
   } else if (!Separate.empty()) {
     addLibrary(Line, Separate, Item);
   } else if (!isListed("unrelated", Package)) {
+    if (Package == "roc")
+      addLibrary(Line, Name, Item);
     Line.HasUnknownInputs = true;
   }
 }

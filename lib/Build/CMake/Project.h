@@ -49,6 +49,7 @@ struct Directory {
 
   bool HasCudaToolkit = false;
   bool HasFindCuda = false;
+  bool IsHipOnNvidia = false;
   std::string MinimumVersion;
   /// Policy CMP0104: with none set, CMake passes a default architecture.
   bool PassesDefaultArch = false;

@@ -209,6 +209,11 @@ static void keepFinalVariables(Interpreter &CMake) {
         "CMAKE_CXX_STANDARD_LIBRARIES"})
     Final[Name] =
         CMake.value(Name) + Text(" ") + CMake.value(Name.str() + Suffix);
+  CMake.Here->IsHipOnNvidia = llvm::any_of(
+      Words{"CMAKE_HIP_PLATFORM", "HIP_PLATFORM", "ENV{HIP_PLATFORM}"},
+      [&](StringRef Name) {
+        return isNvidiaPlatform(CMake.value(Name).str());
+      });
   offerBuildTypes(CMake, "CMAKE_CUDA_FLAGS");
 }
 
@@ -276,6 +281,10 @@ void runProject(Interpreter &CMake, const SourceFile &File) {
     CMake.Vars.setCached(StringRef(Name).split(':').first,
                          Text::derived(Value, {&File}, Text::Overridable),
                          CacheEntry::Kind::Given);
+  for (const auto &[Name, Value] : CMake.Run.options().Arguments)
+    CMake.Vars.setCached(Name, Value, CacheEntry::Kind::Given);
+  for (const auto &[Name, Value] : CMake.Run.options().Environment)
+    CMake.Vars.setCached("ENV{" + Name + "}", Value, CacheEntry::Kind::Given);
   definePlatform(CMake);
   define(CMake, "CMAKE_SOURCE_DIR", Top.Source);
   define(CMake, "CMAKE_HOME_DIRECTORY", Top.Source);

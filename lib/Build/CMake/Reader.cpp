@@ -37,6 +37,7 @@ static Build readProject(FileStore &Files, StringRef Path,
   return explore(BuildSystem::CMake, Path, Options, [&](Scenario &Run) {
     cmake::Interpreter CMake(Shared, Run);
     cmake::runProject(CMake, *Top);
+    cmake::noteIdleArchs(CMake);
     return cmake::generateTargets(CMake);
   });
 }

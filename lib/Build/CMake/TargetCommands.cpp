@@ -11,7 +11,7 @@ using Signature = CMakeTargetDetails::Signature;
 
 static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
   for (StringRef Name : {"INCLUDE_DIRECTORIES", "COMPILE_OPTIONS",
-                         "LINK_OPTIONS", "LINK_LIBRARIES"})
+                         "LINK_OPTIONS", "LINK_LIBRARIES", "LINK_DIRECTORIES"})
     if (CMake.spend(CMake.Here->Own.get(Name), New.Where))
       New.Own.append(Name, CMake.Here->Own.get(Name));
   if (isTrueConstant(CMake.value("CMAKE_INCLUDE_CURRENT_DIR").str()))
@@ -20,7 +20,8 @@ static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
   for (StringRef Variable :
        {"CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_RUNTIME_LIBRARY",
         "CMAKE_CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_STANDARD",
-        "CMAKE_CXX_STANDARD", "CMAKE_C_STANDARD"})
+        "CMAKE_CXX_STANDARD", "CMAKE_C_STANDARD", "CMAKE_INSTALL_RPATH",
+        "CMAKE_INSTALL_RPATH_USE_LINK_PATH"})
     if (CMake.Vars.find(Variable))
       New.Own[Variable.drop_front(strlen("CMAKE_"))] =
           CMake.read(Variable, New.Where);

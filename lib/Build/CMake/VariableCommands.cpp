@@ -16,7 +16,7 @@ static void setInCache(Interpreter &CMake, const Call &C, size_t Keyword) {
   Text Value = joinList(C.Arguments.slice(1, Keyword - 1));
   bool IsForced = Type == "INTERNAL" || C.word(Keyword + 3) == "FORCE";
   if (!IsForced && CMake.Vars.findCached(Name))
-    return;
+    return noteLateDefault(CMake, C.Source);
   bool WasOpen = CMake.isOpenToUser(Name);
   CMake.noteAssignment(Name, Value, C);
   if (!IsForced)

@@ -22,7 +22,8 @@ static StringRef typedOption(const Text &Option) {
 
 /// The `-L` option that a host linker lacks to find \p Library, or "".
 static std::string searchPathFor(const MakeTargetDetails &Link,
-                                 const CudaLibrary &Library) {
+                                 const CudaLibrary &Library,
+                                 StringRef FindToolkit) {
   if (Link.IsLinkedByNvcc)
     return {};
   StringRef Subfolder = Library.IsStub ? "/stubs" : "";
@@ -41,14 +42,14 @@ static std::string searchPathFor(const MakeTargetDetails &Link,
   if (!Known.empty())
     return (Known + Subfolder).str();
   std::string Root = Link.ToolkitVariable.empty()
-                         ? "$(dir $(shell which nvcc)).."
+                         ? FindToolkit.str()
                          : "$(" + Link.ToolkitVariable + ")";
   return ("-L" + Root + "/lib64" + Subfolder).str();
 }
 
-static std::string linkArguments(const MakeTargetDetails &Link,
-                                 const CudaLibrary &Library,
-                                 bool KeepIfUnused) {
+std::string linkArguments(const MakeTargetDetails &Link,
+                          const CudaLibrary &Library, bool KeepIfUnused,
+                          StringRef FindToolkit) {
   std::string Arguments = ("-l" + Library.LinkName).str();
   // nvcc puts every -Xlinker before every -l, so no state can be popped.
   if (KeepIfUnused && Link.IsLinkedByNvcc)
@@ -56,7 +57,7 @@ static std::string linkArguments(const MakeTargetDetails &Link,
   else if (KeepIfUnused)
     Arguments =
         "-Wl,--push-state,--no-as-needed " + Arguments + " -Wl,--pop-state";
-  std::string SearchPath = searchPathFor(Link, Library);
+  std::string SearchPath = searchPathFor(Link, Library, FindToolkit);
   return SearchPath.empty() ? Arguments : SearchPath + " " + Arguments;
 }
 
@@ -83,7 +84,8 @@ public:
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
                           bool KeepIfUnused) const override {
     const MakeTargetDetails &Link = In.Output.Make;
-    std::string Arguments = linkArguments(Link, Library, KeepIfUnused);
+    std::string Arguments = linkArguments(Link, Library, KeepIfUnused,
+                                          "$(dir $(shell which nvcc))..");
     Fix Result{/*IsSafe=*/true, ("link " + Library.Title).str()};
     if (Link.CommandEnd)
       Result.Edits.push_back({Link.CommandEnd, " " + Arguments});

@@ -11,6 +11,9 @@ namespace cudalint::make {
 namespace path = llvm::sys::path;
 
 static constexpr unsigned MaxMakeDepth = 16;
+/// Each switch of each sub-make is a variant of the whole build, so their cost
+/// grows with the square of their number.
+static constexpr size_t MaxPlainSubMakes = 16;
 
 ArrayRef<StringRef> defaultMakefileNames() {
   static constexpr StringRef All[] = {"GNUmakefile", "makefile", "Makefile"};
@@ -102,11 +105,19 @@ std::vector<Target> Builder::run(StringRef Path) {
     Top.CommandLine[Name] =
         finalValue(Text::derived(Value, {}, Text::Overridable),
                    Variable::Origin::CommandLine);
+  const BuildOptions &Given = Shared.Run.options();
+  for (const auto &[Name, Value] : Given.Environment)
+    Top.Environment[Name] = finalValue(Value, Variable::Origin::Environment);
+  for (const auto &[Name, Value] : Given.Arguments) {
+    Top.CommandLine[Name] = finalValue(Value, Variable::Origin::CommandLine);
+    if (Name == "MAKECMDGOALS")
+      Top.Goals = Value.words();
+  }
   start(Top);
   // Building may start more makes.
-  for (size_t Index = 0; Index < Principal.size(); ++Index)
+  for (size_t Index = 0; !Given.StartedAt && Index < Principal.size(); ++Index)
     Principal.begin()[Index].second->Goals.buildRemainingTargets();
-  if (!Commands.compilesCuda())
+  if (!Given.StartedAt && !Commands.compilesCuda())
     for (size_t Index = 0; Index < Principal.size(); ++Index)
       Principal.begin()[Index].second->Goals.buildFromCudaPatterns();
   if (!Shared.spend(0))
@@ -251,7 +262,14 @@ void Builder::addCommand(const Recipe &Running,
     return;
   Span Where = IsBuiltIn ? trimmed(logicalLineAt(Running.Named))
                          : typedCommand(Command.Syntax, Line);
-  shell::Link *Linked = Commands.add(Command.Words, Command.Directory, Where);
+  Text Platform;
+  if (auto Own = Command.Environment.find("HIP_PLATFORM");
+      Own != Command.Environment.end())
+    Platform = Own->second;
+  else if (Running.Owner.Make.isDefined("HIP_PLATFORM"))
+    Platform = Running.Owner.Make.valueOf("HIP_PLATFORM", Where).trim();
+  shell::Link *Linked =
+      Commands.add(Command.Words, Command.Directory, Where, Platform.str());
   if (!Linked)
     return;
   MakeTargetDetails &Details = Linked->Output.Make;
@@ -264,7 +282,8 @@ void Builder::addCommand(const Recipe &Running,
     Details.CommandEnd = endOfCommand(Command.Syntax, Line);
 }
 
-static void readMakeArguments(ArrayRef<Text> Words, Launch &Into) {
+Arguments parseArguments(ArrayRef<Text> Words, StringRef Directory) {
+  Arguments Into{Directory.str()};
   while (!Words.empty()) {
     const Text &Word = Words.consume_front();
     StringRef Rest = Word.str();
@@ -284,12 +303,13 @@ static void readMakeArguments(ArrayRef<Text> Words, Launch &Into) {
     } else if (Rest.starts_with("-") || llvm::all_of(Rest, llvm::isDigit)) {
       continue;
     } else if (size_t Equals = Rest.find('='); Equals != StringRef::npos) {
-      Into.CommandLine[Rest.take_front(Equals).rtrim(":+?").str()] =
-          finalValue(Word.slice(Equals + 1), Variable::Origin::CommandLine);
+      Into.Variables[Rest.take_front(Equals).rtrim(":+?").str()] =
+          Word.slice(Equals + 1);
     } else if (Word.isKnown()) {
       Into.Goals.push_back(Word);
     }
   }
+  return Into;
 }
 
 /// False if they are not in the project, as when a build generates them.
@@ -305,8 +325,15 @@ bool Builder::findMakefiles(Launch &Asked) {
 
 void Builder::startSubMake(Instance &Parent, const shell::Invocation &Command,
                            Span Where) {
-  Launch Asked{Command.Directory.str(), {}, Parent.Started.CommandLine};
-  readMakeArguments(Command.Words.drop_front(), Asked);
+  Arguments Given =
+      parseArguments(Command.Words.drop_front(), Command.Directory);
+  Launch Asked{Given.Directory,
+               Given.Makefiles,
+               Parent.Started.CommandLine,
+               {},
+               Given.Goals};
+  for (const auto &[Name, Value] : Given.Variables)
+    Asked.CommandLine[Name] = finalValue(Value, Variable::Origin::CommandLine);
   if (!findMakefiles(Asked))
     return;
   if (MakeDepth >= MaxMakeDepth)
@@ -314,8 +341,13 @@ void Builder::startSubMake(Instance &Parent, const shell::Invocation &Command,
   Asked.Environment = Parent.Make.exportedVariables();
   for (const auto &[Name, Value] : Command.Environment)
     Asked.Environment[Name] = finalValue(Value, Variable::Origin::Environment);
-  for (const auto &Given : Asked.CommandLine)
-    Asked.Environment.erase(Given.first);
+  for (const auto &Entry : Asked.CommandLine)
+    Asked.Environment.erase(Entry.first);
+  // One that is told nothing is read just as well by itself, later.
+  if (Given.Variables.empty() && Asked.Environment.empty() &&
+      Principal.size() > MaxPlainSubMakes &&
+      !Principal.contains(Asked.place()) && !Shared.Run.options().StartedAt)
+    return;
   start(Asked);
 }
 

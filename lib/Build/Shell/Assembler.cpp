@@ -38,9 +38,20 @@ static bool mayHoldCode(StringRef Path) {
                              path::extension(Path).lower()));
 }
 
-Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where) {
+/// For NVIDIA's GPUs, hipcc is nvcc with more macros.
+static bool isHipccForNvidia(ArrayRef<Text> Words, StringRef Platform) {
+  return programName(Words.front().str()) == "hipcc" &&
+         (isNvidiaPlatform(Platform) || hasWord(Words, [](StringRef Word) {
+            return Word.starts_with("-D__HIP_PLATFORM_NV");
+          }));
+}
+
+Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where,
+                     StringRef HipPlatform) {
   StringRef Program = programName(Words.front().str());
-  std::optional<Compiler> Tool = classifyCompiler(Program);
+  bool IsHip = isHipccForNvidia(Words, HipPlatform);
+  std::optional<Compiler> Tool =
+      IsHip ? Compiler::Nvcc : classifyCompiler(Program);
   // A variable that is not set leaves the command without its program.
   bool IsMissing = Words.front().str().starts_with("-");
   ArrayRef<Text> Rest = Words.drop_front(!IsMissing);
@@ -66,8 +77,19 @@ Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where) {
   // A Fortran compiler adds libraries of its own.
   Arguments.HasUnknownWords |=
       Program.contains("fort") || Program.starts_with("mpif");
-  if (Arguments.Does == Action::Link || Arguments.Does == Action::Archive)
-    return addLink(std::move(Arguments), *Tool, Directory, Where);
+  if (IsHip) {
+    llvm::append_range(Arguments.Defines, HipOnNvidiaMacros);
+    Arguments.ForcedLanguage = Language::Cuda;
+    Arguments.Libraries.insert(Arguments.Libraries.end(),
+                               {{"cuda", Where}, {"cudart", Where}});
+  }
+  if (Arguments.Does == Action::Link || Arguments.Does == Action::Archive) {
+    Product *Made = addLink(std::move(Arguments), *Tool, Directory, Where);
+    // nvcc moves the libraries to the end, and Clang keeps them all.
+    if (Made)
+      Made->MindsOrder = Tool == Compiler::Host && !Program.contains("clang");
+    return Made;
+  }
   if (Arguments.Does != Action::Nothing)
     addObjects(Arguments, *Tool, Directory, Where);
   return nullptr;
@@ -107,8 +129,9 @@ std::optional<Compile> Assembler::compileOf(const CompilerArguments &Arguments,
     return std::nullopt;
   Compile Step = flagsOf(Arguments, Tool, Directory, Where);
   Step.Lang = *Lang;
-  // Clang names architectures in options that are not read.
-  Step.Archs.MayHaveMore |= Tool == Compiler::Host && Lang == Language::Cuda;
+  // Clang's default depends on its version.
+  Step.Archs.MayHaveMore |= Tool == Compiler::Host && Lang == Language::Cuda &&
+                            Step.Archs.Flags.empty();
   HasCuda |= Lang == Language::Cuda;
   if (std::string Path = resolvePath(Directory, Input.str());
       Files.isFile(Path))
@@ -170,8 +193,9 @@ void Assembler::addObjects(const CompilerArguments &Arguments, Compiler Tool,
   addSourcelessCompile(Output, Arguments, Directory);
 }
 
-Link *Assembler::addLink(CompilerArguments Arguments, Compiler Tool,
-                         StringRef Directory, Span Where) {
+Assembler::Product *Assembler::addLink(CompilerArguments Arguments,
+                                       Compiler Tool, StringRef Directory,
+                                       Span Where) {
   if (Arguments.Inputs.empty() && Arguments.Output.empty())
     return nullptr;
   Kind Type = Arguments.IsShared ? Kind::SharedLibrary : Kind::Executable;
@@ -181,11 +205,12 @@ Link *Assembler::addLink(CompilerArguments Arguments, Compiler Tool,
   Product &Made =
       addProduct(Directory, Named.empty() ? "a.out" : Named, Type, Where);
   for (const Text &Input : Arguments.Inputs) {
+    Made.Operands.push_back(resolvePath(Directory, Input.str()));
     if (std::optional<Compile> Step =
             compileOf(Arguments, Tool, Input, Directory, Where))
       addCompile(Made.Output, std::move(*Step));
     else
-      Made.Inputs.push_back(resolvePath(Directory, Input.str()));
+      Made.Inputs.push_back(Made.Operands.back());
   }
   addSourcelessCompile(Made.Output, Arguments, Directory);
   Made.Output.HasUnknownInputs |= Arguments.HasUnknownWords;
@@ -194,6 +219,7 @@ Link *Assembler::addLink(CompilerArguments Arguments, Compiler Tool,
   Made.Tool = Tool;
   Made.LibraryDirs = std::move(Arguments.LibraryDirs);
   Made.Output.Libraries = std::move(Arguments.Libraries);
+  Made.Output.RuntimePaths = std::move(Arguments.RuntimePaths);
   Made.Output.LinksRuntime = Arguments.AddsRuntime;
   return &Made;
 }
@@ -319,26 +345,48 @@ void Assembler::traceInput(size_t User, StringRef Path) {
   bool IsAccountedFor = Matched || libraryNamed(Library) ||
                         ByLibrary.contains(Library) ||
                         (!Library.empty() && !Path.ends_with(".a"));
-  Products[User].Output.HasUnknownInputs |=
-      Path.ends_with(StringRef(&Text::UnknownChar, 1)) ||
-      (!IsAccountedFor && mayHoldCode(Path));
+  Target &Output = Products[User].Output;
+  if (!IsAccountedFor && mayHoldCode(Path) && Files.isFile(Path) &&
+      Output.Type != Kind::StaticLibrary)
+    return Output.Prebuilt.push_back({Path.str(), Output.Where});
+  Output.HasUnknownInputs |= Path.ends_with(StringRef(&Text::UnknownChar, 1)) ||
+                             (!IsAccountedFor && mayHoldCode(Path));
+}
+
+void Assembler::traceOrder(size_t User) {
+  Product &Made = Products[User];
+  std::vector<std::string> Sources;
+  for (auto [Count, Path] : llvm::enumerate(Made.Operands)) {
+    for (LinkedLibrary &Library : Made.Output.Libraries)
+      if (Library.InputsBefore == Count && libraryNamed(Library.Name))
+        Library.ServesOnly = Sources;
+    std::optional<size_t> Input = producerOf(Path, User);
+    if (Input && Products[*Input].Output.Type == Kind::Objects)
+      for (const Compile &Step : Products[*Input].Output.Compiles)
+        llvm::append_range(Sources, Step.Sources);
+    else if (languageOfFile(Path))
+      Sources.push_back(Path);
+    else if (!libraryNamed(libraryNameOfFile(Path)))
+      return;
+  }
 }
 
 void Assembler::traceLibraries(size_t User) {
   Product &Made = Products[User];
-  auto IsPrebuilt = [&](StringRef Name) {
-    return llvm::any_of(Made.LibraryDirs, [&](const Text &Option) {
-      return Files.isFile(
-          resolvePath(Made.Directory,
-                      (Option.str().substr(2) + "/lib" + Name + ".a").str()));
-    });
+  auto AddPrebuilt = [&](StringRef Name) {
+    for (const Text &Option : Made.LibraryDirs) {
+      std::string Stem = resolvePath(
+          Made.Directory, (Option.str().substr(2) + "/lib" + Name).str());
+      if (Files.isFile(Stem + ".a") && !Files.isFile(Stem + ".so"))
+        return Made.Output.Prebuilt.push_back({Stem + ".a", Made.Output.Where});
+    }
   };
   llvm::erase_if(Made.Output.Libraries, [&](const LinkedLibrary &Library) {
     if (libraryNamed(Library.Name))
       return false;
     std::optional<size_t> Input = producerOfLibrary(Library.Name, User);
     if (!Input) {
-      Made.Output.HasUnknownInputs |= IsPrebuilt(Library.Name);
+      AddPrebuilt(Library.Name);
       return false;
     }
     // A library that was named by its path has been traced already.
@@ -391,6 +439,8 @@ std::vector<Target> Assembler::finish() && {
   for (size_t User = 0; User < Products.size(); ++User) {
     for (const std::string &Path : Products[User].Inputs)
       traceInput(User, Path);
+    if (Products[User].MindsOrder)
+      traceOrder(User);
     traceLibraries(User);
     dropRepeatedArchs(Products[User].Output.Compiles);
   }

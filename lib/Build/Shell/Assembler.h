@@ -23,7 +23,8 @@ public:
 
   /// Records a command that runs in \p Directory, if it compiles, archives or
   /// links. Returns a link, for the caller to add what it knows; else null.
-  Link *add(ArrayRef<Text> Words, StringRef Directory, Span Where);
+  Link *add(ArrayRef<Text> Words, StringRef Directory, Span Where,
+            StringRef HipPlatform = {});
 
   size_t productCount() const { return Products.size(); }
   bool compilesCuda() const { return HasCuda; }
@@ -37,6 +38,10 @@ private:
     std::string Directory;
     /// Absolute paths of objects and libraries, which may be patterns.
     std::vector<std::string> Inputs;
+    /// For each of the link's operands: a source's path, or one of Inputs.
+    std::vector<std::string> Operands;
+    /// Its linker drops a library that nothing has needed so far.
+    bool MindsOrder = false;
     bool IsTaken = false;
   };
 
@@ -47,8 +52,8 @@ private:
                                    StringRef Directory, Span Where);
   void addObjects(const CompilerArguments &Arguments, Compiler Tool,
                   StringRef Directory, Span Where);
-  Link *addLink(CompilerArguments Arguments, Compiler Tool, StringRef Directory,
-                Span Where);
+  Product *addLink(CompilerArguments Arguments, Compiler Tool,
+                   StringRef Directory, Span Where);
   void addArchive(ArrayRef<Text> Arguments, StringRef Directory, Span Where);
   void addForeignLink(ArrayRef<Text> Arguments, StringRef Directory,
                       Span Where);
@@ -58,6 +63,7 @@ private:
   std::optional<size_t> producerOfLibrary(StringRef Name, size_t User) const;
   void take(size_t User, size_t Input);
   void traceInput(size_t User, StringRef Path);
+  void traceOrder(size_t User);
   void traceLibraries(size_t User);
   void nameUniquely();
 

@@ -1,5 +1,6 @@
 target_sources(cudalintBuild PRIVATE
   Assembler.cpp
+  Builtins.cpp
   Filters.cpp
   Interpreter.cpp
   Queries.cpp

@@ -55,17 +55,28 @@ Text Interpreter::runUncertain(function_ref<Text()> Body) {
   return Output.empty() ? Output : Text::unknown({});
 }
 
+/// Whether the pipeline is run for its answer, which may well be no.
+static bool asksQuestion(const Pipeline &Line) {
+  ArrayRef<Text> Words = Line.Commands.back().Words;
+  return !Words.empty() && (Words.front().str().starts_with("((") ||
+                            llvm::is_contained(Names{"[", "[[", "test", "grep"},
+                                               Words.front().str()));
+}
+
 Text Interpreter::runList(const Script &List) {
   Text Output;
+  bool IsInDoubt = false;
   for (const Pipeline &Line : List) {
     GaveUp |= Output.size() > MaxOutput;
-    if (GaveUp || State.HasExited)
+    if (GaveUp || State.HasExited || State.HasReturned)
       break;
     bool NeedsSuccess = Line.When == Pipeline::Runs::OnSuccess;
+    IsInDoubt = Line.When != Pipeline::Runs::Always &&
+                (IsInDoubt || asksQuestion((&Line)[-1]));
     // The steps of a build are expected to succeed.
     if (Line.When == Pipeline::Runs::Always ||
         State.Succeeded == NeedsSuccess ||
-        (!State.Succeeded && NeedsSuccess && Outside.Observe))
+        (!State.Succeeded && NeedsSuccess && Outside.Observe && !IsInDoubt))
       Output += runPipeline(Line);
     else if (!State.Succeeded)
       Output += runUncertain([&] { return runPipeline(Line); });
@@ -106,6 +117,12 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
     return runIf(Step.Parts);
   case Command::Kind::For:
     return runFor(Step);
+  case Command::Kind::Case:
+    return runCase(Step);
+  case Command::Kind::Function:
+    Functions[Step.Words.front().str().str()] =
+        std::make_shared<Script>(Step.Parts.front());
+    return {};
   case Command::Kind::Undecided:
     break;
   }
@@ -147,6 +164,41 @@ Text Interpreter::runFor(const Command &Loop) {
   return Output;
 }
 
+Text Interpreter::runCase(const Command &Choice) {
+  Text Subject = expandValue(Choice.Words.front()), Output;
+  for (auto [Index, Body] : llvm::enumerate(Choice.Parts)) {
+    Text Patterns = expandValue(Choice.Words[Index + 1]);
+    if (!Subject.isKnown() || !Patterns.isKnown() ||
+        Subject.str().contains('/'))
+      Output += runUncertain([&] { return runList(Body); });
+    else if (llvm::any_of(llvm::split(Patterns.str(), '|'), [&](StringRef One) {
+               return One == Subject.str() || One == "*" ||
+                      matchesGlob(One, Subject.str());
+             }))
+      return Output + runList(Body);
+  }
+  return Output;
+}
+
+bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
+  StringRef Rest = Word.str();
+  StringRef Name =
+      Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
+  Rest = Rest.drop_front(Name.size());
+  bool Appends = Rest.consume_front("+");
+  if (Name.empty() || !Rest.consume_front("="))
+    return false;
+  Text Value = Appends ? valueOf(Name, Word.origin()) : Text();
+  // An array is kept as its words.
+  if (Rest.consume_front("(") && Rest.consume_back(")"))
+    Value += Text(Appends ? " " : "") +
+             Text::join(expandArguments(Word.slice(Rest)), " ");
+  else
+    Value += expandValue(Word.slice(Rest));
+  Into[Name.str()] = std::move(Value);
+  return true;
+}
+
 void Interpreter::assign(StringRef Name, Text Value) {
   if (Uncertainty)
     Value = Text::unknown(Value.origin());
@@ -160,7 +212,8 @@ static ArrayRef<Text> dropWrappers(ArrayRef<Text> Words,
                                    Variables &Environment) {
   while (Words.size() > 1 && Words[1].str() != "-v" &&
          llvm::is_contained(Names{"ccache", "sccache", "distcc", "icecc", "env",
-                                  "time", "nice", "exec", "command", "sudo"},
+                                  "time", "nice", "exec", "command", "sudo",
+                                  "srun", "eval"},
                             programName(Words.front().str()))) {
     Words = Words.drop_front();
     for (; Words.size() > 1; Words = Words.drop_front()) {
@@ -178,11 +231,13 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   State.Succeeded = Step.Words.empty() ? true : State.Succeeded;
   ArrayRef<Text> Typed = Step.Words;
   Variables Environment;
-  for (; !Typed.empty(); Typed = Typed.drop_front()) {
-    StringRef Name = assignedName(Typed.front().str());
-    if (Name.empty())
-      break;
-    Environment[Name.str()] = expandValue(Typed.front().slice(Name.size() + 1));
+  while (!Typed.empty() && readAssignment(Typed.front(), Environment))
+    Typed = Typed.drop_front();
+  if (!Typed.empty() &&
+      llvm::is_contained(Names{"export", "local", "declare", "readonly"},
+                         Typed.front().str())) {
+    declare(Typed.drop_front(), Typed.front().str() == "export");
+    return {};
   }
   std::vector<Text> Expanded = expandWords(Typed);
   if (Expanded.empty()) {
@@ -196,7 +251,8 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
     return *Output;
   if (Outside.Observe) {
     Environment.insert(State.Exported.begin(), State.Exported.end());
-    Outside.Observe({Words, State.Directory, Environment, Step});
+    Outside.Observe(
+        {Words, State.Directory, Environment, Step, Uncertainty > 0});
   }
   Outcome Result = runQuery(
       {programName(Words.front().str()), Words.drop_front(), Input,
@@ -204,32 +260,6 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   SawToolkit |= Result.Output.has(Text::AboutToolkit);
   State.Succeeded = Result.Succeeded;
   return std::move(Result.Output);
-}
-
-std::optional<Text> Interpreter::runBuiltin(ArrayRef<Text> Words) {
-  StringRef Program = programName(Words.consume_front().str());
-  if (llvm::is_contained(Names{"sh", "bash"}, Program) && Words.size() > 1 &&
-      Words[0].str() == "-c")
-    return runInSubshell([&] { return runSource(Words[1]); });
-
-  if (Program == "cd" || Program == "pushd") {
-    State.Directory =
-        resolvePath(State.Directory, Words.empty() ? "/" : Words.back().str());
-  } else if (Program == "export") {
-    for (const Text &Word : Words) {
-      StringRef Name = Word.str().split('=').first;
-      if (Name.size() < Word.size())
-        assign(Name, Word.slice(Name.size() + 1));
-      Text Value = valueOf(Name, Word.origin());
-      State.Exported[Name.str()] = std::move(Value);
-    }
-  } else if (Program == "exit") {
-    State.HasExited = !Uncertainty;
-  } else {
-    return std::nullopt;
-  }
-  State.Succeeded = Program != "exit" || Words.empty() || Words[0].str() == "0";
-  return Text();
 }
 
 } // namespace cudalint::shell

@@ -18,6 +18,8 @@ struct Invocation {
   /// What the script itself adds to the program's environment.
   const Variables &Environment;
   const Command &Syntax;
+  /// It runs under a condition that cannot be decided.
+  bool IsUncertain = false;
 };
 
 /// What a script runs in.
@@ -32,8 +34,9 @@ struct Host {
 
 class Interpreter {
 public:
-  Interpreter(const Host &Outside, StringRef Directory)
-      : Outside(Outside), State{Directory.str()} {}
+  Interpreter(const Host &Outside, StringRef Directory,
+              const Variables &Environment = {})
+      : Outside(Outside), State{Directory.str(), Environment, Environment} {}
 
   /// Follows \p Source, taking both sides of what it cannot decide. False if
   /// the script is not understood, or is too long to follow to its end.
@@ -42,6 +45,9 @@ public:
   /// What \p Source prints, less the final newlines. What nobody typed in it
   /// is attributed to \p Where.
   Text capture(const Text &Source, Span Where);
+
+  /// The words that \p Source would give a program.
+  std::vector<Text> expandArguments(const Text &Source);
 
   /// A measure of the work done so far.
   size_t steps() const { return Steps; }
@@ -54,6 +60,10 @@ private:
     Variables Exported;
     std::optional<bool> Succeeded = true;
     bool HasExited = false;
+    bool HasReturned = false;
+    /// Those of the function that is running; unknown outside any.
+    std::optional<std::vector<Text>> Arguments;
+    std::vector<std::string> DirectoryStack;
   };
 
   Text runList(const Script &List);
@@ -64,9 +74,18 @@ private:
   Text runIf(ArrayRef<Script> Parts);
   Text runFor(const Command &Loop);
   Text runSimple(const Command &Step, const Text &Input);
-  std::optional<Text> runBuiltin(ArrayRef<Text> Words);
+  Text runCase(const Command &Choice);
   Text runSource(const Text &Source);
   void assign(StringRef Name, Text Value);
+
+  /// Reads `NAME=VALUE`, `NAME+=VALUE` or `NAME=(VALUE...)` into \p Into.
+  bool readAssignment(const Text &Word, Variables &Into);
+
+  // In Builtins.cpp.
+  std::optional<Text> runBuiltin(ArrayRef<Text> Words);
+  void declare(ArrayRef<Text> Words, bool Exports);
+  void changeDirectory(StringRef Program, ArrayRef<Text> Words);
+  Text callFunction(const Script &Body, ArrayRef<Text> Arguments);
 
   // In Words.cpp.
   class Fields;
@@ -74,10 +93,13 @@ private:
   Text expandValue(const Text &Word);
   void expandInto(Fields &Result, const Text &Word, bool IsQuoted);
   Text substitute(const Text &Expression);
+  Text substituteVariable(const Text &Reference, Span Where);
+  std::optional<Text> find(StringRef Name);
   Text valueOf(StringRef Name, Span Where);
 
   const Host &Outside;
   Process State;
+  std::map<std::string, std::shared_ptr<const Script>, std::less<>> Functions;
   /// How many conditions that cannot be decided enclose the command.
   unsigned Uncertainty = 0;
   unsigned Depth = 0;

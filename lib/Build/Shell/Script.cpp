@@ -8,10 +8,21 @@ static constexpr size_t Unclosed = StringRef::npos;
 
 static size_t skipNested(StringRef Source, size_t Begin, unsigned Depth);
 
+static bool startsCase(StringRef Rest) {
+  return Rest.consume_front("case ") && Rest.take_front(200).contains(" in") &&
+         Rest.contains("esac");
+}
+
 static size_t skipPast(char Closer, StringRef Source, size_t At,
                        unsigned Depth) {
-  while (At < Source.size() && Source[At] != Closer) {
+  // Within a `case`, a parenthesis ends a pattern.
+  unsigned OpenCases = 0;
+  while (At < Source.size() && (Source[At] != Closer || OpenCases)) {
     char Next = Source[At];
+    if (Closer == ')' && StringRef("(; \t\n").contains(Source[At - 1])) {
+      OpenCases += startsCase(Source.substr(At));
+      OpenCases -= OpenCases && Source.substr(At).starts_with("esac");
+    }
     if (Closer == ')' && Next == '(' && Depth < MaxNesting)
       At = skipPast(')', Source, At + 1, Depth + 1);
     else if ((Closer == '"' && Next == '\'') || (Closer == '`' && Next != '\\'))
@@ -77,6 +88,8 @@ private:
     while (At < Source.size()) {
       if (Source.substr(At).starts_with("\\\n"))
         At += 2;
+      else if (Source.substr(At).starts_with("\\\r\n"))
+        At += 3;
       else if (Source[At] != '\n' && llvm::isSpace(Source[At]))
         ++At;
       else
@@ -92,6 +105,10 @@ private:
   /// Sets Type, and returns the end of the token that starts at At.
   size_t scanToken() {
     StringRef Rest = Source.substr(At);
+    Type = Token::Word;
+    if (Rest.starts_with("((") || Rest.starts_with("<(") ||
+        Rest.starts_with(">("))
+      return skipPast(')', Source, At + 1 + (Rest[0] != '('), 0);
     StringRef Arrow = Rest.drop_while(llvm::isDigit);
     if (Arrow.starts_with("<") || Arrow.starts_with(">") ||
         Rest.starts_with("&>")) {
@@ -110,12 +127,27 @@ private:
     size_t End = At;
     while (End < Source.size() && !endsWord(Source[End]))
       End = llvm::isAlnum(Source[End]) ? End + 1 : skipConstruct(Source, End);
+    // `NAME=(...)` assigns an array.
+    if (End != Unclosed && Source.substr(End - 1).starts_with("=("))
+      return skipPast(')', Source, End + 1, 0);
     return End;
+  }
+
+  /// Here-documents are data, which nothing that is modelled reads.
+  void skipDocuments() {
+    for (const std::string &Marker : std::exchange(Markers, {})) {
+      for (StringRef Line; At < Source.size() && Line.trim() != Marker;) {
+        Line = Source.substr(At).split('\n').first;
+        At += Line.size() + 1;
+      }
+    }
   }
 
   Text advance() {
     Text Taken = std::exchange(Current, {});
     Previous = Taken.pieces().empty() ? Span() : Taken.pieces().back().Origin;
+    if (Taken.str() == "\n")
+      skipDocuments();
     skipBlanks();
     if (Failed || At >= Source.size()) {
       Type = Token::End;
@@ -160,9 +192,10 @@ private:
     auto When = Pipeline::Runs::Always;
     for (skipSeparators(); !atEndOfList(); skipSeparators()) {
       Pipeline Next{When, accept("!")};
-      do
+      do {
+        skipSeparators();
         Next.Commands.push_back(parseCommand());
-      while (accept("|") || accept("|&"));
+      } while (accept("|") || accept("|&"));
       List.push_back(std::move(Next));
       When = Pipeline::Runs::Always;
       if (accept("&&"))
@@ -196,18 +229,24 @@ private:
     if (accept("in"))
       while (Type == Token::Word)
         Into.Words.push_back(advance());
+    else
+      Into.Words.emplace_back("$@");
     skipSeparators();
     expect("do");
     parsePart(Into, "done");
+    if (Into.Words.front().str().starts_with("(("))
+      Into.Type = Command::Kind::Undecided;
   }
 
   void parseCase(Command &Into) {
-    Into.Type = Command::Kind::Undecided;
-    advance();
+    Into.Type = Command::Kind::Case;
+    Into.Words.push_back(advance());
     expect("in");
     for (skipSeparators(); !atEndOfList(); skipSeparators()) {
+      accept("(");
+      Text &Patterns = Into.Words.emplace_back();
       while (Type != Token::End && !accept(")"))
-        advance();
+        Patterns += advance();
       Into.Parts.push_back(parseList());
       accept(";;");
     }
@@ -220,8 +259,21 @@ private:
       Into.RedirectsInput = true;
     else if (!Arrow.str().starts_with("2"))
       Into.RedirectsOutput = true;
+    if (Arrow.str() == "<<" && Current.str() == "-")
+      advance();
+    if (Arrow.str() == "<<")
+      Markers.push_back(Current.str().trim("-'\"\\").str());
     if (Type == Token::Word)
       advance();
+  }
+
+  void parseFunction(Command &Into) {
+    Into.Type = Command::Kind::Function;
+    if (accept("("))
+      expect(")");
+    skipSeparators();
+    expect("{");
+    parsePart(Into, "}");
   }
 
   void parseSimple(Command &Into) {
@@ -265,8 +317,13 @@ private:
     } else if (accept("(")) {
       Result.Type = Command::Kind::Subshell;
       parsePart(Result, ")");
+    } else if (accept("function")) {
+      Result.Words.push_back(advance());
+      parseFunction(Result);
     } else {
       parseSimple(Result);
+      if (Result.Words.size() == 1 && Current.str() == "(")
+        parseFunction(Result);
     }
     while (Type == Token::Redirection)
       parseRedirection(Result);
@@ -279,6 +336,8 @@ private:
   Token Type = Token::End;
   Text Current;
   Span Previous;
+  /// Those that end the here-documents after this line.
+  std::vector<std::string> Markers;
   unsigned Depth = 0;
   bool Failed = false;
 };

@@ -22,7 +22,11 @@ struct Command {
     If,
     /// Words: the variable, then the list.
     For,
-    /// `while`, `until` and `case`: each of Parts may or may not run.
+    /// Words: the subject, then the patterns of each of Parts, joined by `|`.
+    Case,
+    /// Words: the name.
+    Function,
+    /// `while`, `until` and `for ((`: each of Parts may or may not run.
     Undecided,
   };
 

@@ -108,7 +108,8 @@ void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
       Text Value = substitute(Part);
       GaveUp |= (Result.SubstitutedSize += Value.size()) > MaxValueSize;
       Steps += Value.size() / 256;
-      if (IsQuoted || !Result.Splits)
+      bool IsArray = Part.str().ends_with("[@]}") || Part.str() == "$@";
+      if ((IsQuoted && !IsArray) || !Result.Splits)
         Result.add(Value, /*IsQuoted=*/true);
       else
         Result.addSplit(Value);
@@ -116,16 +117,50 @@ void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
   }
 }
 
-Text Interpreter::valueOf(StringRef Name, Span Where) {
+/// Nothing for a variable that the script's user may or may not set.
+std::optional<Text> Interpreter::find(StringRef Name) {
   if (Name == "?" && State.Succeeded)
     return Text(*State.Succeeded ? "0" : "1");
   if (Name == "PWD")
     return Text(State.Directory);
+  if (State.Arguments && (Name == "@" || Name == "*"))
+    return Text::join(*State.Arguments, " ");
+  if (size_t Index = 0;
+      State.Arguments && !Name.getAsInteger(10, Index) && Index)
+    return Index <= State.Arguments->size() ? (*State.Arguments)[Index - 1]
+                                            : Text();
   if (auto Found = State.Locals.find(Name); Found != State.Locals.end())
     return Found->second;
-  if (std::optional<Text> Value = Outside.Getenv(Name))
+  return Outside.Getenv(Name);
+}
+
+Text Interpreter::valueOf(StringRef Name, Span Where) {
+  return find(Name).value_or(Text::unknown(Where));
+}
+
+/// The value of what stands between `${` and `}`.
+Text Interpreter::substituteVariable(const Text &Reference, Span Where) {
+  StringRef Name = Reference.str().take_while(isNameChar);
+  StringRef Rest = Reference.str().drop_front(Name.size());
+  if (Name.empty())
+    return valueOf(Rest, Where);
+  if (Rest.empty() || Rest == "[@]" || Rest == "[*]" ||
+      (Name == "BASH_SOURCE" && Rest == "[0]"))
+    return valueOf(Name, Where);
+  std::optional<Text> Value = find(Name);
+  if (Value && Value->isKnown() && Rest == "%.*")
+    return Value->slice(0, Value->str().rfind('.'));
+  Rest.consume_front(":");
+  bool Assigns = Rest.consume_front("=");
+  if (!Assigns && !Rest.consume_front("-"))
+    return Text::unknown(Where, Value ? Value->traits() : Text::None);
+  if (Value && !Value->empty())
     return *Value;
-  return Text::unknown(Where);
+  Text Default = expandValue(Reference.slice(Rest)).mark(Text::Overridable);
+  if (Assigns)
+    assign(Name, Default);
+  // With no default, the user is meant to give something.
+  return Default.empty() && !Value ? Text::unknown(Where) : Default;
 }
 
 /// The value of `$name`, `${name}`, `$(command)` or a command in backticks.
@@ -136,7 +171,17 @@ Text Interpreter::substitute(const Text &Expression) {
     return Text::unknown(Where, Expression.traits() & Text::AboutToolkit);
   if (Typed.consume_front("`") || Typed.consume_front("$("))
     return capture(Expression.slice(Typed.substr(0, Typed.size() - 1)), Where);
-  return valueOf(Typed.drop_front().trim("{}"), Where);
+  if (Typed.consume_front("${"))
+    return substituteVariable(
+        Expression.slice(Typed.substr(0, Typed.size() - 1)), Where);
+  return valueOf(Typed.drop_front(), Where);
+}
+
+std::vector<Text> Interpreter::expandArguments(const Text &Source) {
+  std::vector<Text> Words;
+  for (const Pipeline &Line : parseScript(Source).value_or(Script()))
+    llvm::append_range(Words, expandWords(Line.Commands.front().Words));
+  return Words;
 }
 
 Text Interpreter::expandValue(const Text &Word) {

@@ -20,10 +20,31 @@ bool CudaCompile::hasLiteral(Span Where) const {
   return namesLiteral(Step, Where);
 }
 
+/// Whether the script or preset that starts the build names it.
+static bool isGiven(const Build &Project, const ArchName &Name) {
+  return Name.where() &&
+         !Project.Files.contains(Name.where().File->path().str());
+}
+
+/// Whether a started build shows more than the build's own reading does.
+static bool showsMore(const Build &Project, const Compile &Step) {
+  return (Project.IsInImage && !Project.HasGuesses) ||
+         llvm::any_of(Step.Archs.names(), [&](const ArchName *Name) {
+           return isGiven(Project, *Name);
+         });
+}
+
 ArrayRef<Toolkit> CudaCompile::rejecters(const ArchName &Name) const {
   auto Accepts = [&](const Toolkit &Nvcc) {
     return Name.Value && Nvcc.accepts(*Name.Value);
   };
+  // With an unknown toolkit, or after a guess, only a misspelling is certain.
+  const Build &Project = In.Project;
+  bool IsInDoubt =
+      !Project.KnowsToolkit ||
+      (Project.StartedAt && Project.HasGuesses && !isGiven(Project, Name));
+  if (IsInDoubt && Name.Value)
+    return {};
   return toolkits().drop_while(Accepts).take_until(Accepts);
 }
 
@@ -53,7 +74,8 @@ CudaCompiles::CudaCompiles(RuleContext &Context) {
       for (const auto &Output : Variant.Targets)
         if (Seen.insert(Output.get()).second)
           for (const Compile &Step : Output->Compiles)
-            if (Step.Lang == Language::Cuda || !Step.Archs.names().empty())
+            if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
+                (!Project.StartedAt || showsMore(Project, Step)))
               Compiles.push_back({{Project, Variant, *Output}, Step});
   for (auto [Index, Each] : llvm::enumerate(Compiles)) {
     for (const std::string &Source : Each.Step.Sources)

@@ -1,9 +1,19 @@
 #include "Analysis/LibraryUses.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
 
 static constexpr unsigned MaxCallDepth = 200;
+
+Note LibraryUse::note() const {
+  if (!Object.empty())
+    return {
+        Where,
+        (Function + " is used by " + llvm::sys::path::filename(Object)).str()};
+  return {Where, Function.empty() ? "a kernel is launched here"
+                                  : Function.str() + " is used here"};
+}
 
 /// Keeps one use a library: a call before a lookup, a sure one before a guess.
 static void add(const LibraryUse &Use,
@@ -87,10 +97,18 @@ std::vector<LibraryUse> LibraryUses::in(const Target &Output) {
       Opened |= Each->OpenedLibraries;
     }
   }
+  for (const LibraryUse &Use : inPrebuilt(Output))
+    add(Use, Found);
   // A program that names the library's file loads it before it looks.
   llvm::erase_if(Found, [&](const LibraryUse &Use) {
     return Use.IsLookup && (Opened >> Use.Library->Index & 1);
   });
+  return {Found.begin(), Found.end()};
+}
+
+std::vector<LibraryUse> LibraryUses::in(const Unit &Each, const Compile &Step) {
+  Uses Found;
+  addUnit(Each, Step, Found);
   return {Found.begin(), Found.end()};
 }
 

@@ -17,6 +17,14 @@ struct LibraryUse {
   bool IsLookup = false;
   /// It is there only as long as some macro is not defined.
   bool NeedsUndefinedMacro = false;
+  /// The prebuilt file that has it, which Where then names.
+  StringRef Object;
+
+  /// What the linker would miss.
+  StringRef symbol() const {
+    return Function.empty() ? "cudaLaunchKernel" : Function;
+  }
+  Note note() const;
 };
 
 class LibraryUses {
@@ -26,13 +34,17 @@ public:
 
   /// The surest use of each library in the objects of \p Output.
   std::vector<LibraryUse> in(const Target &Output);
+  std::vector<LibraryUse> in(const Unit &Each, const Compile &Step);
   /// Likewise, in the members of \p Archive that linking \p User pulls in.
   std::vector<LibraryUse> pulledFrom(const Target &Archive, TargetInBuild User);
+  /// Bit N is set if a prebuilt input may stand in for cudaLibraries()[N].
+  uint32_t suppliedByPrebuilt(const Target &Output) const;
 
 private:
   using Uses = SmallVector<LibraryUse, 2>;
 
   void addUnit(const Unit &Each, const Compile &Step, Uses &Found);
+  std::vector<LibraryUse> inPrebuilt(const Target &Output) const;
   Uses usesOf(Instance In);
   Uses usesThrough(Instance From, const Call &Made);
 

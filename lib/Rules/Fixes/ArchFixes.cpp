@@ -52,6 +52,15 @@ static std::optional<Edit> dropRealSuffix(const ArchFlag &Flag) {
                                   : std::nullopt;
 }
 
+static std::optional<Edit> addPtxTo(const ArchFlag &Flag) {
+  if (Flag.Form == Syntax::CMakeList)
+    return dropRealSuffix(Flag);
+  if (Flag.Form != Syntax::TorchList)
+    return addPtxToCode(Flag);
+  Span Typed = Flag.Value.spelling();
+  return Typed ? std::optional(Edit{Typed.atEnd(), "+PTX"}) : std::nullopt;
+}
+
 std::optional<Fix> addPtx(const CudaCompile &Each) {
   // Code for `90a` need not compile for anything else.
   if (Each.isSpecialized() || Each.isEmbeddedOnly())
@@ -63,9 +72,7 @@ std::optional<Fix> addPtx(const CudaCompile &Each) {
       Highest = &Flag;
   if (!Highest || !Highest->Names.front().Value)
     return std::nullopt;
-  std::optional<Edit> Change = Highest->Form == Syntax::CMakeList
-                                   ? dropRealSuffix(*Highest)
-                                   : addPtxToCode(*Highest);
+  std::optional<Edit> Change = addPtxTo(*Highest);
   if (!Change)
     return std::nullopt;
   return makeFix(Each, /*IsSafe=*/true,
@@ -106,9 +113,10 @@ static std::optional<Edit> respell(const ArchFlag &Flag, const ArchName &Name) {
   std::optional<Arch> Meant = Arch::parse(Digits);
   if (!Meant || Meant->generation().empty())
     return std::nullopt;
-  bool IsVirtual =
-      Name.Spelling.str().starts_with_insensitive("comp") ||
-      (Flag.Form != Syntax::ArchOption && &Name == Flag.Names.data());
+  if (Span Typed = Name.Spelling.spelling(); Flag.Form == Syntax::TorchList)
+    return Typed ? std::optional(Edit{Typed, Meant->dotted()}) : std::nullopt;
+  bool IsVirtual = Name.Spelling.str().starts_with_insensitive("comp") ||
+                   (Flag.Names.size() > 1 && &Name == Flag.Names.data());
   std::string Prefix = Flag.Form == Syntax::CMakeList ? ""
                        : IsVirtual                    ? "compute_"
                                                       : "sm_";
@@ -146,6 +154,8 @@ static std::optional<Edit> useAllMajor(const CudaCompile &Each,
                                        const ArchFlag &Flag) {
   const BuildEditor *Editor = editorFor(Each.In.Project.System);
   std::optional<TypedArch> Typed = findTyped(Flag);
+  if (Flag.Form == Syntax::TorchList || Flag.Form == Syntax::ClangOption)
+    return std::nullopt;
   if (!Editor || !Typed || Each.Step.IsDeviceOnly || Each.isSpecialized() ||
       Each.isEmbeddedOnly() || !Each.toolkits().front().hasAllMajor() ||
       !Editor->allowsAllMajor(Each.In, Flag))
@@ -252,6 +262,10 @@ std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus) {
   for (const ArchFlag &Flag : Each.archs().Flags)
     if (findTyped(Flag) && !Flag.Images.empty())
       Last = &Flag;
+  // An older PyTorch refuses what is newer than its list.
+  if (Last && Last->Form == Syntax::TorchList)
+    llvm::erase_if(Wanted,
+                   [&](Arch Gpu) { return Gpu > Last->Names[0].Value; });
   if (Wanted.empty() || !Last)
     return AddPtxIfEnough();
 
@@ -261,9 +275,10 @@ std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus) {
     Names.push_back("sm_" + Gpu.str());
     // CMake drops a repeated `-gencode` that is a word of its own.
     bool IsOneWord = isCMakeFile(Typed.Where.File->path()) ||
+                     isPythonFile(Typed.Where.File->path()) ||
                      Typed.Where.text().starts_with("-gencode=");
     Items.push_back(
-        Typed.IsWholeFlag
+        Typed.IsWholeFlag && Last->Form != Syntax::ClangOption
             ? (IsOneWord ? "-gencode=" : "-gencode ") +
                   ("arch=compute_" + Gpu.str() + ",code=" + Names.back())
             : renumber(Typed.Where.text(), Gpu));

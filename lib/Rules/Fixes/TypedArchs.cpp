@@ -1,10 +1,13 @@
 #include "Fixes/TypedArchs.h"
 #include "cudalint/Build/Readers.h"
+#include "cudalint/Core/PythonTokens.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
 static bool isCMake(Span Where) { return isCMakeFile(Where.File->path()); }
+
+static bool isPython(Span Where) { return isPythonFile(Where.File->path()); }
 
 static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
 
@@ -13,11 +16,20 @@ static bool startsCMakeCommand(StringRef Line) {
   return Rest.size() < Line.ltrim().size() && Rest.ltrim().starts_with("(");
 }
 
+static bool continuesStatement(const SourceFile &File, unsigned Line) {
+  if (isCMakeFile(File.path()))
+    return !startsCMakeCommand(File.line(Line));
+  StringRef Before = File.line(Line - 1);
+  if (!isPythonFile(File.path()))
+    return Before.ends_with("\\");
+  Before = Before.split('#').first.rtrim();
+  return !Before.empty() && StringRef(",[(\\").contains(Before.back());
+}
+
 Span statementStart(Span Inside) {
   const SourceFile &File = *Inside.File;
   unsigned Line = Inside.line();
-  while (Line > 1 && (isCMake(Inside) ? !startsCMakeCommand(File.line(Line))
-                                      : File.line(Line - 1).ends_with("\\")))
+  while (Line > 1 && continuesStatement(File, Line))
     --Line;
   return {&File, File.lineStart(Line), File.lineStart(Line)};
 }
@@ -34,13 +46,25 @@ static uint32_t separatorLength(StringRef Text, bool InCMake, bool Backwards) {
   return Size - Text.size();
 }
 
+/// Whether a `;` or a `,` at \p At joins two items within a string.
+static bool joinsItems(const SourceFile &File, uint32_t At) {
+  StringRef All = File.contents();
+  return !isCMakeFile(File.path()) && !isMakefile(File.path()) && At > 0 &&
+         At < All.size() - 1 && (All[At] == ';' || All[At] == ',') &&
+         llvm::isAlnum(All[At - 1]) && llvm::isDigit(All[At + 1]);
+}
+
 static Span separatorAfter(Span Item) {
+  if (joinsItems(*Item.File, Item.End))
+    return {Item.File, Item.End, Item.End + 1};
   StringRef Rest = Item.File->contents().substr(Item.End);
   return {Item.File, Item.End,
           Item.End + separatorLength(Rest, isCMake(Item), false)};
 }
 
 static Span separatorBefore(Span Item) {
+  if (joinsItems(*Item.File, Item.Begin - 1))
+    return {Item.File, Item.Begin - 1, Item.Begin};
   StringRef Rest = Item.File->contents().take_front(Item.Begin);
   return {Item.File, Item.Begin - separatorLength(Rest, isCMake(Item), true),
           Item.Begin};
@@ -70,6 +94,38 @@ static bool hasArchNeighbour(Span Word) {
   Span Before = separatorBefore(Word), After = separatorAfter(Word);
   return (Before.size() && isArchWord(wordAround(Before.atBegin()).text())) ||
          (After.size() && isArchWord(wordAround(After.atEnd()).text()));
+}
+
+/// Takes in the quotes that hold \p Item and nothing else.
+static Span withOwnQuotes(Span Item) {
+  StringRef All = Item.File->contents();
+  for (StringRef Quote : {"\"", "'"})
+    if (All.take_front(Item.Begin).ends_with(Quote) &&
+        All.substr(Item.End).starts_with(Quote))
+      return {Item.File, Item.Begin - 1, Item.End + 1};
+  return Item;
+}
+
+/// Whether \p Item is all of one or more elements of a Python `[...]`.
+static bool isPythonItem(Span Item) {
+  if (!isPython(Item))
+    return false;
+  Item = withOwnQuotes(Item);
+  std::vector<python::Token> Tokens = python::tokenize(*Item.File);
+  SmallVector<StringRef> Open;
+  const python::Token *First = Tokens.data();
+  for (; First < &Tokens.back() && First->Where.Begin < Item.Begin; ++First) {
+    if (First->is("[") || First->is("(") || First->is("{"))
+      Open.push_back(First->text());
+    else if (!Open.empty() &&
+             (First->is("]") || First->is(")") || First->is("}")))
+      Open.pop_back();
+  }
+  StringRef After = Item.File->contents().substr(Item.End).ltrim();
+  return !Open.empty() && Open.back() == "[" &&
+         First->Where.Begin == Item.Begin &&
+         (First[-1].is("[") || First[-1].is(",")) &&
+         (After.starts_with(",") || After.starts_with("]"));
 }
 
 static Span findWholeFlag(const ArchFlag &Flag) {
@@ -110,7 +166,8 @@ std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   if (Flag.Names.empty())
     return std::nullopt;
   if (Span Whole = findWholeFlag(Flag))
-    return TypedArch{Whole, /*IsWholeFlag=*/true, /*IsInList=*/true};
+    return TypedArch{Whole, /*IsWholeFlag=*/true,
+                     /*IsInList=*/!isPython(Whole) || isPythonItem(Whole)};
   Span Literal = Flag.Names.front().where();
   if (!Literal || llvm::any_of(Flag.Names, [&](const ArchName &Name) {
         return !Name.where() || wordAround(Name.where()) != wordAround(Literal);
@@ -119,9 +176,11 @@ std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   Span Word = wordAround(Literal);
   if (!isArchWord(Word.text()))
     return std::nullopt;
-  bool IsElement =
-      Flag.Form == ArchFlag::Syntax::CMakeList && Flag.Value.spelling() == Word;
-  return TypedArch{Word, false, IsElement || hasArchNeighbour(Word)};
+  // Elsewhere than in CMake, a `;` needs quotes around it.
+  bool IsElement = Flag.Option.empty() && Flag.Value.spelling() == Word &&
+                   (isCMake(Word) || withOwnQuotes(Word) != Word);
+  return TypedArch{Word, false,
+                   IsElement || hasArchNeighbour(Word) || isPythonItem(Word)};
 }
 
 Span typedWordAt(Span Start) {
@@ -139,17 +198,31 @@ Span typedWordAt(Span Start) {
   return Word;
 }
 
-/// Takes in the quotes that hold \p Item and nothing else.
-static Span withOwnQuotes(Span Item) {
-  StringRef All = Item.File->contents();
-  if (Item.Begin && All[Item.Begin - 1] == '"' &&
-      All.substr(Item.End).starts_with("\""))
-    return {Item.File, Item.Begin - 1, Item.End + 1};
-  return Item;
+/// Takes each item with the comma after it, or else with the one before.
+static std::vector<Edit> removePythonItems(ArrayRef<Span> Items) {
+  std::vector<Edit> Edits;
+  for (Span Item : Items) {
+    Item = withOwnQuotes(Item);
+    StringRef All = Item.File->contents(), Rest = All.substr(Item.End).ltrim();
+    bool HasComma = Rest.consume_front(",");
+    if (HasComma)
+      Item.End = All.size() - Rest.ltrim().size();
+    if (!Edits.empty() && Edits.back().Range.atEnd() == Item.atBegin()) {
+      Item.Begin = Edits.back().Range.Begin;
+      Edits.pop_back();
+    }
+    if (StringRef Before = All.take_front(Item.Begin).rtrim(' ');
+        !HasComma && Before.ends_with(","))
+      Item.Begin = Before.size() - 1;
+    Edits.push_back({Item, ""});
+  }
+  return Edits;
 }
 
 std::vector<Edit> removeItems(std::vector<Span> Items) {
   llvm::sort(Items);
+  if (!Items.empty() && llvm::all_of(Items, isPythonItem))
+    return removePythonItems(Items);
   std::vector<Span> Runs;
   for (Span Item : Items) {
     Item = withOwnQuotes(Item);
@@ -164,7 +237,7 @@ std::vector<Edit> removeItems(std::vector<Span> Items) {
     Span After = separatorAfter(Run), Before = separatorBefore(Run);
     StringRef Rest = Run.File->contents().substr(After.End);
     bool IsLast = !After.size() || Rest.empty() ||
-                  StringRef("\r\n#)\"").contains(Rest[0]);
+                  StringRef("\r\n#)\"'}").contains(Rest[0]);
     // The line before may end in a comment, which must not swallow the rest.
     bool MayFollowComment = Before.text().contains('\n') &&
                             Run.File->line(Before.line()).contains('#');
@@ -203,8 +276,17 @@ std::optional<Edit> appendItems(const TypedArch &Last,
                                 ArrayRef<std::string> Items) {
   std::optional<std::string> Separator = " ";
   StringRef Before = separatorBefore(Last.Where).text();
+  Span Quoted = withOwnQuotes(Last.Where);
+  bool IsOwnItem = isPythonItem(Last.Where);
+  StringRef Quote = Quoted.text().take_front(IsOwnItem && Quoted != Last.Where);
   if (isCMake(Last.Where))
     Separator = cmakeSeparator(Last);
+  else if (IsOwnItem)
+    Separator = (Quote + ", " + Quote).str();
+  else if (Before == ";" || Before == ",")
+    Separator = Before.str();
+  else if (Quoted != Last.Where && !Last.IsWholeFlag)
+    Separator = ";";
   if (!Last.IsInList || !Separator)
     return std::nullopt;
   // One item a line stays one item a line.

@@ -87,7 +87,7 @@ TEST(FatBinary, EveryTruncationIsAnError) {
 
 TEST(UndefinedSymbols, IncludeWhatThisProgramTakesFromLibc) {
   auto Self = llvm::MemoryBuffer::getFile("/proc/self/exe");
-  auto Symbols = llvm::cantFail(readUndefinedSymbols(**Self));
+  auto Symbols = llvm::cantFail(readObjectSymbols(**Self)).front().Needed;
   EXPECT_THAT(Symbols, testing::Contains("__libc_start_main"));
   EXPECT_THAT(Symbols, testing::Not(testing::Contains("main")));
 }

@@ -1,0 +1,130 @@
+// Settings of the architectures that CMake never reads.
+
+#include "Commands.h"
+#include "Editing.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+using Kind = Sighting::Kind;
+
+static bool setsLiteralArchs(const Command &Source) {
+  StringRef Value = Source.constant(1);
+  return Source.Name == "set" && Source.constant(0) == ArchVariable &&
+         !Value.empty() && !isFalseConstant(Value);
+}
+
+static bool isDefaultGuard(const Command &If) {
+  return If.Name == "if" && If.constant(0) == "NOT" &&
+         If.constant(If.Arguments.size() - 1) == ArchVariable &&
+         If.Arguments.size() == 2U + If.hasKeyword("DEFINED");
+}
+
+/// Puts the default before \p Enabler, in place of the commands it came in.
+static std::optional<Fix> moveBefore(const Command *Enabler, const Command &Set,
+                                     const Command *Guard) {
+  bool IsConstant = llvm::all_of(Set.Arguments, [](const Argument &Each) {
+    return !Each.constant().empty();
+  });
+  bool StandsAlone = Guard ? !Guard->Parent && Guard->body().size() == 1 &&
+                                 Guard->Next->Name == "endif"
+                           : !Set.Parent;
+  if (!Enabler || Enabler->Where.File != Set.Where.File || !IsConstant ||
+      !StandsAlone)
+    return std::nullopt;
+  Span Arguments = Set.Arguments.front().Where;
+  Arguments.End = Set.Arguments.back().Where.End;
+  Edit Removal = removeCommand(Guard ? *Guard : Set);
+  if (Guard)
+    Removal.Range.End = removeCommand(*Guard->Next).Range.End;
+  return Fix{/*IsSafe=*/false,
+             "set the default before CUDA is enabled",
+             {NewLines(*Enabler)
+                  .addIf("NOT DEFINED " + ArchVariable +
+                             " AND NOT DEFINED ENV{CUDAARCHS}",
+                         NewLines(*Enabler).add("set", Arguments.text()))
+                  .before(),
+              Removal},
+             "delete CMakeCache.txt in an existing build folder"};
+}
+
+/// Whether the file would enable CUDA itself if it were the top-level one.
+static bool mayStandAlone(Interpreter &CMake, const SourceFile &File) {
+  return &File != CMake.State.EnablesCuda.File &&
+         (declaresProject(CMake.Shared.Scripts->load(File)) ||
+          CMake.value("PROJECT_SOURCE_DIR").str() !=
+              CMake.value("CMAKE_SOURCE_DIR").str() ||
+          File.contents().contains_insensitive("enable_language"));
+}
+
+void noteLateDefault(Interpreter &CMake, const Command &Skipped) {
+  bool IsGuard = isDefaultGuard(Skipped);
+  if (!IsGuard && !setsLiteralArchs(Skipped))
+    return;
+  Span Cause = CMake.State.EnablesCuda;
+  if (!Cause || CMake.value(ArchVariable) != defaultArchitecture() ||
+      mayStandAlone(CMake, *Skipped.Where.File))
+    return;
+  for (const Command &Set : IsGuard ? Skipped.body() : ArrayRef(Skipped))
+    if (setsLiteralArchs(Set))
+      return CMake.Run.observe(
+          {Kind::LateDefault, Set.Where, Cause,
+           moveBefore(CMake.Shared.Scripts->commandAt(Cause), Set,
+                      IsGuard ? &Skipped : nullptr)});
+}
+
+/// Only a target that is added afterwards takes the variable's value.
+static void noteAssignmentAfterTargets(Interpreter &CMake,
+                                       const Directory &Folder) {
+  const Command *Set =
+      Folder.ArchAssignments.empty()
+          ? nullptr
+          : CMake.Shared.Scripts->commandAt(Folder.ArchAssignments.back());
+  if (!Set || !setsLiteralArchs(*Set) || Set->hasKeyword("CACHE") ||
+      Set->hasKeyword("PARENT_SCOPE"))
+    return;
+  Span Earlier;
+  for (const TargetDefinition &Each : CMake.State.Targets) {
+    if (llvm::is_contained(Each.Details.ArchAssignments, Set->head()))
+      return;
+    if (Each.Home == &Folder && Each.Details.ArchProperties.empty() &&
+        Each.Own.get("SOURCES").str().contains(".cu"))
+      Earlier = Each.Where;
+  }
+  if (Earlier)
+    CMake.Run.observe({Kind::AfterTargets, Set->Where, Earlier});
+}
+
+static void noteUnreadNvccFlags(Interpreter &CMake) {
+  ArrayRef<const Command *> Uses =
+      CMake.Shared.Scripts->uses("CUDA_NVCC_FLAGS").Commands;
+  auto OnlyWrites = [](const Command *Use) {
+    return assignedVariable(*Use) == "CUDA_NVCC_FLAGS" ||
+           Use->Name == "message";
+  };
+  auto IsCalled = [](const Command *Use) {
+    StringRef Contents = Use->Where.File->contents();
+    return Contents.contains_insensitive("cuda_add_") ||
+           Contents.contains_insensitive("cuda_compile(");
+  };
+  if (!CMake.State.NvccCalls.empty() || !llvm::all_of(Uses, OnlyWrites) ||
+      llvm::any_of(Uses, IsCalled))
+    return;
+  for (const Command *Use : Uses)
+    if (Use->Name != "message" && (Use->Where.text().contains("sm_") ||
+                                   Use->Where.text().contains("compute_")))
+      return CMake.Run.observe(
+          {Kind::UnreadNvccFlags, Use->Where, CMake.State.EnablesCuda});
+}
+
+void noteIdleArchs(Interpreter &CMake) {
+  // Code that was not read may add targets, or call FindCUDA's commands.
+  if (!CMake.State.hasCuda() || CMake.State.IsPartial ||
+      CMake.State.HasUnreadTargets)
+    return;
+  for (const Directory &Folder : CMake.State.Directories)
+    noteAssignmentAfterTargets(CMake, Folder);
+  noteUnreadNvccFlags(CMake);
+}
+
+} // namespace cudalint::cmake

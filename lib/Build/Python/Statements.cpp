@@ -1,0 +1,200 @@
+#include "Interpreter.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint::python {
+
+using Kind = Node::Kind;
+
+static constexpr size_t MaxSteps = 300'000;
+/// Statements, expressions and calls within each other.
+static constexpr unsigned MaxDepth = 500;
+
+bool Interpreter::spend(size_t Count) {
+  Steps += Depth > MaxDepth ? MaxSteps : Count;
+  return Steps < MaxSteps;
+}
+
+std::vector<Target> Interpreter::run(const Node &Module) {
+  execute(Module);
+  for (const Value &Extension : std::exchange(Extensions, {}))
+    addExtension(Extension);
+  // Libraries build their extension in a function that their users call.
+  if (Targets.empty())
+    for (const Node *Function : std::exchange(Uncalled, {})) {
+      Pending = Flow::Normal;
+      callDefined(*Function, {Values(Function->Parts.size() - 1)});
+    }
+  Run.charge(Steps);
+  if (spend(0))
+    return std::move(Targets);
+  Run.addGap({File.path().str(), 1, "it takes too many steps to evaluate"});
+  return {};
+}
+
+void Interpreter::execute(const Node &Statement) {
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  if (Pending != Flow::Normal || !spend(1))
+    return;
+  ArrayRef<Node> Parts = Statement.Parts;
+  switch (Statement.Type) {
+  case Kind::Block:
+    for (const Node &Inner : Parts)
+      execute(Inner);
+    return;
+  case Kind::Opaque:
+    return forget(Statement);
+  case Kind::Update:
+    return update(Statement);
+  case Kind::If:
+    return execute(Parts[holds(Parts[0]) ? 1 : 2]);
+  case Kind::For:
+    return executeFor(Statement);
+  case Kind::Try:
+    return executeTry(Statement);
+  case Kind::Class:
+    return executeClass(Statement);
+  case Kind::Function:
+    if (Statement.Where.text().contains("load(") ||
+        Statement.Where.text().contains("load_inline("))
+      Uncalled.push_back(&Statement);
+    return bind(Statement.Word, {Value::Kind::Function, Text(Statement.Word),
+                                 nullptr, &Statement});
+  case Kind::Return:
+    Returned = evaluate(Parts[0]);
+    Pending = Flow::Return;
+    return;
+  case Kind::Jump:
+    // As in other builds, what follows an error is read regardless.
+    if (Statement.Word == "raise")
+      return Run.fail(Statement.Where);
+    Pending = Statement.Word == "break" ? Flow::Break : Flow::Continue;
+    return;
+  case Kind::Import:
+    return bind(Statement.Word,
+                symbol(Statement.Literal.str(), Statement.Where));
+  case Kind::Global:
+    for (const Node &Name :
+         Parts[0].Type == Kind::List ? ArrayRef(Parts[0].Parts) : Parts)
+      Scopes.back().Globals.insert(Name.Word);
+    return;
+  default:
+    evaluate(Statement);
+  }
+}
+
+void Interpreter::forget(const Node &Skipped) {
+  for (const Node &Name : Skipped.Parts) {
+    Value Old = lookup(Name);
+    if (Old.Items)
+      Old.Items->assign(2, Value::unknown(Name.Where));
+    if (!Old.is(Value::Kind::Symbol))
+      bind(Name.Word, Value::unknown(Name.Where));
+  }
+  StringRef Typed = Skipped.Where.text();
+  if (Typed.contains(ArchVariable))
+    Environment[ArchVariable] = Value::unknown(Skipped.Where);
+  if (Typed.contains(ArchVariable) || Typed.contains("CUDAExtension("))
+    Run.addGap(Gap::at(Skipped.Where, "this statement is not understood"));
+}
+
+void Interpreter::executeFor(const Node &Loop) {
+  for (const Value &Item : evaluate(Loop.Parts[1]).elements()) {
+    assign(Loop.Parts[0], Item);
+    execute(Loop.Parts[2]);
+    if (Pending == Flow::Return ||
+        std::exchange(Pending, Flow::Normal) == Flow::Break || !spend(1))
+      return;
+  }
+}
+
+/// Only a failed import is followed into the handler.
+void Interpreter::executeTry(const Node &Try) {
+  const Node &Body = Try.Parts[0], &Handler = Try.Parts[1];
+  bool Imports = !Body.Parts.empty() && Body.Parts.front().Word == "import";
+  if (Imports && Handler.Type != Kind::Absent &&
+      Run.decide("import@" + std::to_string(Try.Where.Begin), false, false,
+                 Try.Where))
+    return execute(Handler);
+  execute(Body);
+  for (const Node &Rest : ArrayRef(Try.Parts).drop_front(2))
+    execute(Rest);
+}
+
+void Interpreter::executeClass(const Node &Class) {
+  HasBuildHooks |= llvm::any_of(
+      Words{"extra_compile_args", "extra_link_args", "libraries", "postargs",
+            "gencode", "compiler_so", ArchVariable},
+      [&](StringRef Word) { return Class.Where.text().contains(Word); });
+  Scopes.emplace_back();
+  execute(Class.Parts.front());
+  Scopes.pop_back();
+  bind(Class.Word, Value::unknown(Class.Where));
+}
+
+void Interpreter::update(const Node &Statement) {
+  Value Old = evaluate(Statement.Parts[0]);
+  Value Operand = evaluate(Statement.Parts[1]);
+  if (Old.is(Value::Kind::List) && Statement.Word == "+")
+    return llvm::append_range(*Old.Items, Operand.elements());
+  assign(Statement.Parts[0],
+         applyOperator(Statement.Word, Old, Operand)
+             .value_or(Value::unknown(Statement.Where, Old.traits())));
+}
+
+void Interpreter::bind(StringRef Name, Value Bound) {
+  bool IsGlobal = Scopes.back().Globals.contains(Name);
+  (IsGlobal ? Scopes.front() : Scopes.back()).Names[Name] = std::move(Bound);
+}
+
+void Interpreter::assign(const Node &To, const Value &Assigned) {
+  if (To.Type == Kind::Name)
+    return bind(To.Word, Assigned);
+  if (To.Type == Kind::List) {
+    Values Items = Assigned.elements();
+    if (Items.size() != To.Parts.size())
+      Items.assign(To.Parts.size(),
+                   Value::unknown(To.Where, Assigned.traits()));
+    for (auto [Part, Item] : llvm::zip(To.Parts, Items))
+      assign(Part, Item);
+    return;
+  }
+  if (To.Type == Kind::Unary)
+    return assign(To.Parts[0], Value::unknown(To.Where));
+  if (To.Type != Kind::Index && To.Type != Kind::Attribute)
+    return;
+  Value Object = evaluate(To.Parts[0]);
+  Value Key =
+      To.Type == Kind::Index ? evaluate(To.Parts[1]) : Value::string(To.Word);
+  if (Object.str() == "os.environ")
+    Environment[Key.str()] = Assigned;
+  else if (Object.isSequence())
+    Object.Items->assign(1, Value::unknown(To.Where));
+  else
+    Object.store(Key, Assigned);
+}
+
+Value Interpreter::callDefined(const Node &Function, const Call &Given) {
+  llvm::erase(Uncalled, &Function);
+  Scope Locals;
+  ArrayRef<Value> Unused = Given.Positional;
+  for (const Node &Parameter : ArrayRef(Function.Parts).drop_back()) {
+    Value &Bound = Locals.Names[Parameter.Word];
+    if (Parameter.Literal.str() == "*")
+      Bound = Value::list(std::exchange(Unused, {}));
+    else if (!Unused.empty())
+      Bound = Unused.consume_front();
+    else if (Parameter.Literal.str() == "**")
+      Bound = Given.Named;
+    else if (const Value *Named = Given.Named.find(Parameter.Word))
+      Bound = *Named;
+    else if (Parameter.Parts[0].Type != Kind::Absent && Given.Named.isKnown())
+      Bound = evaluate(Parameter.Parts[0]);
+  }
+  Scopes.push_back(std::move(Locals));
+  execute(Function.Parts.back());
+  Scopes.pop_back();
+  return std::exchange(Pending, Flow::Normal) == Flow::Return ? Returned
+                                                              : Value::none();
+}
+
+} // namespace cudalint::python

@@ -1,0 +1,156 @@
+#include "Commands.h"
+#include "../Make/Recipes.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::scripts {
+
+using shell::Invocation;
+using Words = std::initializer_list<StringRef>;
+
+/// From the first word of the command to its last, if they are typed together.
+static Span typedCommand(const shell::Command &Syntax) {
+  Span Whole = Syntax.Words.front().origin();
+  Span Last = Syntax.Words.back().pieces().back().Origin;
+  if (Last.File == Whole.File && Last.End > Whole.End)
+    Whole.End = Last.End;
+  return Whole;
+}
+
+void CommandReader::run(const Text &Script, StringRef Directory,
+                        const shell::Variables &Environment, Span Where) {
+  auto Getenv = [](StringRef) { return std::optional<Text>(); };
+  bool MayTestToolkit = Script.str().contains_insensitive("ver") ||
+                        Script.str().contains_insensitive("release");
+  auto Observe = [&](const Invocation &Command) {
+    // It may be the side of a version test that this toolkit never takes.
+    if (!Command.IsUncertain || !MayTestToolkit)
+      observe(Command, Where ? Where : typedCommand(Command.Syntax));
+  };
+  shell::Host Outside{Started.Files, Run, Getenv, Observe};
+  shell::Interpreter Shell(Outside, Directory, Environment);
+  if (!Shell.run(Script) && Script.str().contains("nvcc ") && Script.origin())
+    Run.addGap(Gap::at(Script.origin(), "this script is not understood"));
+}
+
+static bool asksForGpu(ArrayRef<Text> Command) {
+  return shell::programName(Command[0].str()) == "__nvcc_device_query" ||
+         (shell::programName(Command[0].str()) == "nvidia-smi" &&
+          Text::join(Command, " ").str().contains("compute_cap"));
+}
+
+void CommandReader::observe(const Invocation &Command, Span Where) {
+  if (On.IsImage && asksForGpu(Command.Words) && !Where.text().contains("||"))
+    return Run.observe({Sighting::Kind::GpuQuery, Where});
+  StringRef Program = shell::programName(Command.Words.front().str());
+  BuildRequest Asked;
+  Asked.On = On;
+  Asked.On.IsImage &= !Command.IsUncertain;
+  Asked.Options.StartedAt = Where;
+  Asked.Options.Environment = Command.Environment;
+  bool Starts = false;
+  if (Program == "cmake" || Program == "cmake3")
+    Starts = readCMake(Command, Asked);
+  else if (Program == "make" || Program == "gmake")
+    Starts = readMake(Command, Asked);
+  else if (Program.starts_with("pip") || Program.starts_with("python") ||
+           Program == "uv")
+    Starts = readPip(Command, Asked);
+  else
+    compile(Command, Where);
+  if (Starts)
+    Started.start(std::move(Asked));
+}
+
+void CommandReader::compile(const Invocation &Command, Span Where) {
+  auto Platform = Command.Environment.find("HIP_PLATFORM");
+  shell::Link *Linked = Products.add(
+      Command.Words, Locate(Command.Directory), Where,
+      Platform == Command.Environment.end() ? "" : Platform->second.str());
+  if (!Linked)
+    return;
+  MakeTargetDetails &Details = Linked->Output.Make;
+  Details.IsLinkedByNvcc = Linked->Tool == Compiler::Nvcc;
+  Details.LibraryDirs = Linked->LibraryDirs;
+  if (Span Typed = typedCommand(Command.Syntax); Where.contains(Typed))
+    Details.CommandEnd = Typed.atEnd();
+}
+
+/// An unknown word may set any variable.
+static bool hidesArguments(const Text &Word) {
+  return Word.str().front() == Text::UnknownChar && Word.hidesCudaFlags() &&
+         !Word.str().contains('/');
+}
+
+bool CommandReader::readCMake(const Invocation &Command,
+                              BuildRequest &Into) const {
+  std::optional<StringRef> Source;
+  for (ArrayRef<Text> Rest = Command.Words.drop_front(); !Rest.empty();) {
+    const Text &Word = Rest.consume_front();
+    StringRef Option = Word.str().take_front(2);
+    if (Word.empty())
+      continue;
+    if (llvm::is_contained(Words{"--build", "--install", "-E", "-P"},
+                           Word.str()))
+      return false;
+    // What is not read may name the architectures.
+    Into.On.IsImage &= !hidesArguments(Word) && Option != "-C" &&
+                       !Word.str().starts_with("--preset") &&
+                       !Word.str().contains_insensitive("toolchain");
+    if (!Option.starts_with("-") && !hidesArguments(Word))
+      Source = Source.value_or(Word.str());
+    if (!llvm::is_contained(
+            Words{"-D", "-S", "-H", "-B", "-G", "-C", "-T", "-A"}, Option))
+      continue;
+    bool IsJoined = Word.size() > 2 || Rest.empty();
+    const Text &Holder = IsJoined ? Word : Rest.consume_front();
+    StringRef Value = Holder.str().drop_front(IsJoined ? 2 : 0);
+    if (Option == "-S" || Option == "-H")
+      Source = Value;
+    auto [Name, Assigned] = Value.split('=');
+    if (Option == "-D")
+      Into.Options.Arguments[Name.split(':').first.str()] =
+          Holder.slice(Assigned);
+  }
+  Into.System = BuildSystem::CMake;
+  Into.Path = Locate(resolvePath(Command.Directory, Source.value_or(".").str() +
+                                                        "/CMakeLists.txt"));
+  return true;
+}
+
+bool CommandReader::readMake(const Invocation &Command,
+                             BuildRequest &Into) const {
+  make::Arguments Given =
+      make::parseArguments(Command.Words.drop_front(), Command.Directory);
+  Into.On.IsImage &= llvm::none_of(Command.Words, [](const Text &Word) {
+    return !Word.empty() && hidesArguments(Word);
+  });
+  Into.Options.Arguments = std::move(Given.Variables);
+  Into.Options.Arguments["MAKECMDGOALS"] = Text::join(Given.Goals, " ");
+  if (Given.Makefiles.empty())
+    llvm::append_range(Given.Makefiles, make::defaultMakefileNames());
+  return llvm::any_of(Given.Makefiles, [&](StringRef Name) {
+    Into.Path = Locate(resolvePath(Given.Directory, Name));
+    return Started.Files.isFile(Into.Path);
+  });
+}
+
+bool CommandReader::readPip(const Invocation &Command,
+                            BuildRequest &Into) const {
+  Into.System = BuildSystem::Python;
+  bool Installs = false;
+  for (const Text &Word : Command.Words.drop_front()) {
+    StringRef Operand = Word.str().split('[').first;
+    if (Operand.ends_with("setup.py"))
+      Into.Path = Locate(resolvePath(Command.Directory, Operand));
+    else if (Installs && (Operand == "." || Operand.contains('/')))
+      Into.Path =
+          Locate(resolvePath(Command.Directory, Operand.str() + "/setup.py"));
+    if (Started.Files.isFile(Into.Path))
+      return true;
+    Installs |= Operand == "install" || Operand == "wheel";
+  }
+  return false;
+}
+
+} // namespace cudalint::scripts

@@ -1,0 +1,72 @@
+// The fixes for shell scripts and Dockerfiles.
+
+#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Build/Readers.h"
+
+namespace cudalint {
+
+static constexpr StringRef Variable = "CUDA_ARCH";
+
+/// Whether `${...}` would be replaced at \p Where, as far as its line tells.
+static bool isExpanded(Span Where) {
+  return !Where.File->line(Where.line()).contains('\'');
+}
+
+namespace {
+
+class ScriptEditor final : public BuildEditor {
+public:
+  std::optional<Fix> makeOverridable(TargetInBuild In,
+                                     const Compile &Step) const override {
+    const ArchFlag &Flag = Step.Archs.Flags.front();
+    if (Step.Archs.Flags.size() != 1 || Flag.Names.size() != 1)
+      return std::nullopt;
+    Span Typed = Flag.Value.spelling();
+    if (!Typed || !isExpanded(Typed) ||
+        Typed.File->contents().contains(Variable))
+      return std::nullopt;
+    Fix Result{/*IsSafe=*/true,
+               ("keep it as a default that " + Variable + " overrides").str()};
+    if (In.Project.System != BuildSystem::Dockerfile) {
+      Result.Edits = {
+          {Typed, ("${" + Variable + ":-" + Typed.text() + "}").str()}};
+      return Result;
+    }
+    if (!Step.Where.contains(Typed))
+      return std::nullopt;
+    Result.Edits = {
+        {Step.Where.atBegin(),
+         ("ARG " + Variable + "=" + Typed.text() + Typed.File->newline())
+             .str()},
+        {Typed, ("${" + Variable + "}").str()}};
+    return Result;
+  }
+
+  std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
+                          bool KeepIfUnused) const override {
+    const MakeTargetDetails &Link = In.Output.Make;
+    if (!Link.CommandEnd)
+      return std::nullopt;
+    std::string Added =
+        linkArguments(Link, Library, KeepIfUnused,
+                      R"sh("$(dirname "$(command -v nvcc)")"/..)sh");
+    return Fix{/*IsSafe=*/true,
+               ("link " + Library.Title).str(),
+               {{Link.CommandEnd, " " + Added}}};
+  }
+
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &) const override {
+    return true;
+  }
+
+  StringRef adviceAfterArchChange() const override { return {}; }
+};
+
+} // namespace
+
+const BuildEditor &scriptEditor() {
+  static const ScriptEditor Editor;
+  return Editor;
+}
+
+} // namespace cudalint

@@ -1,0 +1,119 @@
+#include "StartedBuilds.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+using Words = std::initializer_list<StringRef>;
+
+/// Each costs as much as one variant of a build.
+static constexpr size_t MaxStartedBuilds = 100;
+
+bool scripts::Machine::adoptToolkitIn(StringRef Description) {
+  std::string Lowered = Description.lower();
+  std::set<const Toolkit *> Named;
+  for (StringRef Rest : llvm::drop_begin(llvm::split(Lowered, "cuda"))) {
+    Rest.consume_front("toolkit") || Rest.consume_front("-toolkit") ||
+        Rest.consume_front("_version");
+    StringRef Version = Rest.ltrim("-_/\\:=\" v").take_while([](char C) {
+      return llvm::isDigit(C) || C == '.';
+    });
+    Version = Version.take_front(Version.find('.', Version.find('.') + 1));
+    if (auto Range =
+            llvm::expectedToOptional(parseToolkitRange(Version.rtrim('.'))))
+      Named.insert(&Range->back());
+  }
+  if (Named.empty())
+    return false;
+  Toolkits = **Named.rbegin();
+  KnowsToolkit = Named.size() == 1;
+  return true;
+}
+
+void scripts::Machine::stamp(Build &Result) const {
+  Result.KnowsToolkit = KnowsToolkit;
+  Result.IsInImage = IsImage;
+}
+
+static bool mentionsAny(StringRef Name, Words Parts) {
+  return llvm::any_of(
+      Parts, [&](StringRef Part) { return Name.contains_insensitive(Part); });
+}
+
+void scripts::StartedBuilds::start(BuildRequest Asked) {
+  bool SetsArchs = false;
+  std::string Key = Asked.Path + Asked.On.Toolkits.back().version();
+  for (auto *Given : {&Asked.Options.Arguments, &Asked.Options.Environment}) {
+    for (auto &[Name, Value] : *Given) {
+      Value.mark(Text::Overridable);
+      bool IsArch = mentionsAny(Name, {"arch", "sm", "compute", "gencode", "cc",
+                                       "gpu"}) ||
+                    mentionsAny(Value.str(), {"sm_", "compute_"});
+      SetsArchs |= IsArch && llvm::any_of(Value.str(), llvm::isDigit);
+      if (Span At = Value.origin();
+          At && (IsArch || mentionsAny(Name, {"cuda"})))
+        Key += (At.File->path() + Twine(At.Begin) + Value.str()).str();
+    }
+  }
+  Span Where = Asked.Options.StartedAt;
+  if (Asked.On.IsImage)
+    Key += (Where.File->path() + Twine(Where.Begin)).str();
+  if ((!SetsArchs && !Asked.On.IsImage) || !Files.isFile(Asked.Path) ||
+      !Seen.insert(Key).second)
+    return;
+  if (Seen.size() > MaxStartedBuilds) {
+    Builds.emplace_back().Gaps = {
+        Gap::at(Where, "too many builds are started to read this one")};
+    return;
+  }
+  Asked.Options.Toolkits = Asked.On.Toolkits;
+  Asked.Options.Variables = Options.Variables;
+  auto *Read = Asked.System == BuildSystem::CMake  ? readCMakeProjects
+               : Asked.System == BuildSystem::Make ? readMakefiles
+                                                   : readPythonBuilds;
+  for (Build &Result : Read(Files, Asked.Path, Asked.Options)) {
+    Asked.On.stamp(Result);
+    // The build's own reading speaks for its files.
+    Result.Sightings.clear();
+    Builds.push_back(std::move(Result));
+  }
+}
+
+static bool isShellScript(StringRef Path) {
+  return llvm::is_contained(Words{".sh", ".bash", ".sbatch", ".slurm", ".pbs"},
+                            path::extension(Path));
+}
+
+bool isDockerfile(StringRef Path) {
+  std::string Name = path::filename(Path).lower();
+  return (StringRef(Name).starts_with("dockerfile") ||
+          StringRef(Name).starts_with("containerfile") ||
+          StringRef(Name).ends_with(".dockerfile")) &&
+         !llvm::is_contained(Words{".md", ".in", ".j2", ".dockerignore", ".py"},
+                             path::extension(Name));
+}
+
+static bool isPresets(StringRef Path) {
+  return Path.ends_with("/CMakePresets.json") ||
+         Path.ends_with("/CMakeUserPresets.json");
+}
+
+bool isScriptFile(StringRef Path) {
+  return isShellScript(Path) || isDockerfile(Path) || isPresets(Path);
+}
+
+std::vector<Build> readScripts(FileStore &Files, ArrayRef<std::string> Paths,
+                               const BuildOptions &Options) {
+  scripts::StartedBuilds All(Files, Options);
+  for (StringRef Path : llvm::make_filter_range(Paths, isScriptFile)) {
+    auto *Read = isShellScript(Path) ? scripts::readShellScript
+                 : isPresets(Path)   ? scripts::readPresets
+                                     : scripts::readDockerfile;
+    if (const SourceFile *File = Files.read(Path))
+      Read(*File, All);
+  }
+  return std::move(All.Builds);
+}
+
+} // namespace cudalint

@@ -1,0 +1,85 @@
+// The commands that change the shell itself.
+
+#include "Interpreter.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudalint::shell {
+
+static constexpr unsigned MaxCallDepth = 15;
+
+void Interpreter::declare(ArrayRef<Text> Words, bool Exports) {
+  for (const Text &Word : Words) {
+    Variables Assigned;
+    if (!readAssignment(Word, Assigned)) {
+      Text Expanded = expandValue(Word);
+      StringRef Name = Expanded.str().split('=').first;
+      if (Name.size() < Expanded.size())
+        Assigned[Name.str()] = Expanded.slice(Name.size() + 1);
+      else if (Exports)
+        State.Exported.emplace(Name, valueOf(Name, Word.origin()));
+    }
+    for (auto &[Name, Value] : Assigned) {
+      if (Exports)
+        State.Exported[Name];
+      assign(Name, std::move(Value));
+    }
+  }
+  State.Succeeded = true;
+}
+
+void Interpreter::changeDirectory(StringRef Program, ArrayRef<Text> Words) {
+  StringRef To = Words.empty() ? "/" : Words.back().str();
+  std::vector<std::string> &Stack = State.DirectoryStack;
+  if (Program == "popd" && !Stack.empty()) {
+    State.Directory = Stack.back();
+    return Stack.pop_back();
+  }
+  if (Program == "pushd")
+    Stack.push_back(State.Directory);
+  State.Directory = resolvePath(State.Directory, To);
+}
+
+Text Interpreter::callFunction(const Script &Body, ArrayRef<Text> Arguments) {
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  GaveUp |= Depth > MaxCallDepth;
+  auto Outer = std::exchange(State.Arguments, Arguments.vec());
+  Text Output = runList(Body);
+  State.Arguments = std::move(Outer);
+  State.HasReturned = false;
+  return Output;
+}
+
+std::optional<Text> Interpreter::runBuiltin(ArrayRef<Text> Words) {
+  StringRef Program = programName(Words.consume_front().str());
+  if (auto Found = Functions.find(Program); Found != Functions.end())
+    return callFunction(*std::shared_ptr(Found->second), Words);
+  if ((Program == "sh" || Program == "bash") && Words.size() > 1 &&
+      Words[0].str() == "-c")
+    return runInSubshell([&] { return runSource(Words[1]); });
+
+  if (Program == "cd" || Program == "pushd" || Program == "popd") {
+    changeDirectory(Program, Words);
+  } else if ((Program == "." || Program == "source") && !Words.empty()) {
+    if (const SourceFile *File =
+            Outside.Files.read(resolvePath(State.Directory, Words[0].str())))
+      return runSource(Text::typed(
+          {File, File->textStart(), uint32_t(File->contents().size())}));
+  } else if (Program == "read" || Program == "unset") {
+    for (const Text &Name : Words)
+      assign(Name.str(),
+             Program == "read" ? Text::unknown(Name.origin()) : Text());
+  } else if (Program == "shift") {
+    State.Arguments.reset();
+  } else if (Program == "exit" || Program == "return") {
+    (Program == "exit" ? State.HasExited : State.HasReturned) = !Uncertainty;
+    State.Succeeded = Words.empty() || Words[0].str() == "0";
+    return Text();
+  } else {
+    return std::nullopt;
+  }
+  State.Succeeded = true;
+  return Text();
+}
+
+} // namespace cudalint::shell

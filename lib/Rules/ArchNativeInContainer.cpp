@@ -1,0 +1,56 @@
+#include "RuleContext.h"
+
+namespace cudalint {
+
+static StringRef consequence(ArchFlag::Syntax Form) {
+  switch (Form) {
+  case ArchFlag::Syntax::CMakeList:
+    return "CMake stops with \"no GPU was detected\"; pass "
+           "-DCMAKE_CUDA_ARCHITECTURES or set CUDAARCHS";
+  case ArchFlag::Syntax::TorchList:
+    return "PyTorch stops with \"IndexError: list index out of range\"; set "
+           "TORCH_CUDA_ARCH_LIST";
+  default:
+    return "the compiler falls back on its default architecture; name the "
+           "architectures, or use all-major";
+  }
+}
+
+static void checkCompile(RuleContext &Context, const Build &Project,
+                         const Compile &Step) {
+  for (const ArchFlag &Flag : Step.Archs.Flags) {
+    if (Flag.Kind != ArchFlag::Meaning::Native || Step.Lang != Language::Cuda ||
+        Step.Archs.MayHaveMore)
+      continue;
+    Finding Found{
+        Project.StartedAt ? Project.StartedAt : Step.Where,
+        ("this builds for the machine's own GPU, but an image build has none, "
+         "so " +
+         consequence(Flag.Form))
+            .str()};
+    if (Span Asked = Flag.Value.origin(); Asked && !Found.Where.contains(Asked))
+      Found.Notes.push_back({Asked, "the GPU is detected here"});
+    Context.report(std::move(Found));
+  }
+}
+
+void checkArchNativeInContainer(RuleContext &Context) {
+  for (const Build &Project : Context.Builds.Builds) {
+    // A script that asks whether there is a GPU may well have a fallback.
+    if (!Project.IsInImage ||
+        (Project.System == BuildSystem::Python && Project.HasGuesses))
+      continue;
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        for (const Compile &Step : Output->Compiles)
+          checkCompile(Context, Project, Step);
+    for (const Sighting &Seen : Project.Sightings)
+      if (Seen.Type == Sighting::Kind::GpuQuery)
+        Context.report({Seen.Where,
+                        "this asks for the GPU, but an image build has none, "
+                        "so there is no answer; pass the architectures with an "
+                        "ARG"});
+  }
+}
+
+} // namespace cudalint

@@ -1,0 +1,21 @@
+// The output of `cudalint arch`.
+
+#ifndef CUDALINT_TOOLS_CUDALINT_ARCHREPORT_H
+#define CUDALINT_TOOLS_CUDALINT_ARCHREPORT_H
+
+#include "cudalint/Driver/Lint.h"
+
+namespace cudalint {
+
+/// Paths are printed relative to \p Directory.
+void printArchTable(const LintResult &Read, StringRef Directory,
+                    raw_ostream &OS);
+void printModelJson(const LintResult &Read, StringRef Directory,
+                    raw_ostream &OS);
+
+/// The default configuration, or else the first that compiles CUDA.
+const Configuration *principalConfiguration(const Build &Project);
+
+} // namespace cudalint
+
+#endif
