@@ -134,7 +134,7 @@ ArchFlag ArchFlag::fromTorchElement(Text Element) {
   StringRef Name = Flag.Value.str();
   bool HasPtx = Name.consume_back("+PTX");
   // What a generation's name stands for depends on PyTorch's version.
-  if (Name.empty() || !llvm::isDigit(Name.front()))
+  if (Flag.isLiteral() && (Name.empty() || !llvm::isDigit(Name.front())))
     Flag.Kind = Meaning::Unknown;
   if (!Flag.isLiteral())
     return Flag;

@@ -33,7 +33,9 @@ static bool isFallback(const CudaCompiles &Compiles, const CudaCompile &Each,
                        Span Literal) {
   return llvm::any_of(
       Compiles.alternatives(Each), [&](const CudaCompile *Other) {
-        return Other->In.Output.Name == Each.In.Output.Name &&
+        // An extension's name may well hold its architecture.
+        return (Other->In.Output.Name == Each.In.Output.Name ||
+                Each.In.Project.System == BuildSystem::Python) &&
                !Other->hasLiteral(Literal) &&
                (isOpen(Other->archs()) ||
                 (Other->archs().MayHaveMore && !Each.archs().MayHaveMore));

@@ -36,20 +36,30 @@ static bool isLinkedInto(const Target &Library, const Target &User) {
          });
 }
 
+/// Whether all programs that use \p Library link what it needs; nothing if it
+/// has none.
+static std::optional<bool> programsLink(const Configuration &Variant,
+                                        const Target &Library,
+                                        const LibraryUse &Use) {
+  std::optional<bool> AllLink;
+  for (const auto &User : Variant.Targets)
+    if (User->Type == Kind::Executable && isLinkedInto(Library, *User))
+      AllLink = AllLink.value_or(true) && links(*User, Use);
+  return AllLink;
+}
+
 /// Whether a shared library that lacks the link works all the same.
 static bool isSuppliedByOthers(TargetInBuild In, const LibraryUse &Use) {
   for (const Target *Library : In.Variant.linkedParts(In.Output))
     if (Library->Type == Kind::SharedLibrary && links(*Library, Use))
       return true;
-  bool HasProgram = false;
-  for (const auto &User : In.Variant.Targets) {
-    if (User->Type != Kind::Executable || !isLinkedInto(In.Output, *User))
-      continue;
-    if (!links(*User, Use))
-      return false;
-    HasProgram = true;
-  }
-  return HasProgram;
+  if (std::optional<bool> AllLink = programsLink(In.Variant, In.Output, Use))
+    return *AllLink;
+  // Its programs may exist only under a switch.
+  return llvm::any_of(In.Project.Configurations,
+                      [&](const Configuration &Other) {
+                        return programsLink(Other, In.Output, Use) == true;
+                      });
 }
 
 static bool hasUse(LibraryUses &Uses, const Target &Output,

@@ -17,7 +17,7 @@ std::optional<Text> Interpreter::lookup(StringRef Name, Span Where) {
     if (Entry->Type == CacheEntry::Kind::Option)
       offerOption(Name, Where);
     // Nobody typed the user's value in a file, so findings go to its use.
-    if (Entry->Type == CacheEntry::Kind::Given)
+    if (Entry->Type == CacheEntry::Kind::Given && !Entry->Value.origin().size())
       return Text::derived(Entry->Value.str(), Where, Text::Overridable);
     return Entry->Value;
   }

@@ -121,10 +121,12 @@ void Interpreter::executeTry(const Node &Try) {
 }
 
 void Interpreter::executeClass(const Node &Class) {
-  HasBuildHooks |= llvm::any_of(
-      Words{"extra_compile_args", "extra_link_args", "libraries", "postargs",
-            "gencode", "compiler_so", ArchVariable},
-      [&](StringRef Word) { return Class.Where.text().contains(Word); });
+  HasBuildHooks |=
+      Class.Where.File->contents().contains("cmdclass") &&
+      llvm::any_of(
+          Words{"extra_compile_args", "extra_link_args", "libraries",
+                "postargs", "gencode", "compiler_so", ArchVariable},
+          [&](StringRef Word) { return Class.Where.text().contains(Word); });
   Scopes.emplace_back();
   execute(Class.Parts.front());
   Scopes.pop_back();
