@@ -82,7 +82,9 @@ def from_make(folder: Path, arguments: list[str], default: str) -> Iterator[Comp
             continue
         for source in (word for word in words if word.endswith(".cu")):
             made = words[words.index("-o") + 1] if "-o" in words else Path(source).stem + ".o"
-            takers = [used for files, used in links if (place / made).resolve() in files]
+            takers: list[frozenset[str] | None] = [
+                used for files, used in links if (place / made).resolve() in files
+            ]
             for used in takers or [None]:
                 yield Compile((place / source).resolve(), architectures_in(words, default), used)
 

@@ -13,6 +13,9 @@ void printArchTable(const LintResult &Read, StringRef Directory,
 void printModelJson(const LintResult &Read, StringRef Directory,
                     raw_ostream &OS);
 
+/// Where the architectures of \p Step were typed, or else its recipe.
+Span placeOfFlags(const Compile &Step);
+
 /// The default configuration, or else the first that compiles CUDA.
 const Configuration *principalConfiguration(const Build &Project);
 

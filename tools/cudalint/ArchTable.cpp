@@ -31,7 +31,7 @@ using Table = std::vector<std::vector<std::string>>;
 
 } // namespace
 
-static Span decidingPlace(const Compile &Step) {
+Span placeOfFlags(const Compile &Step) {
   for (const ArchFlag &Flag : Step.Archs.Flags)
     if (Span Where = Flag.Names.empty() ? Flag.Value.origin()
                                         : Flag.Names.front().where())
@@ -97,7 +97,7 @@ static void addRows(const Build &Project, ArrayRef<Arch> Gpus,
         continue;
       Row Next{{},
                {},
-               decidingPlace(Step),
+               placeOfFlags(Step),
                remarkOn(Project, *Variant, Step.Archs, Directory),
                Project.System,
                &Step.Archs,

@@ -1,4 +1,5 @@
 #include "VerifyPlan.h"
+#include "ArchReport.h"
 #include "cudalint/Build/BuildEditor.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
@@ -25,15 +26,6 @@ static bool isSpeltAt(const ArchSet &Archs, Span Where) {
          llvm::any_of(Archs.names(), [&](const ArchName *Name) {
            return overlaps(Name->where(), Where);
          });
-}
-
-/// Where the architectures of \p Step were typed, or else its recipe.
-static Span placeOfFlags(const Compile &Step) {
-  for (const ArchFlag &Flag : Step.Archs.Flags)
-    if (Span Where = Flag.Names.empty() ? Flag.Value.origin()
-                                        : Flag.Names.front().where())
-      return Where;
-  return Step.Where;
 }
 
 static std::vector<std::reference_wrapper<const Build>>

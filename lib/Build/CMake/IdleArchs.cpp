@@ -14,10 +14,17 @@ static bool setsLiteralArchs(const Command &Source) {
          !Value.empty() && !isFalseConstant(Value);
 }
 
+/// Whether the condition needs `NOT [DEFINED] CMAKE_CUDA_ARCHITECTURES`.
 static bool isDefaultGuard(const Command &If) {
-  return If.Name == "if" && If.constant(0) == "NOT" &&
-         If.constant(If.Arguments.size() - 1) == ArchVariable &&
-         If.Arguments.size() == 2U + If.hasKeyword("DEFINED");
+  if (If.Name != "if")
+    return false;
+  for (size_t At = 0; At < If.Arguments.size(); ++At)
+    if (If.constant(At) == "NOT" &&
+        If.constant(At + 1 + (If.constant(At + 1) == "DEFINED")) ==
+            ArchVariable)
+      return !If.hasKeyword("OR") && !If.hasKeyword("STREQUAL") &&
+             !If.hasKeyword("MATCHES") && !If.hasKeyword("EQUAL");
+  return false;
 }
 
 /// Puts the default before \p Enabler, in place of the commands it came in.
@@ -26,7 +33,8 @@ static std::optional<Fix> moveBefore(const Command *Enabler, const Command &Set,
   bool IsConstant = llvm::all_of(Set.Arguments, [](const Argument &Each) {
     return !Each.constant().empty();
   });
-  bool StandsAlone = Guard ? !Guard->Parent && Guard->body().size() == 1 &&
+  bool StandsAlone = Guard ? !Guard->Parent && !Guard->hasKeyword("AND") &&
+                                 Guard->body().size() == 1 &&
                                  Guard->Next->Name == "endif"
                            : !Set.Parent;
   if (!Enabler || Enabler->Where.File != Set.Where.File || !IsConstant ||

@@ -81,6 +81,9 @@ Value Interpreter::glob(const Text &Pattern) {
   Values Matches;
   for (const std::string &Path : Files.glob(Absolute))
     Matches.push_back(Value::string(Path));
+  // Only one level of a recursive pattern is followed.
+  if (Pattern.str().contains("**"))
+    Matches.emplace_back();
   return Value::list(std::move(Matches));
 }
 
