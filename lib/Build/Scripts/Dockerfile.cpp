@@ -47,7 +47,8 @@ static void takeDocument(Instruction &Into, unsigned &Line) {
     return;
   bool IsScript = Before.trim() == "RUN";
   Into.Operands = Into.Operands.slice(Before) + Text(IsScript ? "" : "</");
-  while (Line < File.lineCount() && File.line(++Line).trim() != Marker) {
+  for (++Line; Line <= File.lineCount() && File.line(Line).trim() != Marker;
+       ++Line) {
     Into.Where.End = lineAt(File, Line).End;
     if (IsScript)
       Into.Operands += Text::typed(lineAt(File, Line)) + Text("\n");
