@@ -16,11 +16,25 @@ static StringRef consequence(ArchFlag::Syntax Form) {
   }
 }
 
+/// Whether the build may have asked if there is a GPU, and have another way.
+static bool mayFallBack(const Build &Project, const ArchFlag &Flag) {
+  if (Flag.Form == ArchFlag::Syntax::TorchList)
+    return Project.HasGuesses;
+  // FindCUDA's own detection, which nobody spells `native`, has a fallback.
+  Span Typed = Flag.Value.spelling();
+  auto Mentions = [&](StringRef Word) {
+    return Typed.File->contents().contains(Word);
+  };
+  return !Typed || (Project.HasGuesses &&
+                    (Mentions("nvidia-smi") || Mentions("try_run") ||
+                     Mentions("device_query") || Mentions("is_available")));
+}
+
 static void checkCompile(RuleContext &Context, const Build &Project,
                          const Compile &Step) {
   for (const ArchFlag &Flag : Step.Archs.Flags) {
     if (Flag.Kind != ArchFlag::Meaning::Native || Step.Lang != Language::Cuda ||
-        Step.Archs.MayHaveMore)
+        Step.Archs.MayHaveMore || mayFallBack(Project, Flag))
       continue;
     Finding Found{
         Project.StartedAt ? Project.StartedAt : Step.Where,
@@ -36,20 +50,20 @@ static void checkCompile(RuleContext &Context, const Build &Project,
 
 void checkArchNativeInContainer(RuleContext &Context) {
   for (const Build &Project : Context.Builds.Builds) {
-    // A script that asks whether there is a GPU may well have a fallback.
-    if (!Project.IsInImage ||
+!Project.IsInImage ||
+        (Project.System == BuildSystem::Python && Project.HasGuesses))    if (!Project.IsInImage ||
         (Project.System == BuildSystem::Python && Project.HasGuesses))
       continue;
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        for (const Compile &Step : Output->Compiles)
-          checkCompile(Context, Project, Step);
-    for (const Sighting &Seen : Project.Sightings)
-      if (Seen.Type == Sighting::Kind::GpuQuery)
-        Context.report({Seen.Where,
-                        "this asks for the GPU, but an image build has none, "
-                        "so there is no answer; pass the architectures with an "
-                        "ARG"});
+for (const Configuration &Variant : Project.Configurations)
+  for (const auto &Output : Variant.Targets)
+    for (const Compile &Step : Output->Compiles)
+      checkCompile(Context, Project, Step);
+for (const Sighting &Seen : Project.Sightings)
+  if (Seen.Type == Sighting::Kind::GpuQuery)
+    Context.report({Seen.Where,
+                    "this asks for the GPU, but an image build has none, "
+                    "so there is no answer; pass the architectures with an "
+                    "ARG"});
   }
 }
 

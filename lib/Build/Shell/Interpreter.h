@@ -46,7 +46,7 @@ public:
   /// is attributed to \p Where.
   Text capture(const Text &Source, Span Where);
 
-  /// The words that \p Source would give a program.
+  /// Splits at blanks alone, not at operators, and expands each word.
   std::vector<Text> expandArguments(const Text &Source);
 
   /// A measure of the work done so far.

@@ -179,9 +179,18 @@ Text Interpreter::substitute(const Text &Expression) {
 
 std::vector<Text> Interpreter::expandArguments(const Text &Source) {
   std::vector<Text> Words;
-  for (const Pipeline &Line : parseScript(Source).value_or(Script()))
-    llvm::append_range(Words, expandWords(Line.Commands.front().Words));
-  return Words;
+  StringRef Typed = Source.str();
+  Text::Cutter Scissors(Source);
+  for (size_t At = 0; At < Typed.size(); ++At) {
+    size_t Begin = At;
+    if (Typed[At] == '#')
+      Begin = At = std::min(Typed.find('\n', At), Typed.size());
+    while (At < Typed.size() && !llvm::isSpace(Typed[At]))
+      At = std::min(skipConstruct(Typed, At), Typed.size());
+    if (At > Begin)
+      Words.push_back(Scissors.take(Begin, At));
+  }
+  return expandWords(Words);
 }
 
 Text Interpreter::expandValue(const Text &Word) {
