@@ -50,20 +50,18 @@ static void checkCompile(RuleContext &Context, const Build &Project,
 
 void checkArchNativeInContainer(RuleContext &Context) {
   for (const Build &Project : Context.Builds.Builds) {
-!Project.IsInImage ||
-        (Project.System == BuildSystem::Python && Project.HasGuesses))    if (!Project.IsInImage ||
-        (Project.System == BuildSystem::Python && Project.HasGuesses))
+    if (!Project.IsInImage)
       continue;
-for (const Configuration &Variant : Project.Configurations)
-  for (const auto &Output : Variant.Targets)
-    for (const Compile &Step : Output->Compiles)
-      checkCompile(Context, Project, Step);
-for (const Sighting &Seen : Project.Sightings)
-  if (Seen.Type == Sighting::Kind::GpuQuery)
-    Context.report({Seen.Where,
-                    "this asks for the GPU, but an image build has none, "
-                    "so there is no answer; pass the architectures with an "
-                    "ARG"});
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        for (const Compile &Step : Output->Compiles)
+          checkCompile(Context, Project, Step);
+    for (const Sighting &Seen : Project.Sightings)
+      if (Seen.Type == Sighting::Kind::GpuQuery)
+        Context.report({Seen.Where,
+                        "this asks for the GPU, but an image build has none, "
+                        "so there is no answer; pass the architectures with an "
+                        "ARG"});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Analysis/Links.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint {
 
@@ -26,10 +27,12 @@ void checkLinkStubsAtRuntime(RuleContext &Context) {
 
   for (const Unit &Each : Context.Sources.Units) {
     for (const auto &[Name, Where] : Each.OpenedStubs) {
-      Finding Found{Where, Name +
-                               " is the name for linking, which may be missing "
-                               "or be the toolkit's stub; open " +
-                               Name + ".1, which the driver installs"};
+      Finding Found{
+          Where,
+          llvm::formatv(
+              "{0} is the name for linking, which may be missing or be the "
+              "toolkit's stub; open {0}.1, which the driver installs",
+              Name)};
       if (Where.text() == "\"" + Name + "\"")
         Found.Remedy = Fix{/*IsSafe=*/true,
                            "open the driver's own file",

@@ -298,10 +298,24 @@ private:
     Result.Aliases[Tokens[Alias.Name].Text] = Alias;
   }
 
+  /// `template class A<int>;` gives code to what has been defined of `A`.
+  void instantiate(const Head &Seen, uint32_t End) {
+    bool IsClass = Seen.Parameters == NoIndex;
+    StringRef Name =
+        IsClass ? lastName({Seen.Begin + 1, End}) : Tokens[Seen.Name].Text;
+    for (Definition &Each : Result.Definitions)
+      if (!Each.Head.IsLocal &&
+          (IsClass ? Each.Head.Class == Name
+                   : Each.Head.Name == Name && Each.Head.Class.empty()))
+        Each.Head.IsDiscardable = false;
+  }
+
   /// Takes in a declaration that ends in a semicolon.
   void declare(const Head &Seen, uint32_t End) {
     if (Seen.IsAlias)
       return declareAlias({Seen.Begin, End});
+    if (Tokens[Seen.Begin].is("template") && !Tokens[Seen.Begin + 1].is("<"))
+      instantiate(Seen, End);
     if (Seen.Parameters != NoIndex)
       return declareFunction(Seen, describe(Seen));
     if (Seen.TypeBody != NoIndex) {

@@ -5,7 +5,7 @@ namespace cudalint {
 static bool hasSpecifier(const TokenList &Tokens, const Definition &Defined,
                          StringRef Specifier) {
   for (uint32_t At = Defined.NameToken;
-       At-- && !Tokens[At].isAny({";", "{", "}"});)
+       At != NoIndex && !Tokens[At].isAny({";", "{", "}"}); --At)
     if (Tokens[At].is(Specifier))
       return true;
   return false;
