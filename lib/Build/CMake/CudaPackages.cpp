@@ -23,7 +23,7 @@ std::vector<std::string> toolkitTargetLibraries(StringRef Name) {
                          .Case("cusparse", "nvJitLink")
                          .Case("cusolver", "cublas cublasLt cusparse nvJitLink")
                          .Case("nvgraph", "curand cusolver cublas cusparse")
-                         .Cases({"nvrtc", "nvptxcompiler"}, "cuda")
+                         .Case("nvptxcompiler", "cuda")
                          .Default("");
   for (StringRef Each : llvm::split(Needed, ' '))
     if (!Each.empty())

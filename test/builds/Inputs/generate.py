@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 ARCHS = ["75", "80", "86", "89", "90"]
-LIBRARIES = ["cublas", "cufft", "curand", "nvrtc"]
+LIBRARIES = ["cublas", "cufft", "curand"]
 TARGETS = 25
 
 
