@@ -17,13 +17,15 @@ void checkArchNoPtx(RuleContext &Context) {
         (*std::ranges::find(Names, Highest, &ArchName::Value))->where();
     if (Context.hasReported(Where))
       continue;
-    Finding Found{Where,
-                  "the build holds no portable PTX, so GPU generations "
-                  "after sm_" +
-                      Highest.str() +
-                      " get \"no kernel image is available\"; add PTX for "
-                      "compute_" +
-                      Highest.plain().str()};
+    std::string WayOut =
+        Each.isSpecialized() || Each.isEmbeddedOnly()
+            ? "if the code is only for these GPUs, say so with NOLINT"
+            : "add PTX for compute_" + Highest.str();
+    Finding Found{Where, "the build holds no portable PTX, so GPU generations "
+                         "after sm_" +
+                             Highest.str() +
+                             " get \"no kernel image is available\"; " +
+                             WayOut};
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = addPtx(Each);
     Context.report(std::move(Found));

@@ -29,6 +29,18 @@ static bool isNotTheirChoice(const CudaCompiles &Compiles,
              });
 }
 
+/// Whether the build makes several files of GPU code from the source, for the
+/// program to choose among.
+static bool hasOtherImages(const CudaCompile &Each) {
+  return Each.Step.IsDeviceOnly &&
+         llvm::any_of(Each.In.Variant.Targets, [&](const auto &Output) {
+           return llvm::any_of(Output->Compiles, [&](const Compile &Other) {
+             return Other.IsDeviceOnly && Other.Sources == Each.Step.Sources &&
+                    Other.Archs != Each.archs();
+           });
+         });
+}
+
 static std::string describeGpu(Arch Gpu) {
   ArrayRef<StringRef> Cards = cardsOf(Gpu);
   return Gpu.dotted() + (Cards.empty() ? "" : " (" + Cards.front().str() + ")");
@@ -62,14 +74,14 @@ void checkArchUncovered(RuleContext &Context) {
   for (const CudaCompile &Each : Compiles.all()) {
     // Presets and scripts are a menu, with an entry for each machine.
     bool IsOneChoice = Each.In.Project.StartedAt && !Each.In.Project.IsInImage;
-    if (!Each.buildsKernels() || !Each.archs().isKnown() || IsOneChoice ||
-        Each.Step.IsDeviceOnly)
+    if (!Each.buildsKernels() || !Each.archs().isKnown() || IsOneChoice)
       continue;
     std::vector<Arch> Uncovered;
     std::vector<std::string> Names, WaysOut;
     for (Arch Gpu : Context.Options.Gpus) {
       const Toolkit *Nvcc = failingToolkit(Each, Gpu);
-      if (!Nvcc || isNotTheirChoice(Compiles, Each, Gpu))
+      if (!Nvcc || isNotTheirChoice(Compiles, Each, Gpu) ||
+          hasOtherImages(Each))
         continue;
       Uncovered.push_back(Gpu);
       Names.push_back(describeGpu(Gpu));

@@ -200,7 +200,8 @@ private:
   }
   void read(std::shared_ptr<const Function> &Value) {
     StringRef Bytes = readBytes();
-    if ((Value = Reader.FunctionOfHash.lookup(hashOf(Bytes))))
+    Value = Reader.FunctionOfHash.lookup(hashOf(Bytes));
+    if (Value)
       return;
     auto Fresh = std::make_shared<Function>();
     FactsDecoder Inner(Reader, Bytes);

@@ -1,5 +1,6 @@
 #include "OverrideFix.h"
 #include "Syntax.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
@@ -61,6 +62,26 @@ std::string linkArguments(const MakeTargetDetails &Link,
   return SearchPath.empty() ? Arguments : SearchPath + " " + Arguments;
 }
 
+/// Makes \p Arguments depend on a switch. Returns whether it could.
+static bool restrictTo(const Assumption &Switch, std::string &Arguments) {
+  bool IsAnyValue = StringRef(Switch.Value).contains(Text::UnknownChar);
+  auto IsWord = [](StringRef Word) {
+    return !Word.empty() && llvm::all_of(Word, [](char C) {
+      return llvm::isAlnum(C) || C == '_';
+    });
+  };
+  // A comma would end the argument of `if`.
+  if (Switch.Type != Assumption::Kind::Switch ||
+      StringRef(Arguments).contains(',') || !IsWord(Switch.Name) ||
+      (!IsAnyValue && !IsWord(Switch.Value)))
+    return false;
+  std::string Test = "$(" + Switch.Name + ")";
+  if (!IsAnyValue)
+    Test = "$(filter " + Switch.Value + "," + Test + ")";
+  Arguments = "$(if " + Test + "," + Arguments + ")";
+  return true;
+}
+
 /// A built-in rule has no recipe to edit, but takes LDLIBS after the objects.
 static Edit addToBuiltInRule(const Target &Output, StringRef Arguments) {
   const SourceFile &File = *Output.Where.File;
@@ -87,6 +108,10 @@ public:
     std::string Arguments = linkArguments(Link, Library, KeepIfUnused,
                                           "$(dir $(shell which nvcc))..");
     Fix Result{/*IsSafe=*/true, ("link " + Library.Title).str()};
+    // The build without the switch may be for a machine without the library.
+    if (In.Variant.Parent &&
+        In.Project.Configurations[*In.Variant.Parent].find(In.Output.Name))
+      Result.IsSafe = restrictTo(In.Variant.Assumptions.back(), Arguments);
     if (Link.CommandEnd)
       Result.Edits.push_back({Link.CommandEnd, " " + Arguments});
     else if (!Link.BuiltInRuleTarget.empty() &&

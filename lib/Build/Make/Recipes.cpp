@@ -248,8 +248,10 @@ static Span endOfCommand(const shell::Command &Command,
 static StringRef toolkitVariable(const Evaluator &Make) {
   for (StringRef Name :
        {"CUDA_HOME", "CUDA_PATH", "CUDA_DIR", "CUDA_ROOT", "CUDAPATH",
-        "CUDADIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH"})
-    if (Make.originOf(Name) == "file" && !Make.rawValueOf(Name).empty())
+        "CUDADIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH", "CUDA"})
+    // `CUDA` is as often a switch as a folder.
+    if (Make.originOf(Name) == "file" && !Make.rawValueOf(Name).empty() &&
+        (Name != "CUDA" || Make.rawValueOf(Name).str().starts_with("/")))
       return Name;
   return {};
 }

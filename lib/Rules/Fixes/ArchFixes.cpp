@@ -21,6 +21,26 @@ static std::optional<Fix> makeFix(const CudaCompile &Each, bool IsSafe,
              Editor->adviceAfterArchChange().str()};
 }
 
+/// Whether a compile that takes just one image, such as `-cubin`, has these
+/// literals too.
+static bool alsoMakesOneImage(const CudaCompile &Each) {
+  return llvm::any_of(Each.In.Variant.Targets, [&](const auto &Output) {
+    return llvm::any_of(Output->Compiles, [&](const Compile &Other) {
+      std::vector<const ArchName *> Names = Other.Archs.names();
+      return Other.IsDeviceOnly && Other.Archs.Flags.size() == 1 &&
+             llvm::any_of(Names, [&](const ArchName *Name) {
+               return Each.hasLiteral(Name->where());
+             });
+    });
+  });
+}
+
+static bool mayBeWidened(const CudaCompile &Each) {
+  // Code for `90a` need not compile for anything else.
+  return !Each.isSpecialized() && !Each.isEmbeddedOnly() &&
+         !alsoMakesOneImage(Each);
+}
+
 static bool acceptedByAll(const CudaCompile &Each, Arch Wanted) {
   return llvm::all_of(Each.toolkits(), [&](const Toolkit &Nvcc) {
     return Nvcc.accepts(Wanted);
@@ -62,8 +82,7 @@ static std::optional<Edit> addPtxTo(const ArchFlag &Flag) {
 }
 
 std::optional<Fix> addPtx(const CudaCompile &Each) {
-  // Code for `90a` need not compile for anything else.
-  if (Each.isSpecialized() || Each.isEmbeddedOnly())
+  if (!mayBeWidened(Each))
     return std::nullopt;
   const ArchFlag *Highest = nullptr;
   for (const ArchFlag &Flag : Each.archs().Flags)
@@ -156,8 +175,8 @@ static std::optional<Edit> useAllMajor(const CudaCompile &Each,
   std::optional<TypedArch> Typed = findTyped(Flag);
   if (Flag.Form == Syntax::TorchList || Flag.Form == Syntax::ClangOption)
     return std::nullopt;
-  if (!Editor || !Typed || Each.Step.IsDeviceOnly || Each.isSpecialized() ||
-      Each.isEmbeddedOnly() || !Each.toolkits().front().hasAllMajor() ||
+  if (!Editor || !Typed || Each.Step.IsDeviceOnly || !mayBeWidened(Each) ||
+      !Each.toolkits().front().hasAllMajor() ||
       !Editor->allowsAllMajor(Each.In, Flag))
     return std::nullopt;
   bool IsWholeValue =
@@ -248,7 +267,7 @@ std::optional<Fix> dropRejected(const CudaCompile &Each,
 }
 
 std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus) {
-  if (Each.isSpecialized() || Each.isEmbeddedOnly())
+  if (!mayBeWidened(Each))
     return std::nullopt;
   std::vector<Arch> Wanted;
   llvm::copy_if(Gpus, std::back_inserter(Wanted),

@@ -53,7 +53,7 @@ static std::string onOwnLines(const NewStatement &Added, const Style &Like,
     return Result;
   Result += (Like.BracesOnOwnLine ? Break : " ") + "{";
   for (const std::string &Line : Added.Body)
-    Result += Break + Like.Step + Line;
+    Result.append(Break).append(Like.Step).append(Line);
   return Result + Break + "}";
 }
 
