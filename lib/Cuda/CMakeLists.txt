@@ -1,7 +1,9 @@
 cudalint_add_library(cudalintCuda
+  ApiTables.cpp
   ArchFlags.cpp
   Architecture.cpp
   CompilerArguments.cpp
+  DeviceArchs.cpp
   Library.cpp
   Toolkit.cpp
   DEPENDS cudalintCore)

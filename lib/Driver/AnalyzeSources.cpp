@@ -30,6 +30,8 @@ public:
 private:
   void addLooseSources() {
     for (const std::string &Path : Inputs.Candidates) {
+      if (mayHoldCupyKernels(Files, Path))
+        Plan.addLooseFile(Path, Language::Cxx, Inputs.Nvcc);
       std::optional<Language> Lang = languageOfFile(Path);
       if (!Lang || Plan.Files.contains(Path))
         continue;
@@ -62,6 +64,8 @@ private:
         if (Use.IsWanted &&
             File.UnitOfFlags.try_emplace(Use.Flags, NoIndex).second)
           Job.Variants.push_back(Use.Flags);
+      if (File.Units.empty())
+        Job.Archs = File.defaultArchs();
       if (!Job.Variants.empty())
         Jobs.push_back(std::move(Job));
     }

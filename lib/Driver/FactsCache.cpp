@@ -62,6 +62,8 @@ FactsCache::~FactsCache() {
 std::string FactsCache::pathOf(const SourceJob &Job) const {
   std::string Key = Identity + '\0' + Job.Path;
   llvm::raw_string_ostream Out(Key);
+  for (Arch Target : Job.Archs)
+    Out << ' ' << Target.str();
   for (const SourceFlags *Flags : Job.Variants) {
     Out << '\0' << int(Flags->Lang) << ' ' << Flags->CudaVersion << ' '
         << Flags->Standard;

@@ -5,6 +5,7 @@
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Driver/Suppressions.h"
+#include "cudalint/Source/SourceAnalyzer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -37,7 +38,9 @@ public:
   }
 
   Error run() {
-    size_t Files = llvm::count_if(Selected.Wanted.keys(), isLintable);
+    size_t Files = llvm::count_if(Selected.Wanted.keys(), [&](StringRef Path) {
+      return isLintable(Path) || mayHoldCupyKernels(Project.Files, Path);
+    });
     if (!Files && Request.Command.empty())
       return Error::success();
     Result.Outcome.Files += Files;
@@ -170,7 +173,8 @@ private:
   void report(Finding Found) {
     Result.Fails |= Found.Level >= Chosen.FailOn.value_or(Severity::Warning);
     if (!Chosen.Toolkits && Result.Outcome.Remarks.empty() &&
-        (Found.Rule == "arch-unsupported" || Found.Rule == "arch-uncovered"))
+        (Found.Rule == "api-removed" || Found.Rule == "arch-unsupported" ||
+         Found.Rule == "arch-uncovered"))
       Result.Outcome.Remarks.push_back(
           "Linted for " + describeToolkits(ForBuilds.Toolkits) +
           ", the newest; --cuda-version chooses others.");

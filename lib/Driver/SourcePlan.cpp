@@ -1,4 +1,5 @@
 #include "SourcePlan.h"
+#include "cudalint/Cuda/DeviceArchs.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,6 +10,15 @@ const Unit *PlannedFile::unitOf(const SourceUse &Use) const {
   return Done == UnitOfFlags.end() || Done->second == NoIndex
              ? nullptr
              : &Units[Done->second];
+}
+
+std::vector<Arch> PlannedFile::defaultArchs() const {
+  std::set<Arch> Archs;
+  for (const SourceUse &Use : Uses)
+    if (Use.IsDefault && Use.Step && Use.Step->Lang == Language::Cuda)
+      for (Arch Each : devicePassesOf(Use.Step->Archs, Use.Variant->Toolkits))
+        Archs.insert(Each);
+  return {Archs.begin(), Archs.end()};
 }
 
 const SourceFlags *SourcePlan::flagsOf(const Compile &Step,

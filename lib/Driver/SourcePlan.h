@@ -30,6 +30,8 @@ struct PlannedFile {
 
   /// Null unless the file was analysed with just those flags.
   const Unit *unitOf(const SourceUse &Use) const;
+  /// What the default uses compile its device code for, ascending.
+  std::vector<Arch> defaultArchs() const;
 };
 
 class SourcePlan {

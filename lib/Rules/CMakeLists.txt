@@ -2,12 +2,14 @@ file(GLOB rules CONFIGURE_DEPENDS *.cpp)
 cudalint_add_library(cudalintRules
   ${rules}
   Analysis/CallGraph.cpp
+  Analysis/CompiledUnits.cpp
   Analysis/CudaCompiles.cpp
   Analysis/ErrorFlow.cpp
   Analysis/LaunchVerdicts.cpp
   Analysis/LibraryUses.cpp
   Analysis/Links.cpp
   Analysis/PrebuiltUses.cpp
+  Fixes/ApiFixes.cpp
   Fixes/ArchFixes.cpp
   Fixes/LaunchFixer.cpp
   Fixes/StatementInsertion.cpp

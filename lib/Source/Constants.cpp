@@ -54,6 +54,20 @@ static Value parseInteger(StringRef Literal) {
   return StringRef(Digits).getAsInteger(0, Result) ? Value() : Result;
 }
 
+/// Knows only the built-in types whose size is the same on every system.
+static Value sizeOfType(const TokenList &Tokens, Range Type) {
+  Type.Begin += Type.size() == 2 && Tokens[Type.Begin].is("unsigned");
+  if (Type.size() != 1)
+    return std::nullopt;
+  return llvm::StringSwitch<Value>(Tokens[Type.Begin].Text)
+      .Cases({"char", "int8_t", "uint8_t"}, 1)
+      .Cases({"short", "int16_t", "uint16_t", "half", "__half"}, 2)
+      .Cases({"int", "unsigned", "float", "int32_t", "uint32_t"}, 4)
+      .Cases({"double", "int64_t", "uint64_t", "float2", "int2"}, 8)
+      .Cases({"float4", "int4", "double2"}, 16)
+      .Default(std::nullopt);
+}
+
 namespace {
 
 class Evaluator {
@@ -94,6 +108,10 @@ private:
     Rest.Begin = Tokens.skip(At);
     if (Tok.Type == Token::Kind::Number)
       return parseInteger(Tok.Text);
+    if (Tok.is("sizeof") && Tokens.opens(At + 1, "(")) {
+      Rest.Begin = Tokens.skip(At + 1);
+      return sizeOfType(Tokens, Tokens.inside(At + 1));
+    }
     if (Tok.isAny({"true", "false"}))
       return Tok.is("true");
     if (Tokens.opens(At, "(") || Tokens.opens(At, "{"))

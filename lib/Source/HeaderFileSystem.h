@@ -23,6 +23,11 @@ public:
   /// The project file that the preprocessor knows as \p Path, or null.
   const SourceFile *projectFile(StringRef Path);
 
+  /// Whether the project has a file of this name in any folder.
+  bool hasFileNamed(StringRef Name) const {
+    return FilesByName.contains(Name.lower());
+  }
+
   /// Differs whenever what the preprocessor finds at \p Path does.
   uint64_t fingerprint(StringRef Path);
   /// The paths that were tried since the last call.

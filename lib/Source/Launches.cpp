@@ -2,6 +2,7 @@
 
 #include "BodyParser.h"
 #include "Constants.h"
+#include "Usage/LaunchShapes.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -111,6 +112,9 @@ uint32_t BodyParser::scanLaunch(uint32_t Open) {
                        [&](StringRef Name) { return constantValue(Name); }),
                    [](auto Size) { return !Size || *Size < 1; });
 
+  if (Flow.isReachable() && !Result.IsDeviceCode)
+    addLaunchShape(Context, {Begin, Open}, Made.Where,
+                   [&](StringRef Name) { return constantValue(Name); });
   Context.JudgedLaunches.insert(Open);
   Context.Facts.LaunchPositions.push_back({Made.Where, Open});
   Flow.add(FlowNode::Kind::Launch, Result.Launches.size());

@@ -70,7 +70,8 @@ public:
     PP->setPredefines(predefinedText(Flags));
   }
 
-  void lex(StringRef Path, const SourceFlags &Flags);
+  void lex(StringRef Path, const SourceFlags &Flags,
+           const SourceFile *Substitute);
 
   Span spelling(const Token &Tok) const override {
     return spanAt(Sources.getSpellingLoc(locationOf(Tok)));
@@ -317,16 +318,23 @@ void Run::append(const clang::Token &Lexed) {
   Tokens.push_back(Tok);
 }
 
-void Run::lex(StringRef Path, const SourceFlags &Flags) {
+void Run::lex(StringRef Path, const SourceFlags &Flags,
+              const SourceFile *Substitute) {
   clang::OptionalFileEntryRef Main = Files.getOptionalFileRef(Path);
   if (!Main) {
     Facts.Gaps.push_back({Path.str(), 1, "the preprocessor cannot open it"});
     return;
   }
+  if (Substitute)
+    Sources.overrideFileContents(
+        *Main, llvm::MemoryBufferRef(Substitute->contents(), Path));
   Sources.setMainFileID(Sources.createFileID(*Main, {}, clang::SrcMgr::C_User));
   setSearchPath(Path, Flags);
   PP->addPPCallbacks(std::make_unique<Watcher>(*this));
+  logDirectives(*PP, *this);
   PP->EnterMainSourceFile();
+  if (Substitute)
+    FileOfId[Sources.getMainFileID()] = Substitute;
   clang::Token Lexed;
   for (PP->Lex(Lexed); Lexed.isNot(clang::tok::eof); PP->Lex(Lexed)) {
     if (Tokens.size() == MaxTokens) {
@@ -348,9 +356,10 @@ Preprocessor::~Preprocessor() = default;
 HeaderFileSystem &Preprocessor::headers() { return *State->Headers; }
 
 std::unique_ptr<Preprocessed> Preprocessor::run(StringRef Path,
-                                                const SourceFlags &Flags) {
+                                                const SourceFlags &Flags,
+                                                const SourceFile *Substitute) {
   auto Result = std::make_unique<Run>(*State, Flags);
-  Result->lex(Path, Flags);
+  Result->lex(Path, Flags, Substitute);
   return Result;
 }
 

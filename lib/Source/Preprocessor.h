@@ -1,9 +1,10 @@
-// Runs Clang's preprocessor. Its source file is the only one that includes
+// Runs Clang's preprocessor. Only its source file and DirectiveLog.cpp include
 // Clang's headers.
 
 #ifndef CUDALINT_LIB_SOURCE_PREPROCESSOR_H
 #define CUDALINT_LIB_SOURCE_PREPROCESSOR_H
 
+#include "DirectiveLog.h"
 #include "Tokens.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 
@@ -22,6 +23,7 @@ public:
   std::vector<Unit::Declared> Expansions;
   /// Has what is known of files, macros and headers so far.
   Unit Facts;
+  DirectiveLog Directives;
 };
 
 class Preprocessor {
@@ -29,7 +31,9 @@ public:
   Preprocessor(FileStore &Files, ArrayRef<std::string> ProjectFiles);
   ~Preprocessor();
 
-  std::unique_ptr<Preprocessed> run(StringRef Path, const SourceFlags &Flags);
+  /// \p Substitute, if there is one, is read as if it were the file at \p Path.
+  std::unique_ptr<Preprocessed> run(StringRef Path, const SourceFlags &Flags,
+                                    const SourceFile *Substitute = nullptr);
 
   HeaderFileSystem &headers();
 

@@ -51,13 +51,41 @@ static void fields(auto &IO, Unit::Mention &Value) {
 static void fields(auto &IO, Gap &Value) {
   IO(Value.Path, Value.Line, Value.Reason);
 }
+static void fields(auto &IO, Arch &Value) { IO(Value.Number, Value.Suffix); }
+static void fields(auto &IO, RemovedUse &Value) {
+  IO(Value.Row, Value.Name, Value.Where, Value.Arguments, Value.Target);
+}
+static void fields(auto &IO, FeatureUse &Value) {
+  IO(Value.Row, Value.Name, Value.Target, Value.Where);
+}
+static void fields(auto &IO, LaunchShape &Value) {
+  IO(Value.Where, Value.Kernel, Value.Grid, Value.Block, Value.SharedBytes,
+     Value.MaxThreads, Value.Bounds, Value.MayOptIn, Value.IsOnDefaultStream,
+     Value.ArgumentCount, Value.LastArgument);
+}
+static void fields(auto &IO, DivergentBarrier &Value) {
+  IO(Value.Where, Value.Cause);
+}
+static void fields(auto &IO, SpaceMismatch &Value) {
+  IO(Value.Type, Value.Where, Value.Pointer, Value.IsOnDevice, Value.Origin,
+     Value.Direction, Value.RightDirection);
+}
+static void fields(auto &IO, RuntimeInclude &Value) {
+  IO(Value.Header, Value.Where, Value.Compiler);
+}
+static void fields(auto &IO, Usage &Value) {
+  IO(Value.NewestCuda, Value.OtherFiles, Value.Removed, Value.Features,
+     Value.ArchTestsInHost, Value.Launches, Value.SharedMemoryOptIns,
+     Value.Barriers, Value.Mismatches, Value.RuntimeIncludes, Value.CcclHeader,
+     Value.TorchHeader, Value.TorchStreamHeader, Value.HasLegacyCublas);
+}
 static void fields(auto &IO, Unit &Value) {
   // Files come first, because spans refer to them.
   IO(Value.Files, Value.Functions, Value.Bases, Value.Names,
      Value.LaunchPositions, Value.OpenedLibraries, Value.MissesProjectHeader,
      Value.IncludesPython, Value.Gaps);
   IO(Value.OpenedStubs, Value.ExternalDeviceCalls, Value.DeviceDefinitions,
-     Value.RocmHeaders);
+     Value.RocmHeaders, Value.Uses);
 }
 static void fields(auto &IO, SourceInput &Value) {
   IO(Value.Path, Value.Fingerprint);

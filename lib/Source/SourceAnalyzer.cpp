@@ -2,13 +2,17 @@
 #include "BodyParser.h"
 #include "HeaderFileSystem.h"
 #include "LinkFacts.h"
+#include "Usage/DevicePasses.h"
+#include "Usage/Finders.h"
 #include "cudalint/Cuda/Library.h"
 
 namespace cudalint {
 
 SourceAnalyzer::SourceAnalyzer(FileStore &Files,
                                ArrayRef<std::string> ProjectFiles)
-    : Frontend(std::make_unique<Preprocessor>(Files, ProjectFiles)) {}
+    : Files(Files),
+      Frontend(std::make_unique<Preprocessor>(Files, ProjectFiles)),
+      Passes(std::make_unique<DevicePasses>(*Frontend)) {}
 
 SourceAnalyzer::~SourceAnalyzer() = default;
 
@@ -32,7 +36,8 @@ static void scanLeftovers(UnitContext &Context) {
   }
 }
 
-static Unit extractFacts(Preprocessed &Source) {
+static Unit extractFacts(Preprocessed &Source,
+                         function_ref<void(const Code &, Unit &)> AddUsage) {
   TokenList Tokens(std::move(Source.Tokens));
   Declarations Declared = scanDeclarations(Tokens);
   Unit Facts = std::move(Source.Facts);
@@ -41,6 +46,7 @@ static Unit extractFacts(Preprocessed &Source) {
     BodyParser::parse(Context, Defined);
   scanLeftovers(Context);
   addLinkFacts(Tokens, Source, Declared, Facts);
+  AddUsage({Tokens, Source, Declared}, Facts);
   Facts.Bases = std::move(Declared.Bases);
 
   if (Facts.LaunchPositions.empty()) {
@@ -82,15 +88,28 @@ static bool givesSameTokens(const Preprocessed &Source, const SourceFlags &Used,
 SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
   SourceResult Result;
   Result.UnitOfVariant.assign(Job.Variants.size(), NoIndex);
+  if (mayHoldCupyKernels(Files, Job.Path)) {
+    Result.UnitOfVariant.assign(Job.Variants.size(), 0);
+    Result.Units.push_back(analyzeCupyFile(
+        *Files.read(Job.Path), {*Frontend, Job.Path, *Job.Variants.front()}));
+  }
   for (auto [Index, Flags] : llvm::enumerate(Job.Variants)) {
     if (Result.UnitOfVariant[Index] != NoIndex)
       continue;
     std::unique_ptr<Preprocessed> Source = Frontend->run(Job.Path, *Flags);
+    uint32_t &NewestCuda = Source->Facts.Uses.NewestCuda;
     for (auto [Other, UnitIndex] :
          llvm::zip(Job.Variants, Result.UnitOfVariant))
-      if (UnitIndex == NoIndex && givesSameTokens(*Source, *Flags, *Other))
+      if (UnitIndex == NoIndex && givesSameTokens(*Source, *Flags, *Other)) {
         UnitIndex = Result.Units.size();
-    Result.Units.push_back(extractFacts(*Source));
+        NewestCuda = std::max(NewestCuda, Other->CudaVersion);
+      }
+    Result.Units.push_back(
+        extractFacts(*Source, [&](const Code &Host, Unit &Facts) {
+          findHostUsage(Host, *Flags, Facts.Uses);
+          findNvrtcIncludes(Host, {*Frontend, Job.Path, *Flags}, Facts.Uses);
+          Passes->run(Host, Job, *Flags, Facts);
+        }));
   }
   Result.Inputs = Frontend->headers().takeInputs();
   return Result;

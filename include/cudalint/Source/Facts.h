@@ -5,6 +5,7 @@
 #define CUDALINT_SOURCE_FACTS_H
 
 #include "cudalint/Core/Finding.h"
+#include "cudalint/Source/Usage.h"
 #include <memory>
 
 namespace cudalint {
@@ -223,6 +224,7 @@ struct Unit {
   bool MissesProjectHeader = false;
   bool IncludesPython = false;
   std::vector<Gap> Gaps;
+  Usage Uses;
 
   /// Whether \p Id is declared before every expansion of the launch.
   bool isVisibleAt(NameId Id, Span LaunchWhere) const;

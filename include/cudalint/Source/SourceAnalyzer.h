@@ -27,6 +27,8 @@ struct SourceFlags {
 struct SourceJob {
   std::string Path;
   std::vector<const SourceFlags *> Variants;
+  /// The architectures that its device code is compiled for, ascending.
+  std::vector<Arch> Archs;
 };
 
 /// A path that the preprocessor tried, whether or not it found anything.
@@ -44,6 +46,11 @@ struct SourceResult {
   std::vector<uint32_t> UnitOfVariant;
 };
 
+/// Whether \p Path is a Python file that may hand a kernel to NVRTC. A job may
+/// name such a file.
+bool mayHoldCupyKernels(FileStore &Files, StringRef Path);
+
+class DevicePasses;
 class Preprocessor;
 
 /// Reads only the project's own files. Toolkit headers are replaced by their
@@ -61,7 +68,9 @@ public:
   bool isUnchanged(const SourceInput &Input);
 
 private:
+  FileStore &Files;
   std::unique_ptr<Preprocessor> Frontend;
+  std::unique_ptr<DevicePasses> Passes;
 };
 
 } // namespace cudalint

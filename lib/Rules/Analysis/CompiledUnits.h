@@ -1,0 +1,31 @@
+// Pairs each compile with the units that were analysed with just its flags.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_COMPILEDUNITS_H
+#define CUDALINT_LIB_RULES_ANALYSIS_COMPILEDUNITS_H
+
+#include "RuleContext.h"
+#include "cudalint/Build/BuildEditor.h"
+
+namespace cudalint {
+
+struct CompiledUnit {
+  TargetInBuild In;
+  const Compile &Step;
+  const Unit &Facts;
+};
+
+class CompiledUnits {
+public:
+  explicit CompiledUnits(RuleContext &Context);
+
+  /// Each file as the first configuration of each build has it. Under later
+  /// switches, a compile may only have been given a unit like its own.
+  ArrayRef<CompiledUnit> all() const { return Units; }
+
+private:
+  std::vector<CompiledUnit> Units;
+};
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,55 @@
+// The conditions and the foreign includes that a preprocessor run has met.
+
+#ifndef CUDALINT_LIB_SOURCE_DIRECTIVELOG_H
+#define CUDALINT_LIB_SOURCE_DIRECTIVELOG_H
+
+#include "Tokens.h"
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace cudalint {
+
+class Preprocessed;
+
+/// An `#if` or an `#elif`, which bears on all up to its `#endif`.
+struct Guard {
+  /// The rest of the directive after its name.
+  Span Test;
+  StringRef Directive;
+  uint32_t EndOffset = 0;
+  Range Tokens;
+  uint32_t Enclosing = NoIndex;
+  /// It tests a macro that the block goes on to define.
+  bool IsIncludeGuard = false;
+  /// A header that was not read could turn it the other way.
+  bool IsDoubtful = false;
+};
+
+/// An `#include` of something that is not in the project.
+struct ForeignInclude {
+  /// The header's name, without its delimiters.
+  Span Where;
+  uint32_t Enclosing = NoIndex;
+};
+
+struct DirectiveLog {
+  std::vector<Guard> Guards;
+  std::vector<ForeignInclude> Includes;
+
+  bool isUnder(const ForeignInclude &Include,
+               function_ref<bool(const Guard &)> Matches) const;
+  /// Whether a doubtful guard is around the token, or around its spelling.
+  bool isDoubtful(uint32_t At, Span Spelling) const;
+};
+
+/// Fills Result.Directives while \p PP runs.
+void logDirectives(clang::Preprocessor &PP, Preprocessed &Result);
+
+/// Calls \p Visit with each run of letters, digits and underscores.
+void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,128 @@
+#include "Usage/Reachability.h"
+#include "Constants.h"
+
+namespace cudalint {
+namespace {
+
+class Walker {
+public:
+  using Visitor = function_ref<void(const Definition &, uint32_t)>;
+
+  Walker(const Code &In, Visitor Visit)
+      : In(In), Tokens(In.Tokens), Visit(Visit) {}
+
+  void run() {
+    for (const Definition &Each : In.Declared.Definitions) {
+      if (Each.Body == NoIndex)
+        continue;
+      auto [Entry, IsNew] = ByName.try_emplace(Each.Head.Name, &Each);
+      if (!IsNew)
+        Entry->second = nullptr;
+      if (!Each.Head.IsDiscardable &&
+          (!Each.Head.IsDeviceCode || isKernel(Each)))
+        reach(Each, Each.Head.IsDeviceCode);
+    }
+    while (!Pending.empty()) {
+      auto [Function, IsOnDevice] = Pending.pop_back_val();
+      walk(*Function, IsOnDevice);
+    }
+  }
+
+private:
+  bool isKernel(const Definition &Function) const {
+    return Tokens.mentions(In.headOf(Function.NameToken), "__global__");
+  }
+
+  void reach(const Definition &Function, bool IsOnDevice) {
+    if (Reached.insert({&Function, IsOnDevice}).second)
+      Pending.emplace_back(&Function, IsOnDevice);
+  }
+
+  /// Whether the compiler may be able to decide the test.
+  bool mayBeFolded(const Definition &Function, Range Test) const {
+    bool HasVariable = false;
+    for (uint32_t At = Test.Begin; At < Test.End; ++At) {
+      if (!Tokens[At].isWord() || In.isMember(At))
+        continue;
+      if (Tokens[At].isAny({"threadIdx", "blockIdx", "blockDim", "gridDim"})) {
+        HasVariable = true;
+        continue;
+      }
+      std::optional<Declarator> Local = In.localDeclarationOf(At);
+      if (!Local || Tokens.mentions(Local->Type, "constexpr"))
+        return true;
+      // An inlined function's parameter may be a constant, like a local.
+      bool IsParameter = Local->Name < Function.Body;
+      if (IsParameter ? Function.Head.IsDeviceCode && !isKernel(Function)
+                      : isConstant(Local->Initializer))
+        return true;
+      HasVariable = true;
+    }
+    return !HasVariable;
+  }
+
+  bool isConstant(Range Value) const {
+    return Tokens.mentions(Value, "::") || Tokens.mentions(Value, "sizeof") ||
+           evaluateConstant(Tokens, Value, [](StringRef) { return Range(); });
+  }
+
+  /// The index after what starts at \p At, if that may get no code.
+  uint32_t skipUncertain(const Definition &Function, uint32_t At,
+                         bool IsOnDevice) const {
+    if (std::optional<IfStatement> If = In.ifAt(At)) {
+      // A host function instantiates the kernels of both sides of a plain `if`.
+      if (Tokens[At + 1].is("constexpr") ||
+          (IsOnDevice && mayBeFolded(Function, If->Test)))
+        return If->End;
+    } else if (IsOnDevice && Tokens[At].is("switch")) {
+      return In.skipStatement(At);
+    } else if (IsOnDevice && isAllCapitals(Tokens[At].Text) &&
+               Tokens.opens(At + 1, "(")) {
+      return Tokens.skip(At + 1);
+    }
+    return NoIndex;
+  }
+
+  void followCall(uint32_t At, bool IsOnDevice) {
+    if (In.isMember(At) || !Tokens[At + 1].isAny({"(", "<", "<<"}))
+      return;
+    const Definition *Callee = ByName.lookup(Tokens[At].Text);
+    if (Callee &&
+        (Callee->Head.Class.empty() || Tokens[At - 2].is(Callee->Head.Class)))
+      reach(*Callee, IsOnDevice || Callee->Head.IsDeviceCode);
+  }
+
+  void walk(const Definition &Function, bool IsOnDevice) {
+    Range Body = Tokens.inside(Function.Body);
+    for (uint32_t At = Body.Begin; At < Body.End; ++At) {
+      if (!Tokens[At].isWord())
+        continue;
+      if (uint32_t After = skipUncertain(Function, At, IsOnDevice);
+          After != NoIndex) {
+        At = After - 1;
+        continue;
+      }
+      followCall(At, IsOnDevice);
+      if (IsOnDevice)
+        Visit(Function, At);
+    }
+  }
+
+  const Code &In;
+  const TokenList &Tokens;
+  Visitor Visit;
+  /// Null for a name with overloads.
+  llvm::DenseMap<StringRef, const Definition *> ByName;
+  llvm::DenseSet<std::pair<const Definition *, unsigned>> Reached;
+  SmallVector<std::pair<const Definition *, bool>> Pending;
+};
+
+} // namespace
+
+void forEachCompiledDeviceWord(
+    const Code &Device,
+    function_ref<void(const Definition &, uint32_t)> Visit) {
+  Walker(Device, Visit).run();
+}
+
+} // namespace cudalint

@@ -1,0 +1,134 @@
+// Uses of what some toolkit no longer has. The rule decides which of them
+// matter for the toolkits linted for.
+
+#include "Constants.h"
+#include "Usage/Finders.h"
+#include "Usage/InlinePtx.h"
+#include "cudalint/Cuda/ApiTables.h"
+#include "llvm/ADT/Sequence.h"
+
+namespace cudalint {
+
+using Kind = RemovedApi::Kind;
+
+static bool isInteger(const Code &In, Range Argument) {
+  if (evaluateConstant(In.Tokens, Argument, [](StringRef) { return Range(); }))
+    return true;
+  uint32_t Last = Argument.End - 1;
+  if (Argument.empty() || !In.Tokens[Last].isWord())
+    return false;
+  std::optional<Declarator> Variable = In.declarationOf(Last);
+  return In.Tokens[Last].is("cudaCpuDeviceId") ||
+         (Variable &&
+          In.hasType(*Variable, {"int", "unsigned", "int32_t", "CUdevice"}));
+}
+
+static bool hasOldSignature(const Code &In, uint32_t At, StringRef Old) {
+  SmallVector<Range> Arguments = In.argumentsOf(At);
+  if (Arguments.size() != Old.size())
+    return false;
+  return llvm::all_of(llvm::seq(Old.size()), [&](size_t Index) {
+    return !In.Tokens.mentions(Arguments[Index], "...") &&
+           (Old[Index] != 'i' || isInteger(In, Arguments[Index]));
+  });
+}
+
+/// Whether the object before the `.` or `->` at \p Access is a cudaDeviceProp.
+static bool isDeviceProperties(const Code &In, uint32_t Access) {
+  const TokenList &Tokens = In.Tokens;
+  uint32_t Object = Access - 1;
+  while (Tokens[Object].is("]") && Tokens[Object].Partner != NoIndex)
+    Object = Tokens[Object].Partner - 1;
+  std::optional<Declarator> Variable = In.declarationOf(Object);
+  return Variable && In.hasType(*Variable, {"cudaDeviceProp"}) &&
+         !In.declares("cudaDeviceProp");
+}
+
+static bool declaresReference(const Code &In, uint32_t At) {
+  uint32_t After = In.Tokens.skipTemplateArguments(At + 1, false);
+  return After != NoIndex && In.Tokens[After].isWord() && !In.functionAt(At) &&
+         !In.Tokens[At - 1].is("::") &&
+         !In.Declared.Classes.contains(In.Tokens[At].Text) &&
+         !In.Declared.Aliases.contains(In.Tokens[At].Text);
+}
+
+static bool isUse(const Code &In, uint32_t At, const RemovedApi &Row) {
+  if (Row.Type == Kind::Field)
+    return In.isMember(At) && isDeviceProperties(In, At - 1);
+  if (Row.Type == Kind::Template)
+    return declaresReference(In, At);
+  if (In.isMember(At) || In.declares(In.Tokens[At].Text) ||
+      (In.Tokens[At - 1].is("::") && In.Tokens[At - 2].isWord() &&
+       !isSyntaxKeyword(In.Tokens[At - 2].Text)))
+    return false;
+  if (Row.Type == Kind::Signature)
+    return hasOldSignature(In, At, Row.Arguments);
+  return Row.Type == Kind::Name ||
+         (Row.Type == Kind::Warp && !In.argumentsOf(At).empty());
+}
+
+static RemovedUse describeUse(const Code &In, uint32_t At, unsigned Row) {
+  RemovedUse Use{Row, In.Tokens[At].Text.str(), In.spelling(At)};
+  if (!Use.Where)
+    Use.Where = In.place(At);
+  for (Range Argument : In.argumentsOf(At))
+    Use.Arguments.push_back(In.spellingBeside(At, Argument));
+  if (llvm::is_contained(Use.Arguments, Span()))
+    Use.Arguments.clear();
+  return Use;
+}
+
+static void findRemovedHeaders(const DirectiveLog &Log, Usage &Uses) {
+  for (const ForeignInclude &Include : Log.Includes)
+    for (unsigned Row : removedApisNamed(Include.Where.text()))
+      if (removedApis()[Row].Type == Kind::Header &&
+          !Log.isUnder(Include, std::mem_fn(&Guard::IsDoubtful)))
+        Uses.Removed.push_back(
+            {Row, Include.Where.text().str(), Include.Where});
+}
+
+void findRemovedApis(const Code &Host, Usage &Uses) {
+  findRemovedHeaders(Host.Source.Directives, Uses);
+  for (uint32_t At = 0; At < Host.Tokens.size(); ++At) {
+    const Token &Word = Host.Tokens[At];
+    if (!Word.isWord() || Word.Text.size() < StringRef("texture").size())
+      continue;
+    for (unsigned Row : removedApisNamed(Word.Text))
+      if (!removedApis()[Row].isWarpOperation() &&
+          isUse(Host, At, removedApis()[Row]) && !Host.isDoubtful(At))
+        Uses.Removed.push_back(describeUse(Host, At, Row));
+  }
+}
+
+/// Only the assembler rejects votes and PTX, and it never sees an inline
+/// function that nothing calls.
+static bool mayGetCode(const Code &In, uint32_t At) {
+  const Definition *Function = In.functionAt(At);
+  if (!Function || !Function->Head.IsDiscardable)
+    return true;
+  return In.Tokens.mentions({In.Tokens.skip(Function->Body), In.Tokens.size()},
+                            Function->Head.Name);
+}
+
+void findWarpOperations(const Code &Device, Arch Target, Usage &Uses) {
+  auto Add = [&](uint32_t At, RemovedUse Use) {
+    Use.Target = Target.Number;
+    if (!Device.isDoubtful(At) &&
+        (Use.Name.starts_with("__shfl") || mayGetCode(Device, At)))
+      Uses.Removed.push_back(std::move(Use));
+  };
+  for (uint32_t At = 0; At < Device.Tokens.size(); ++At) {
+    if (!Device.Tokens[At].isWord())
+      continue;
+    for (unsigned Row : removedApisNamed(Device.Tokens[At].Text))
+      if (removedApis()[Row].Type == Kind::Warp &&
+          isUse(Device, At, removedApis()[Row]))
+        Add(At, describeUse(Device, At, Row));
+    for (const PtxInstruction &Each : instructionsAt(Device, At))
+      for (unsigned Row : removedApisNamed(Each.mnemonic()))
+        if (removedApis()[Row].Type == Kind::Ptx && !Each.hasModifier("sync"))
+          Add(Each.Token, {Row, Each.Opcode, Each.Where});
+  }
+}
+
+} // namespace cudalint
