@@ -23,6 +23,8 @@ from pathlib import Path
 
 FAULTS_PER_RULE = 10
 SOURCES = (".cu", ".cuh", ".cpp", ".c")
+BUILD_FILES = ("Makefile", "CMakeLists.txt")
+CCCL = r"#include <(thrust|cub)/|#include <cooperative_groups.h>"
 COMMENTS = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
 LAUNCH = r"^[ \t]*\w+<<<[^\n]*\);[ \t]*$"
 
@@ -40,8 +42,9 @@ class Mutation:
 
 MUTATIONS = {
     "api-needs-newer-standard": [
-        Mutation(r"(-std=c\+\+|CUDA_STANDARD |cuda_std_)17", r"\g<1>14", ("Makefile", "CMakeLists.txt"),
-                 r"#include <(thrust|cub)/")],
+        Mutation(r"(-std=c\+\+|CUDA_STANDARD )17", r"\g<1>14", BUILD_FILES, CCCL),
+        Mutation(r"target_compile_features\((\w+) .*cuda_std_17\)",
+                 r"set_target_properties(\1 PROPERTIES CUDA_STANDARD 14)", BUILD_FILES, CCCL)],
     "api-removed": [
         Mutation(r"\bcudaDeviceSynchronize\(", "cudaThreadSynchronize("),
         Mutation(r"\.multiProcessorCount\b", ".clockRate"),
