@@ -26,6 +26,8 @@ static bool isHostOnly(const Code &In, const Definition &Function,
   Range Head = In.headOf(Function.NameToken);
   for (uint32_t At = 0; At <= Function.NameToken; ++At)
     if (Tokens[At].is(Tokens[Function.NameToken].Text) && !In.functionAt(At) &&
+        (At == Function.NameToken ||
+         !Tokens.mentions(In.headOf(At), "__global__")) &&
         mayRunOnDevice(In, In.headOf(At)))
       return false;
   return llvm::none_of(In.Source.Directives.Guards, [&](const Guard &Each) {

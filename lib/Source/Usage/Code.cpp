@@ -128,9 +128,17 @@ std::optional<Declarator> Code::declarationOf(uint32_t At) const {
   if (std::optional<Declarator> Local = localDeclarationOf(At))
     return Local;
   auto Found = Declared.Variables.find(Tokens[At].Text);
-  if (Found == Declared.Variables.end() || Found->second.size() != 1)
+  if (Found == Declared.Variables.end())
     return std::nullopt;
-  return Found->second.front().Syntax;
+  // A global may be declared before it is defined.
+  bool IsOneVariable =
+      Found->second.size() == 1 ||
+      llvm::all_of(llvm::drop_end(Found->second), [&](const auto &Each) {
+        return Tokens.mentions(Each.Syntax.Type, "extern") &&
+               Found->second.back().Class.empty();
+      });
+  return IsOneVariable ? std::optional(Found->second.back().Syntax)
+                       : std::nullopt;
 }
 
 bool Code::hasType(const Declarator &Variable,

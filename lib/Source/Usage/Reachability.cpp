@@ -18,8 +18,8 @@ public:
       auto [Entry, IsNew] = ByName.try_emplace(Each.Head.Name, &Each);
       if (!IsNew)
         Entry->second = nullptr;
-      if (!Each.Head.IsDiscardable &&
-          (!Each.Head.IsDeviceCode || isKernel(Each)))
+      if (Each.Head.IsDeviceCode ? isEmittedKernel(Each)
+                                 : !Each.Head.IsDiscardable)
         reach(Each, Each.Head.IsDeviceCode);
     }
     while (!Pending.empty()) {
@@ -31,6 +31,14 @@ public:
 private:
   bool isKernel(const Definition &Function) const {
     return Tokens.mentions(In.headOf(Function.NameToken), "__global__");
+  }
+
+  bool isEmittedKernel(const Definition &Function) const {
+    if (!isKernel(Function) || !Function.Head.IsDiscardable)
+      return isKernel(Function);
+    // One with internal linkage needs no more than a use.
+    return !Tokens.mentions(In.headOf(Function.NameToken), "template") &&
+           Tokens.mentions({Function.Body, Tokens.size()}, Function.Head.Name);
   }
 
   void reach(const Definition &Function, bool IsOnDevice) {
