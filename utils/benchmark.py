@@ -67,7 +67,7 @@ class Editor:
     def __init__(self, command: list[str], source: Path) -> None:
         self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.uri, self.text, self.version = source.as_uri(), source.read_text(), 1
-        start = {"processId": None, "rootUri": None, "capabilities": {}}
+        start: dict[str, object] = {"processId": None, "rootUri": None, "capabilities": {}}
         self.send({"id": 1, "method": "initialize", "params": start})
         document = {"uri": self.uri, "languageId": "cuda", "version": 1, "text": self.text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})

@@ -20,7 +20,7 @@ SUFFIXES = re.compile(r"(_v\d+)?(_64|_ptsz|_ptds)?$")
 
 
 def exported(library: Path) -> list[str]:
-    command = ["nm", "-D", "--defined-only", "--format=just-symbols", library]
+    command = ["nm", "-D", "--defined-only", "--format=just-symbols", str(library)]
     listing = subprocess.run(command, capture_output=True, text=True, check=False)
     return [symbol.partition("@")[0] for symbol in listing.stdout.split()]
 
