@@ -17,7 +17,7 @@ __global__ void saxpy(float a, const float *x, float *y) { y[threadIdx.x] += a *
 
 int main() {
   int driver = 0;
-  cuDriverGetVersion(&driver);
+  if (cuDriverGetVersion(&driver) != CUDA_SUCCESS) return 1;
 
   float *x, *y, first;
   CHECK(cudaMalloc(&x, 256 * sizeof(float)));

@@ -59,7 +59,7 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
   Outcome.FixesApplied = FixCount;
   Outcome.FilesFixed = Result.Files.size();
   for (const std::string &Step : Advice)
-    Outcome.Remarks.push_back("Next: " + Step + ".");
+    Outcome.Remarks.push_back("Note: " + Step + ".");
   return Result;
 }
 

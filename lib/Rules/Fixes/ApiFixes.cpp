@@ -23,7 +23,7 @@ static Fix changeArguments(const RemovedUse &Use, const RemovedApi &Row) {
   Fix Remedy{false,
              "pass the new arguments",
              {},
-             "The changed calls no longer compile with older toolkits."};
+             "the changed calls no longer compile with older toolkits"};
   Span Last;
   for (StringRef Argument : llvm::split(Row.Replacement, ", ")) {
     if (Argument.front() != '$' && Argument.front() != '@') {
