@@ -64,10 +64,11 @@ def peak_memory(work: Callable[[], object], interval: float) -> int:
 class Editor:
     """Just enough of a client for `cudalint lsp`."""
 
-    def __init__(self, command: list[str], source: Path) -> None:
+    def __init__(self, command: list[str], project: Path, source: Path) -> None:
         self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.uri, self.text, self.version = source.as_uri(), source.read_text(), 1
-        start: dict[str, object] = {"processId": None, "rootUri": None, "capabilities": {}}
+        start: dict[str, object] = {"processId": None, "capabilities": {}}
+        start["rootUri"] = project.as_uri()
         self.send({"id": 1, "method": "initialize", "params": start})
         document = {"uri": self.uri, "languageId": "cuda", "version": 1, "text": self.text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
@@ -103,7 +104,7 @@ class Benchmark:
         self.options, self.scratch = options, scratch
         self.tool = str(options.cudalint.resolve())
         self.project = Path(shutil.copytree(options.project, scratch / "one", symlinks=True))
-        self.sources = sorted(self.project.rglob("*.cu"), key=lambda path: path.stat().st_size)
+        self.sources = sorted(self.project.rglob("*.cu"))
         os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
 
     def tidy(self, source: Path) -> None:
@@ -114,8 +115,10 @@ class Benchmark:
         run([self.options.clang_tidy, check, str(source), "--", *flags], self.project)
 
     def tidy_all(self) -> None:
+        """Leaves the sources sorted by the time that they took."""
         with ThreadPoolExecutor(self.options.jobs) as pool:
-            list(pool.map(self.tidy, self.sources))
+            times = list(pool.map(lambda path: seconds(lambda: self.tidy(path), 1), self.sources))
+        self.sources = [path for _, path in sorted(zip(times, self.sources, strict=True))]
 
     def lint(self, folder: Path, *more: str) -> None:
         run([self.tool, f"-j{self.options.jobs}", *more], folder)
@@ -142,7 +145,7 @@ class Benchmark:
             self.lint(self.project, str(source))
 
         compare(f"hook on {source.name}", baseline, seconds(hook))
-        editor = Editor([self.tool, "lsp"], source)
+        editor = Editor([self.tool, "lsp"], self.project, source)
         compare("lsp, an edit to its diagnostics", baseline, seconds(editor.edit))
         editor.server.kill()
 
@@ -171,7 +174,7 @@ class Benchmark:
 
 
 def compare(label: str, baseline: float, own: float) -> None:
-    print(f"{label}: {own:.3f} s against {baseline:.2f} s, {baseline / own:.0f} times faster")
+    print(f"{label}: {own:.3f} s against {baseline:.2f} s, {baseline / own:.1f} times faster")
 
 
 def main() -> None:

@@ -24,16 +24,18 @@ Mentions findMentions(const SourceFile &File) {
   while (!Rest.empty()) {
     size_t Length = 1;
     if (isWordChar(Rest[0])) {
-      StringRef Word = Rest.take_while(isWordChar);
+      StringRef Word = Rest.take_front(
+          llvm::find_if_not(Rest, [](char C) { return isWordChar(C); }) -
+          Rest.begin());
       Length = Word.size();
-      bool MayBeCuda = Word[0] == 'c' || Word[0] == 'n';
+      bool MayBeCuda = Word.starts_with("cu") || Word.starts_with("nv") ||
+                       Word.starts_with("nccl");
       if (const CudaLibrary *Library =
               MayBeCuda ? libraryOfFunction(Word) : nullptr) {
         Found.Libraries |= 1U << Library->Index;
         NoteLine();
-      } else if (StringRef Name = Rest.drop_front(Length).ltrim(" \t");
-                 Word == "include" &&
-                 (Name.consume_front("\"") || Name.consume_front("<"))) {
+      } else if (Word == "include") {
+        StringRef Name = Rest.drop_front(Length).ltrim(" \t").substr(1);
         Name = Name.substr(0, Name.find_first_of("\">\n"));
         Found.Includes.push_back(Name.substr(Name.find_last_of("/\\") + 1));
       }

@@ -68,14 +68,20 @@ std::optional<Text> GoalWalker::locate(const Text &Name) const {
   return Target ? std::optional(Name) : std::nullopt;
 }
 
-void GoalWalker::addPrerequisites(Job &Target, const Match &From) {
-  Text List = From.Body->Prerequisites;
+void GoalWalker::addPrerequisites(Job &Target, const Match &From,
+                                  bool OnlyOwn) {
+  // After the last pattern often comes a long list of headers for every target.
+  const Text &All = From.Body->Prerequisites;
+  size_t OwnEnd = All.str().find_first_of(" \t", All.str().rfind('%'));
+  Text List = All.slice(0, OwnEnd);
   if (!From.Stem.empty())
     List = mapWords(List, [&](const Text &Word) {
       return Word.str().contains('%')
                  ? From.Folder + fillPattern(Word, From.Stem)
                  : Word;
     });
+  if (!OnlyOwn || From.Body->ExpandsAgain)
+    List += All.slice(OwnEnd);
   if (From.Body->ExpandsAgain) {
     const Job *Outer = Make.enter(&Target);
     List = Make.expand(parseExpr(List));
@@ -131,7 +137,8 @@ bool GoalWalker::canUse(const Match &Candidate, const Job &Target,
                         bool MayChain) {
   Job Trial{Target.Name, Candidate.Folder + Candidate.Stem};
   Trial.Scopes = Target.Scopes;
-  addPrerequisites(Trial, Candidate);
+  addPrerequisites(Trial, Candidate,
+                   HasSharedPrerequisites.contains(Candidate.Body));
   Chain.push_back(Candidate.Body);
   bool IsUsable = llvm::all_of(Trial.Prerequisites, [&](const Text &Name) {
     if (locate(Name) ||
@@ -145,6 +152,8 @@ bool GoalWalker::canUse(const Match &Candidate, const Job &Target,
                         findImplicitRule({Name}, /*IsIntermediate=*/true));
   });
   Chain.pop_back();
+  if (IsUsable && !MayChain)
+    HasSharedPrerequisites.insert(Candidate.Body);
   return IsUsable;
 }
 

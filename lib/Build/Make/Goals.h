@@ -41,7 +41,8 @@ private:
 
   void update(const Text &Name, const Job *Parent);
   void runRules(Job Target, ArrayRef<const Rule *> Rules);
-  void addPrerequisites(Job &Target, const Match &From);
+  /// With \p OnlyOwn, may leave out those that do not depend on the stem.
+  void addPrerequisites(Job &Target, const Match &From, bool OnlyOwn = false);
   std::optional<Match> findImplicitRule(const Job &Target, bool IsIntermediate);
   std::vector<Match> matchingRules(const Text &Name, bool IsIntermediate) const;
   bool canUse(const Match &Candidate, const Job &Target, bool MayChain);
@@ -53,6 +54,8 @@ private:
   unsigned GoalCount = 0;
   /// The pattern rules of the chain that is being tried.
   SmallVector<const Rule *> Chain;
+  /// The pattern rules whose prerequisites without a stem are known to exist.
+  std::set<const Rule *> HasSharedPrerequisites;
 };
 
 } // namespace cudalint::make

@@ -23,6 +23,24 @@ CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units) {
       Bases[Relation.Derived].insert(Relation.Base);
   }
   groupByLink(Context);
+  for (const auto &[Each, Links] : LinksOf) {
+    for (const auto &Body : Each->Functions) {
+      auto &[First, Last] =
+          LinkRangeOf.try_emplace(Body.get(), Links.front(), Links.back())
+              .first->second;
+      First = std::min(First, Links.front());
+      Last = std::max(Last, Links.back());
+    }
+  }
+}
+
+/// A quick first test, for projects of many programs that share names.
+bool CallGraph::mayBeLinked(const Unit &In, const Function &Callee) const {
+  auto Own = LinksOf.find(&In);
+  auto Theirs = LinkRangeOf.find(&Callee);
+  return Own != LinksOf.end() && Theirs != LinkRangeOf.end() &&
+         Own->second.front() <= Theirs->second.second &&
+         Theirs->second.first <= Own->second.back();
 }
 
 void CallGraph::index(const Function &Body) {
@@ -185,9 +203,12 @@ CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
                            llvm::is_contained(From.In->Files, Each->Where.File);
     if (Each->IsLocal || IsItsOwnVariant)
       continue;
-    const auto *Partner = llvm::find_if(Holders, [&](const Unit *Holder) {
-      return areLinked(*From.In, *Holder);
-    });
+
+    const auto *Partner = !mayBeLinked(*From.In, *Each)
+                              ? Holders.end()
+                              : llvm::find_if(Holders, [&](const Unit *Holder) {
+                                  return areLinked(*From.In, *Holder);
+                                });
     if (Partner != Holders.end())
       Linked.push_back({*Partner, Each});
     else

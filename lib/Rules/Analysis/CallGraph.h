@@ -64,6 +64,7 @@ private:
   void index(const Function &Body);
   void groupByLink(RuleContext &Context);
   bool areLinked(const Unit &First, const Unit &Second) const;
+  bool mayBeLinked(const Unit &In, const Function &Callee) const;
   bool derivesFrom(StringRef Derived, StringRef Base, unsigned Depth = 0) const;
   SmallVector<const Function *> candidates(const Function &From,
                                            const Call &Made) const;
@@ -83,6 +84,8 @@ private:
   llvm::StringMap<llvm::StringSet<>> Bases;
   /// The links that each unit is part of, ascending.
   llvm::DenseMap<const Unit *, std::vector<unsigned>> LinksOf;
+  /// The first and the last link that each function is part of.
+  llvm::DenseMap<const Function *, std::pair<unsigned, unsigned>> LinkRangeOf;
 };
 
 } // namespace cudalint
