@@ -1,5 +1,6 @@
 import ctypes
 import os
+import re
 import shutil
 import subprocess
 
@@ -11,8 +12,18 @@ config.suffixes = [".test"]
 config.excludes = ["unit", "Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 
+
+def toolkit_bin() -> list[str]:
+    """The folder of the real nvcc, if any. The one on PATH may be a wrapper that lies elsewhere."""
+    if not shutil.which("nvcc"):
+        return []
+    steps = subprocess.run(["nvcc", "--dryrun", "-E", "-x", "cu", os.devnull],
+                           capture_output=True, text=True).stderr
+    return re.findall(r"^#\$ _HERE_=(.+)$", steps, re.MULTILINE)
+
+
 counterparts = f"{config.build_root}/counterparts/bin"
-path = [config.cudalint_bin, config.llvm_bin, counterparts, os.environ["PATH"]]
+path = [config.cudalint_bin, config.llvm_bin, counterparts, *toolkit_bin(), os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(path)
 # A LIBRARY_PATH with the toolkit's stubs would hide a missing link.
 config.environment.pop("LIBRARY_PATH", None)
@@ -31,7 +42,7 @@ config.substitutions += [
 ]
 
 for program in ("nvcc", "cuobjdump"):
-    if shutil.which(program):
+    if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
 for program in ("actionlint", "nvim", "pre-commit", "sarif-multitool", "wheel-python"):
     if shutil.which(program, path=counterparts):
