@@ -3,6 +3,7 @@ project(cudalint VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CUDALINT_BUILD_TESTS "Build the tests" ON)
 option(CUDALINT_BUILD_CLANG_TOOLS "Build cudalint-clangd and the clang-tidy plugin" OFF)
+option(CUDALINT_BUILD_FUZZER "Link the fuzzer, as utils/fuzz.py does" OFF)
 option(CUDALINT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -1,0 +1,105 @@
+// Hands libFuzzer's bytes to one reader; utils/fuzz.py builds and runs it.
+//
+// CUDALINT_FUZZ_FILE names the file that the bytes become, such as "Makefile"
+// or "a.out". In a build file, a line `=== PATH` opens a further file.
+
+#include "cudalint/Binary/Report.h"
+#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace cudalint {
+
+static constexpr StringRef Root = "/project";
+
+static void checkSpan(Span Where) {
+  if (Where &&
+      (Where.Begin > Where.End || Where.End > Where.File->contents().size()))
+    llvm::report_fatal_error("a span lies outside its file");
+}
+
+static void checkFix(const std::optional<Fix> &Remedy) {
+  if (!Remedy)
+    return;
+  for (const Edit &Each : Remedy->Edits) {
+    checkSpan(Each.Range);
+    if (!Each.Range)
+      llvm::report_fatal_error("an edit points nowhere");
+    if (StringRef(Each.Replacement).contains(Text::UnknownChar) &&
+        !Each.Range.File->contents().contains(Text::UnknownChar))
+      llvm::report_fatal_error("an edit spells an unknown value");
+  }
+}
+
+/// Asks for the fixes that rules would ask for.
+static void checkTarget(TargetInBuild In) {
+  const BuildEditor *Editor = editorFor(In.Project.System);
+  checkSpan(In.Output.Where);
+  for (const Compile &Step : In.Output.Compiles) {
+    checkSpan(Step.Where);
+    if (Editor && Step.Lang == Language::Cuda)
+      checkFix(Editor->makeOverridable(In, Step));
+  }
+  if (Editor && In.Output.Where &&
+      (In.Output.Type == Target::Kind::Executable ||
+       In.Output.Type == Target::Kind::SharedLibrary))
+    checkFix(Editor->link(In, driverLibrary(), /*KeepIfUnused=*/false));
+}
+
+static void readBuild(StringRef Name, StringRef Bytes) {
+  auto Disk = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  auto Add = [&](StringRef Path, StringRef Contents) {
+    Path = Path.take_until([](char C) { return C == '\0'; });
+    if (std::string Full = resolvePath(Root, Path);
+        Full != Root && isWithin(Root, Full))
+      Disk->addFile(Full, 0, llvm::MemoryBuffer::getMemBufferCopy(Contents));
+  };
+  SmallVector<StringRef> Sections;
+  Bytes.split(Sections, "\n=== ");
+  Add(Name, Sections.front());
+  for (StringRef Section : llvm::drop_begin(Sections))
+    std::apply(Add, Section.split('\n'));
+  for (StringRef Source : {"a.cu", "b.cu", "main.c", "main.cpp", "main.cu"})
+    Add(Source, "");
+
+  FileStore Files(Disk, Root.str());
+  BuildOptions Options;
+  Options.Toolkits = allToolkits().take_back(2);
+  for (const Build &Project :
+       readBuilds(Files, {resolvePath(Root, Name)}, Options).Builds) {
+    for (const Sighting &Seen : Project.Sightings) {
+      checkSpan(Seen.Where);
+      checkFix(Seen.Remedy);
+    }
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        checkTarget({Project, Variant, *Output});
+  }
+}
+
+static void readBuiltFile(StringRef Bytes) {
+  llvm::consumeError(readObjectSymbols({Bytes, ""}).takeError());
+  // A thin archive's members would be looked for on the disk.
+  if (Bytes.starts_with("!<thin>"))
+    return;
+  if (auto File = llvm::expectedToOptional(readBinary({Bytes, ""}))) {
+    InspectedFile Inspected = inspect("a.out", std::move(*File), {});
+    printInspectionText(Inspected, {}, llvm::nulls());
+    printInspectionJson(Inspected, {}, llvm::nulls());
+  }
+}
+
+} // namespace cudalint
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  static const char *Name = std::getenv("CUDALINT_FUZZ_FILE");
+  if (!Name)
+    llvm::reportFatalUsageError("CUDALINT_FUZZ_FILE is not set");
+  llvm::StringRef Bytes(reinterpret_cast<const char *>(Data), Size);
+  if (cudalint::isBuildFile(Name))
+    cudalint::readBuild(Name, Bytes);
+  else
+    cudalint::readBuiltFile(Bytes);
+  return 0;
+}

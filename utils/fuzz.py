@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Fuzzes the readers with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer.
+
+Needs libclang-rt-22-dev, and nvcc for the seeds of `binary`. Each reader's corpus, log and
+failing inputs stay in build-fuzz/READER, and a later run goes on from them.
+"""
+
+import argparse
+import os
+import re
+import resource
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build-fuzz"
+FUZZER = BUILD / "bin/cudalint-fuzzer"
+FLAGS = ("-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS "
+         "-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all")
+LIMITS = ["-timeout=20", "-rss_limit_mb=2048"]
+
+# The file that an input becomes, the tests' files that seed it, and the folders of lib/Build
+# whose keywords make its dictionary.
+READERS = {
+    "make": ("Makefile", r"(?i)makefile|.*\.mk", ["Make", "Shell"]),
+    "cmake": ("CMakeLists.txt", r"CMakeLists\.txt|.*\.cmake", ["CMake"]),
+    "shell": ("build.sh", r".*\.sh", ["Shell", "Scripts"]),
+    "python": ("setup.py", r".*\.py", ["Python"]),
+    "dockerfile": ("Dockerfile", r"(?i).*dockerfile.*", ["Scripts", "Shell"]),
+    "binary": ("a.out", "", []),
+}
+
+
+def build() -> None:
+    subprocess.run([ROOT / "utils/configure.sh", "-B", BUILD, "-DCMAKE_BUILD_TYPE=None",
+                    f"-DCMAKE_CXX_FLAGS={FLAGS}", "-DCUDALINT_BUILD_FUZZER=ON"], check=True)
+    subprocess.run(["cmake", "--build", BUILD, "--target", FUZZER.name], check=True)
+
+
+def text_seeds(pattern: str) -> Iterator[str]:
+    """Each such file within a lit test, with the other build files of that test behind it."""
+    for test in sorted((ROOT / "test").rglob("*.test")):
+        sections = re.sub(" @@ .*", "", test.read_text(encoding="utf-8")).split("\n=== ")[1:]
+        sections = [each for each in sections if not re.match(r".*\.(cu|cuh|c|cpp|h)\n", each)]
+        for section in sections:
+            path, _, text = section.partition("\n")
+            if re.fullmatch(pattern, Path(path).name):
+                yield "\n=== ".join([text, *(each for each in sections if each != section)])
+
+
+def compile_seeds(corpus: Path) -> None:
+    inputs = ROOT / "test/inspect/Inputs"
+    for name, flags in {
+        "zstd.fatbin": "-fatbin -Xfatbin=-compress-all",
+        "lz4.fatbin": "-fatbin -Xfatbin=-compress-all --compress-mode=speed",
+        "plain.fatbin": "-fatbin --no-compress",
+        "object.o": "-c", "relocatable.o": "-dc", "archive.a": "-lib",
+        "linked.so": "-shared -rdc=true -Xcompiler=-fPIC --cudart=shared",
+    }.items():
+        subprocess.run(["nvcc", *flags.split(), inputs / "second.cu", "-o", corpus / name],
+                       check=True)
+
+
+def seed(reader: str) -> None:
+    _, pattern, folders = READERS[reader]
+    corpus = BUILD / reader / "corpus"
+    corpus.mkdir(parents=True)
+    if not pattern:
+        compile_seeds(corpus)
+    for number, text in enumerate(text_seeds(pattern)):
+        (corpus / f"seed-{number}").write_text(text, encoding="utf-8")
+    words = {'"\\x0a=== "'}
+    for folder in folders:
+        for source in (ROOT / "lib/Build" / folder).glob("*.cpp"):
+            words.update(re.findall(r'"[\w$(){}<>:=.+-]{2,40}"', source.read_text()))
+    (BUILD / reader / "dictionary").write_text("\n".join(sorted(words)) + "\n")
+
+
+def environment(reader: str) -> dict[str, str]:
+    # LLVM's archives are not instrumented, so they would not undo its allocators' poisoning.
+    return {**os.environ, "CUDALINT_FUZZ_FILE": READERS[reader][0],
+            "ASAN_OPTIONS": "allow_user_poisoning=0:allocator_may_return_null=1:handle_abort=1",
+            "UBSAN_OPTIONS": "print_stacktrace=1"}
+
+
+def fuzz(reader: str, seconds: int) -> None:
+    folder = BUILD / reader
+    if not folder.exists():
+        seed(reader)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with open(folder / "log", "w") as log:
+        subprocess.run([FUZZER, "corpus", "-dict=dictionary", f"-max_total_time={seconds}",
+                        f"-max_len={32768 if reader == 'binary' else 4096}", *LIMITS, "-fork=1",
+                        "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"],
+                       cwd=folder, env=environment(reader), stderr=log, check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    runs, edges = re.findall(r"#(\d+): cov: (\d+)", (folder / "log").read_text("latin-1"))[-1]
+    print(f"{reader}: {runs} runs in {cpu:.0f} s of CPU time reach {edges} edges", flush=True)
+
+
+def replay(reader: str) -> int:
+    """Prints each input that failed once and still does, and counts them."""
+    failures = 0
+    for kind in ("crash", "leak", "oom", "timeout"):
+        for path in sorted((BUILD / reader).glob(f"{kind}-*")):
+            run = subprocess.run([FUZZER, *LIMITS, path], env=environment(reader), check=False,
+                                 capture_output=True, encoding="latin-1")
+            if run.returncode:
+                failures += 1
+                print(path, *re.findall("SUMMARY: (.*)", run.stderr)[:1], flush=True)
+    return failures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("readers", nargs="*", help=f"of {', '.join(READERS)}; all by default")
+    parser.add_argument("--seconds", type=int, default=600,
+                        help="for each reader; 0 only replays the inputs that failed")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.readers) - set(READERS):
+        parser.error(f"there is no reader '{unknown.pop()}'")
+    build()
+    failures = 0
+    for reader in arguments.readers or READERS:
+        if arguments.seconds:
+            fuzz(reader, arguments.seconds)
+        failures += replay(reader)
+    sys.exit(f"{failures} inputs fail" if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
