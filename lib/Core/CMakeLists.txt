@@ -1,5 +1,6 @@
 cudalint_add_library(cudalintCore
   EmbeddedFile.cpp
+  Encoding.cpp
   FileStore.cpp
   Finding.cpp
   Paths.cpp

@@ -3,21 +3,21 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include <climits>
 
 namespace cudalint {
 
 namespace path = llvm::sys::path;
 
-FileStore::FileStore(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
-                     std::string Root)
-    : Disk(std::move(Disk)), Root(std::move(Root)) {}
+/// Every file is kept in memory, so the large ones share a budget.
+static constexpr uint64_t LargeFileSize = 1 << 20;
+static constexpr uint64_t MaxBytesInLargeFiles = 512 << 20;
+/// Links to folders can make loops, and so paths without end.
+static constexpr unsigned MaxLinksInPath = 3;
 
-bool FileStore::isInProject(StringRef Path) const {
-  return isWithin(Root, Path);
-}
-
-static Expected<std::string> readText(llvm::vfs::FileSystem &Disk,
-                                      StringRef Path) {
+/// Asked before the file is opened, because opening a pipe would wait.
+static Expected<uint64_t> sizeIfReadable(llvm::vfs::FileSystem &Disk,
+                                         StringRef Path) {
   llvm::ErrorOr<llvm::vfs::Status> Status = Disk.status(Path);
   if (!Status)
     return llvm::errorCodeToError(Status.getError());
@@ -26,28 +26,108 @@ static Expected<std::string> readText(llvm::vfs::FileSystem &Disk,
   if (Status->getSize() > FileStore::MaxFileSize)
     return llvm::createStringError(
         "it is larger than " + Twine(FileStore::MaxFileSize >> 20) + " MiB");
-  auto Buffer = Disk.getBufferForFile(Path);
+  return Status->getSize();
+}
+
+/// Empty for a file that is fit to be linted.
+static StringRef whyNotText(StringRef Text) {
+  if (Text.starts_with(StringRef("\xFF\xFE\0\0", 4)) ||
+      Text.starts_with(StringRef("\0\0\xFE\xFF", 4)))
+    return "it is saved as UTF-32; save it as UTF-8";
+  if (Text.starts_with("\xFF\xFE") || Text.starts_with("\xFE\xFF"))
+    return "it starts as UTF-16, but is damaged; save it as UTF-8";
+  if (Text.take_front(1024).contains('\0'))
+    return "it is not a text file";
+  if (!Text.rtrim().contains('\n') && Text.rtrim().contains('\r'))
+    return "its lines end in CR alone; save it with LF or CRLF";
+  return "";
+}
+
+static Expected<SourceFile> readText(llvm::vfs::File &Open, StringRef Path,
+                                     uint64_t Size) {
+  // Not mapped, since a mapped file that shrinks would end the process.
+  auto Buffer = Open.getBuffer(Path, Size, /*RequiresNullTerminator=*/true,
+                               /*IsVolatile=*/true);
   if (!Buffer)
     return llvm::errorCodeToError(Buffer.getError());
-  StringRef Bytes = (*Buffer)->getBuffer();
-  if (Bytes.starts_with("\xFF\xFE") || Bytes.starts_with("\xFE\xFF"))
-    return llvm::createStringError("it is saved as UTF-16; save it as UTF-8");
-  if (Bytes.take_front(1024).contains('\0'))
-    return llvm::createStringError("it is not a text file");
-  return Bytes.str();
+  SourceFile File(Path.str(), (*Buffer)->getBuffer().str());
+  if (StringRef Problem = whyNotText(File.contents()); !Problem.empty())
+    return llvm::createStringError(Problem);
+  return File;
+}
+
+Expected<SourceFile> readTextFile(StringRef Path) {
+  auto Disk = llvm::vfs::getRealFileSystem();
+  Expected<uint64_t> Size = sizeIfReadable(*Disk, Path);
+  if (!Size)
+    return Size.takeError();
+  auto Open = Disk->openFileForRead(Path);
+  if (!Open)
+    return llvm::errorCodeToError(Open.getError());
+  return readText(**Open, Path, *Size);
+}
+
+static std::string realPath(llvm::vfs::FileSystem &Disk, StringRef Path) {
+  llvm::SmallString<256> Real;
+  return (Disk.getRealPath(Path, Real) ? Path : Real.str()).str();
+}
+
+FileStore::FileStore(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk,
+                     std::string Root)
+    : Disk(std::move(Disk)), Root(std::move(Root)),
+      RealRoot(realPath(*this->Disk, this->Root)) {}
+
+bool FileStore::isInProject(StringRef Path) const {
+  return isWithin(Root, Path);
+}
+
+std::string FileStore::inProject(StringRef RealPath) const {
+  if (!isWithin(RealRoot, RealPath))
+    return "";
+  return Root == RealRoot ? RealPath.str()
+                          : Root + RealPath.substr(RealRoot.size()).str();
+}
+
+Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
+  if (!isInProject(Path))
+    return llvm::createStringError("it lies outside the project");
+  Expected<uint64_t> Size = sizeIfReadable(*Disk, Path);
+  if (!Size)
+    return Size.takeError();
+  auto Open = Disk->openFileForRead(Path);
+  if (!Open)
+    return llvm::errorCodeToError(Open.getError());
+  // An open file knows its real path, at no further cost.
+  llvm::ErrorOr<std::string> Real = (*Open)->getName();
+  if (Real && *Real != Path) {
+    std::string Target = inProject(realPath(*Disk, Path));
+    if (Target.empty())
+      return llvm::createStringError("a link leads it outside the project");
+    if (Target != Path) {
+      const Slot &Same = load(Target);
+      if (!Same.File)
+        return llvm::createStringError(Same.Problem);
+      return Same.File;
+    }
+  }
+  uint64_t Cost = *Size > LargeFileSize ? *Size : 0;
+  if (BytesInLargeFiles + Cost > MaxBytesInLargeFiles)
+    return llvm::createStringError(
+        "the project has more than " + Twine(MaxBytesInLargeFiles >> 20) +
+        " MiB in large files; exclude those that are data");
+  Expected<SourceFile> File = readText(**Open, Path, *Size);
+  if (!File)
+    return File.takeError();
+  BytesInLargeFiles += Cost;
+  return std::make_shared<SourceFile>(std::move(*File));
 }
 
 const FileStore::Slot &FileStore::load(StringRef Path) {
   auto [It, IsNew] = Slots.try_emplace(Path);
   Slot &Result = It->second;
-  if (!IsNew)
-    return Result;
-  if (!isInProject(Path))
-    Result.Problem = "it lies outside the project";
-  else if (Expected<std::string> Bytes = readText(*Disk, Path))
-    Result.File = std::make_unique<SourceFile>(Path.str(), std::move(*Bytes));
-  else
-    Result.Problem = llvm::toString(Bytes.takeError());
+  if (IsNew)
+    if (Error Problem = readFromDisk(Path).moveInto(Result.File))
+      Result.Problem = llvm::toString(std::move(Problem));
   return Result;
 }
 
@@ -61,13 +141,26 @@ std::string FileStore::whyUnreadable(StringRef Path) {
 
 void FileStore::overlay(StringRef Path, std::string Contents) {
   Slots[Path].File =
-      std::make_unique<SourceFile>(Path.str(), std::move(Contents));
+      std::make_shared<SourceFile>(Path.str(), std::move(Contents));
+}
+
+bool FileStore::mayList(StringRef Directory) {
+  if (Directory.size() > PATH_MAX || !isInProject(Directory) ||
+      !isDirectory(Directory))
+    return false;
+  unsigned Links = 0;
+  for (StringRef Above = Directory; Above.size() > Root.size();
+       Above = path::parent_path(Above))
+    if (const DirectoryEntry *Entry = entry(Above))
+      Links += Entry->IsLink;
+  return !Links || (Links <= MaxLinksInPath &&
+                    !inProject(realPath(*Disk, Directory)).empty());
 }
 
 ArrayRef<DirectoryEntry> FileStore::list(StringRef Directory) {
   auto [Listing, IsNew] = Listings.try_emplace(Directory);
   std::vector<DirectoryEntry> &Entries = Listing->second;
-  if (!IsNew || !isInProject(Directory))
+  if (!IsNew || !mayList(Directory))
     return Entries;
   using llvm::sys::fs::file_type;
   std::error_code Failure;

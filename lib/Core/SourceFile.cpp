@@ -3,10 +3,17 @@
 namespace cudalint {
 
 SourceFile::SourceFile(std::string Path, std::string Bytes)
-    : Path(std::move(Path)), Contents(std::move(Bytes)), LineStarts{0} {
+    : Path(std::move(Path)), Contents(std::move(Bytes)),
+      Stored(decode(Contents)) {}
+
+ArrayRef<uint32_t> SourceFile::lineStarts() const {
+  if (!LineStarts.empty())
+    return LineStarts;
+  LineStarts.push_back(0);
   for (size_t At = Contents.find('\n'); At != std::string::npos;
        At = Contents.find('\n', At + 1))
     LineStarts.push_back(At + 1);
+  return LineStarts;
 }
 
 uint32_t SourceFile::textStart() const {
@@ -18,7 +25,8 @@ StringRef SourceFile::newline() const {
 }
 
 unsigned SourceFile::lineOf(uint32_t Offset) const {
-  return llvm::upper_bound(LineStarts, Offset) - LineStarts.begin();
+  ArrayRef<uint32_t> Starts = lineStarts();
+  return llvm::upper_bound(Starts, Offset) - Starts.begin();
 }
 
 unsigned SourceFile::columnOf(uint32_t Offset) const {

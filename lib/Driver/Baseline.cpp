@@ -1,10 +1,10 @@
 #include "cudalint/Driver/Baseline.h"
+#include "cudalint/Core/FileStore.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Report/Fingerprint.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include <map>
 
@@ -32,10 +32,11 @@ static std::string folderOf(StringRef Path) {
 }
 
 Expected<std::vector<KnownFinding>> readBaseline(StringRef Path) {
-  auto Buffer = llvm::MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return llvm::errorCodeToError(Buffer.getError());
-  Expected<json::Value> Parsed = json::parse((*Buffer)->getBuffer());
+  Expected<SourceFile> File = readTextFile(Path);
+  if (!File)
+    return File.takeError();
+  Expected<json::Value> Parsed =
+      json::parse(File->contents().substr(File->textStart()));
   if (!Parsed)
     return Parsed.takeError();
   json::Path::Root Problem("baseline");

@@ -49,8 +49,9 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
     for (const auto &[File, Contents] : Applied.Contents) {
       std::string Path = File->path().str();
       Changed.try_emplace(Path, Path, rootOf(Result.Remaining, *File),
-                          File->contents().str());
-      Changed[Path].New = Request.Overlays[Path] = Contents;
+                          encode(File->contents(), File->encoding()));
+      Changed[Path].New = Request.Overlays[Path] =
+          encode(Contents, File->encoding());
     }
   }
   for (auto &[Path, File] : Changed)

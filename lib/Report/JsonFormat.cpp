@@ -68,10 +68,20 @@ private:
   }
 
   void printFields(const Edit &Change) {
-    printPath(Change.Range.File->path());
-    Json.attribute("offset", Change.Range.Begin);
-    Json.attribute("length", Change.Range.size());
+    const SourceFile &File = *Change.Range.File;
+    auto StoredSize = [&](StringRef Text) {
+      return isUtf16(File.encoding()) ? encode(Text, File.encoding()).size()
+                                      : Text.size();
+    };
+    printPath(File.path());
+    Json.attribute("offset",
+                   StoredSize(File.contents().take_front(Change.Range.Begin)));
+    Json.attribute("length", StoredSize(Change.Range.text()));
     Json.attribute("text", toValidUtf8(Change.Replacement));
+    if (isUtf16(File.encoding()))
+      Json.attribute("encoding", File.encoding() == Encoding::Utf16Big
+                                     ? "utf-16be"
+                                     : "utf-16le");
   }
 
   void printFields(const Gap &Skipped) {

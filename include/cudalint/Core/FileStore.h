@@ -16,10 +16,14 @@ struct DirectoryEntry {
   bool IsLink = false;
 };
 
+/// Reads a text file that need not be in a project, such as the settings.
+/// Refuses what FileStore would: a device, a pipe, a huge or a binary file.
+Expected<SourceFile> readTextFile(StringRef Path);
+
 /// Owns every SourceFile, so two spans are in one file exactly when their
-/// pointers are equal. What lies outside the root does not exist here, which
-/// keeps results independent of the machine. Paths are absolute and free of
-/// `.` and `..`. Not thread-safe.
+/// pointers are equal. What lies outside the root does not exist here, through
+/// links either, which keeps results independent of the machine. Paths are
+/// absolute and free of `.` and `..`. Not thread-safe.
 class FileStore {
 public:
   static constexpr uint64_t MaxFileSize = 64 << 20;
@@ -30,7 +34,8 @@ public:
   StringRef root() const { return Root; }
   bool isInProject(StringRef Path) const;
 
-  /// Null if \p Path is no readable text file of the project.
+  /// Null if \p Path is no readable text file of the project. Through a link,
+  /// it is the file that the link leads to, with that file's own path.
   const SourceFile *read(StringRef Path);
   /// Why read() gave null.
   std::string whyUnreadable(StringRef Path);
@@ -48,15 +53,21 @@ public:
 
 private:
   struct Slot {
-    std::unique_ptr<SourceFile> File;
+    std::shared_ptr<SourceFile> File;
     std::string Problem;
   };
 
   const Slot &load(StringRef Path);
+  Expected<std::shared_ptr<SourceFile>> readFromDisk(StringRef Path);
+  /// The project's name for a path with no links; empty if it lies outside.
+  std::string inProject(StringRef RealPath) const;
+  bool mayList(StringRef Directory);
   const DirectoryEntry *entry(StringRef Path);
 
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk;
   std::string Root;
+  std::string RealRoot;
+  uint64_t BytesInLargeFiles = 0;
   DirectoryEntry RootEntry{"", true};
   llvm::StringMap<Slot> Slots;
   llvm::StringMap<std::vector<DirectoryEntry>> Listings;

@@ -38,6 +38,14 @@ struct Note {
   std::string Message;
 };
 
+/// The library that a link lacks.
+struct MissingLibrary {
+  /// The name after `-l`.
+  StringRef LinkName;
+  /// The program only looks its functions up with `dlsym`.
+  bool IsLookedUp = false;
+};
+
 struct Finding {
   Span Where;
   std::string Message;
@@ -46,6 +54,8 @@ struct Finding {
   /// Set by the engine, from the rule and the settings.
   std::string Rule;
   Severity Level = Severity::Warning;
+  /// For `verify`, which tries such a link.
+  std::optional<MissingLibrary> Missing;
 };
 
 /// Something that could not be analysed, so that silence there proves nothing.

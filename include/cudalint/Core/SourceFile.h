@@ -1,9 +1,9 @@
-// A file's bytes, and ranges within them.
+// A file's text, and ranges within it.
 
 #ifndef CUDALINT_CORE_SOURCEFILE_H
 #define CUDALINT_CORE_SOURCEFILE_H
 
-#include "cudalint/Core/LLVM.h"
+#include "cudalint/Core/Encoding.h"
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -11,15 +11,16 @@
 
 namespace cudalint {
 
-/// A file exactly as it is stored: offsets count its bytes, a byte-order mark
-/// and carriage returns included.
+/// A file's decoded text: offsets count its bytes, a byte-order mark and
+/// carriage returns included. Only in UTF-16 are they not the stored file's.
 class SourceFile {
 public:
-  SourceFile(std::string Path, std::string Contents);
+  SourceFile(std::string Path, std::string Bytes);
 
   /// Absolute, with no `.` or `..`.
   StringRef path() const { return Path; }
   StringRef contents() const { return Contents; }
+  Encoding encoding() const { return Stored; }
   /// The offset of the first byte after any byte-order mark.
   uint32_t textStart() const;
   /// The line ending that the file uses.
@@ -28,17 +29,21 @@ public:
   /// Lines and columns start at 1.
   unsigned lineOf(uint32_t Offset) const;
   unsigned columnOf(uint32_t Offset) const;
-  unsigned lineCount() const { return LineStarts.size(); }
-  uint32_t lineStart(unsigned Line) const { return LineStarts[Line - 1]; }
+  unsigned lineCount() const { return lineStarts().size(); }
+  uint32_t lineStart(unsigned Line) const { return lineStarts()[Line - 1]; }
   /// A line without its ending.
   StringRef line(unsigned Line) const;
   /// The blanks that open the line holding \p Offset.
   StringRef indentAt(uint32_t Offset) const;
 
 private:
+  /// Found when first asked for, since most files have no finding.
+  ArrayRef<uint32_t> lineStarts() const;
+
   std::string Path;
   std::string Contents;
-  std::vector<uint32_t> LineStarts;
+  Encoding Stored;
+  mutable std::vector<uint32_t> LineStarts;
 };
 
 /// The bytes [Begin, End) of a file. A span with no file points nowhere.
