@@ -1,5 +1,6 @@
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/Paths.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -54,6 +55,16 @@ bool Configuration::compilesCuda() const {
       return Step.Lang == Language::Cuda;
     });
   });
+}
+
+std::vector<TargetInBuild> Build::distinctTargets() const {
+  std::vector<TargetInBuild> Result;
+  llvm::DenseSet<const Target *> Seen;
+  for (const Configuration &Variant : Configurations)
+    for (const auto &Output : Variant.Targets)
+      if (Seen.insert(Output.get()).second)
+        Result.push_back({*this, Variant, *Output});
+  return Result;
 }
 
 } // namespace cudalint

@@ -1,4 +1,5 @@
 cudalint_add_library(cudalintBuild
+  BuildEditor.cpp
   BuildModel.cpp
   CompilationDatabase.cpp
   Explorer.cpp

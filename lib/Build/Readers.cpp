@@ -1,5 +1,4 @@
 #include "cudalint/Build/Readers.h"
-#include "cudalint/Build/BuildEditor.h"
 
 namespace cudalint {
 
@@ -16,22 +15,6 @@ BuildModel readBuilds(FileStore &Files, ArrayRef<std::string> Paths,
     std::ranges::move(Read(Files, Paths, Options),
                       std::back_inserter(Model.Builds));
   return Model;
-}
-
-const BuildEditor *editorFor(BuildSystem System) {
-  switch (System) {
-  case BuildSystem::Make:
-    return &makeEditor();
-  case BuildSystem::CMake:
-    return &cmakeEditor();
-  case BuildSystem::Python:
-    return &pythonEditor();
-  case BuildSystem::Script:
-  case BuildSystem::Dockerfile:
-    return &scriptEditor();
-  default:
-    return nullptr;
-  }
 }
 
 } // namespace cudalint

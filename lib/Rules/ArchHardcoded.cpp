@@ -66,8 +66,7 @@ void checkArchHardcoded(RuleContext &Context) {
         isFallback(Compiles, Each, Where))
       continue;
     // A compilation database or a command line records the user's own choice.
-    const BuildEditor *Editor = editorFor(Each.In.Project.System);
-    if (!Editor)
+    if (!Each.Editor)
       continue;
     Finding Found{Where,
                   "the build is pinned to " + Literals +
@@ -75,7 +74,7 @@ void checkArchHardcoded(RuleContext &Context) {
                       "get \"no kernel image is available\"; make it a "
                       "default that can be overridden"};
     noteConfiguration(Each.In.Variant, Found);
-    Found.Remedy = Editor->makeOverridable(Each.In, Each.Step);
+    Found.Remedy = Each.Editor->makeOverridable(Each.In, Each.Step);
     Context.report(std::move(Found));
   }
 }

@@ -1,6 +1,7 @@
 #include "Analysis/CudaCompiles.h"
 #include "Analysis/LibraryUses.h"
 #include "Analysis/Links.h"
+#include "Fixes/BuildEditors.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -143,7 +144,7 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
   Finding Found{Blamed.Output.Where, describe(Blamed, Use)};
   Found.Notes.push_back(Use.note());
   noteConfiguration(In.Variant, Found);
-  if (const BuildEditor *Editor = editorFor(In.Project.System))
+  if (BuildEditor *Editor = Context.get<BuildEditors>().of(In.Project))
     Found.Remedy = Editor->link(Blamed, *Use.Library, Use.IsLookup);
   Context.report(std::move(Found), Use.Library->LinkName);
 }

@@ -1,6 +1,7 @@
 #include "Analysis/CudaCompiles.h"
 #include "Analysis/LibraryUses.h"
 #include "Analysis/Links.h"
+#include "Fixes/BuildEditors.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint {
@@ -67,7 +68,7 @@ void checkLinkOrder(RuleContext &Context) {
                         Early->Name, Use.symbol())};
       Found.Notes = {Use.note(), {Early->Where, "the library is named here"}};
       noteConfiguration(In.Variant, Found);
-      const BuildEditor *Editor = editorFor(In.Project.System);
+      BuildEditor *Editor = Context.get<BuildEditors>().of(In.Project);
       if (Editor && Early->Name == Use.Library->LinkName)
         Found.Remedy = Editor->link(In, *Use.Library, /*KeepIfUnused=*/false);
       Context.report(std::move(Found), Use.Library->LinkName);

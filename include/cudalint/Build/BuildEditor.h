@@ -8,15 +8,9 @@
 
 namespace cudalint {
 
-/// A target, with the build and the configuration that it is in.
-struct TargetInBuild {
-  const Build &Project;
-  const Configuration &Variant;
-  const Target &Output;
-};
-
-/// Works from the model and the text that its spans point into; does no I/O.
-/// Gives no fix where none is sure to leave a working build.
+/// Edits one build. Works from the model and the text that its spans point
+/// into, and does no I/O. Gives no fix where none is sure to leave a working
+/// build.
 class BuildEditor {
 public:
   virtual ~BuildEditor() = default;
@@ -24,25 +18,25 @@ public:
   /// Keeps the literal architectures of \p Step as a default that the user can
   /// override.
   virtual std::optional<Fix> makeOverridable(TargetInBuild In,
-                                             const Compile &Step) const = 0;
+                                             const Compile &Step) = 0;
 
   /// Links \p Library. With \p KeepIfUnused it must survive `--as-needed`,
   /// because the program only looks its functions up at run time.
   virtual std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
-                                  bool KeepIfUnused) const = 0;
+                                  bool KeepIfUnused) = 0;
 
   /// Whether this build may spell `all-major` in place of \p Flag, given a
   /// toolkit that knows it.
-  virtual bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) const = 0;
+  virtual bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) = 0;
 
   /// What the user must do for changed architectures to take effect, or "".
   virtual StringRef adviceAfterArchChange() const = 0;
 };
 
-const BuildEditor &makeEditor();
-const BuildEditor &cmakeEditor();
-const BuildEditor &pythonEditor();
-const BuildEditor &scriptEditor();
+std::unique_ptr<BuildEditor> makeEditor(const Build &Project);
+std::unique_ptr<BuildEditor> cmakeEditor(const Build &Project);
+std::unique_ptr<BuildEditor> pythonEditor();
+std::unique_ptr<BuildEditor> scriptEditor();
 
 /// The words that add \p Library to a link command. \p FindToolkit spells the
 /// toolkit's folder, for a link that does not tell it.
@@ -51,7 +45,7 @@ std::string linkArguments(const MakeTargetDetails &Link,
                           StringRef FindToolkit);
 
 /// Null for a build that is not to be edited.
-const BuildEditor *editorFor(BuildSystem System);
+std::unique_ptr<BuildEditor> editorFor(const Build &Project);
 
 } // namespace cudalint
 

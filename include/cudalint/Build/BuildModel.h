@@ -5,7 +5,6 @@
 
 #include "cudalint/Core/Finding.h"
 #include "cudalint/Cuda/CompilerArguments.h"
-#include <map>
 #include <memory>
 #include <set>
 
@@ -39,17 +38,11 @@ struct Compile {
   bool operator==(const Compile &) const = default;
 };
 
-namespace cmake {
-class ScriptSet;
-} // namespace cmake
-
 /// What only CMake's fixes need to know of a target. Each span lies in the
 /// command that it stands for.
 struct CMakeTargetDetails {
   enum class Signature { None, Plain, Keyword };
 
-  /// The project's files, parsed.
-  std::shared_ptr<const cmake::ScriptSet> Scripts;
   /// From `cmake_minimum_required`.
   std::string MinimumVersion;
 
@@ -73,8 +66,6 @@ struct CMakeTargetDetails {
 
 /// What only Make's fixes need to know of a target.
 struct MakeTargetDetails {
-  /// Every makefile of the build, in any configuration.
-  std::shared_ptr<const std::set<const SourceFile *>> Makefiles;
   /// Where more arguments for the link can be typed; may point nowhere.
   Span CommandEnd;
   /// The target's name in its makefile, if a built-in rule links it.
@@ -84,6 +75,8 @@ struct MakeTargetDetails {
   std::vector<Text> LibraryDirs;
   /// `CUDA_HOME` or a variable like it, if the makefile sets one.
   std::string ToolkitVariable;
+  /// The toolkit's folder, as the build's path to nvcc or an `-I` names it.
+  Text ToolkitFolder;
 
   bool operator==(const MakeTargetDetails &) const = default;
 };
@@ -204,6 +197,15 @@ struct Sighting {
   std::optional<Fix> Remedy;
 };
 
+struct Build;
+
+/// A target, with the build and the configuration that it is in.
+struct TargetInBuild {
+  const Build &Project;
+  const Configuration &Variant;
+  const Target &Output;
+};
+
 /// One top-level build file, with all that it includes.
 struct Build {
   BuildSystem System = BuildSystem::Make;
@@ -212,9 +214,9 @@ struct Build {
   std::vector<Configuration> Configurations;
   /// Every build file that was read.
   std::set<std::string> Files;
+  /// The makefiles or CMake files that a fix must take into account.
+  std::vector<const SourceFile *> Scripts;
   std::set<Gap> Gaps;
-  /// What the editor has worked out for one fix, and keeps for the next.
-  mutable std::map<const void *, std::shared_ptr<void>> EditorNotes;
   std::vector<Sighting> Sightings;
 
   /// The script's command, or the preset, that starts it with its own
@@ -226,6 +228,9 @@ struct Build {
   bool KnowsToolkit = true;
   /// Some condition could not be decided.
   bool HasGuesses = false;
+
+  /// Each target once, in the first configuration that has it.
+  std::vector<TargetInBuild> distinctTargets() const;
 };
 
 struct BuildModel {

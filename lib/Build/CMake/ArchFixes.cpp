@@ -51,9 +51,9 @@ namespace {
 /// The plan to move a pin to before the command that enables CUDA.
 class PinMover {
 public:
-  PinMover(TargetInBuild In, const Compile &Step)
-      : In(In), Step(Step), Scripts(*In.Output.CMake.Scripts),
-        Enabling(Scripts.commandAt(In.Output.CMake.EnablesCuda)) {}
+  PinMover(EditedTarget In, const Compile &Step)
+      : In(In), Step(Step),
+        Enabling(In.Scripts.commandAt(In.Output.CMake.EnablesCuda)) {}
 
   std::optional<Fix> run() {
     if (!Enabling || !collectPins() || !collectHelpers())
@@ -84,9 +84,10 @@ private:
   /// when it is built alone.
   bool enablesCudaItself(const SourceFile &File) const {
     return &File != Enabling->Where.File &&
-           llvm::any_of(Scripts.uses("CUDA").Commands, [&](const Command *C) {
-             return C->Where.File == &File && C->Name == "project";
-           });
+           llvm::any_of(In.Scripts.uses("CUDA").Commands,
+                        [&](const Command *C) {
+                          return C->Where.File == &File && C->Name == "project";
+                        });
   }
 
   /// False if moving the pin would change \p Other's meaning in a way that the
@@ -108,7 +109,7 @@ private:
       return false;
     for (Span Pin :
          IsByVariable ? Details.ArchAssignments : Details.ArchProperties)
-      Pins.insert(Scripts.commandAt(Pin));
+      Pins.insert(In.Scripts.commandAt(Pin));
     return true;
   }
 
@@ -128,7 +129,7 @@ private:
     // A function may pin other targets, to other values, with the same command.
     return !Pins.empty() && llvm::none_of(Others, [&](const Target *Other) {
       return llvm::any_of(Other->CMake.ArchProperties, [&](Span Pin) {
-        return Pins.contains(Scripts.commandAt(Pin));
+        return Pins.contains(In.Scripts.commandAt(Pin));
       });
     });
   }
@@ -137,7 +138,7 @@ private:
   bool collectHelpers() {
     CommandSet Helpers;
     for (const ArchName *Name : Step.Archs.names()) {
-      const Command *Typed = Scripts.commandAt(Name->where());
+      const Command *Typed = In.Scripts.commandAt(Name->where());
       if (!Typed)
         return false;
       if (!Pins.contains(Typed))
@@ -158,9 +159,8 @@ private:
     return true;
   }
 
-  TargetInBuild In;
+  EditedTarget In;
   const Compile &Step;
-  const ScriptSet &Scripts;
   const Command *Enabling;
   bool IsByVariable = false;
   CommandSet Pins;
@@ -171,12 +171,12 @@ private:
 
 /// Guards a `set(CMAKE_CUDA_ARCHITECTURES ...)` that already comes early
 /// enough.
-static std::optional<Fix> guardInPlace(const Target &Output) {
-  const CMakeTargetDetails &Details = Output.CMake;
+static std::optional<Fix> guardInPlace(EditedTarget In) {
+  const CMakeTargetDetails &Details = In.Output.CMake;
   if (!Details.ArchProperties.empty() || Details.ArchAssignments.size() != 1 ||
       Details.AssignsArchsAfterEnabling)
     return std::nullopt;
-  const Command *Pin = Details.Scripts->commandAt(Details.ArchAssignments[0]);
+  const Command *Pin = In.Scripts.commandAt(Details.ArchAssignments[0]);
   if (!Pin || assignedVariable(*Pin) != ArchVariable)
     return std::nullopt;
   return defaultFix(
@@ -187,11 +187,10 @@ static std::optional<Fix> guardInPlace(const Target &Output) {
 /// For a value that is put together after CUDA is enabled, and so cannot move:
 /// notes beforehand that the user chose nothing, and lets every assignment
 /// depend on that.
-static std::optional<Fix> guardEveryAssignment(TargetInBuild In,
+static std::optional<Fix> guardEveryAssignment(EditedTarget In,
                                                const Compile &Pinned) {
   constexpr llvm::StringLiteral Flag = "USE_DEFAULT_CUDA_ARCHITECTURES";
-  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
-  const Command *Enabling = Scripts.commandAt(In.Output.CMake.EnablesCuda);
+  const Command *Enabling = In.Scripts.commandAt(In.Output.CMake.EnablesCuda);
   if (!Enabling || !In.Output.CMake.ArchProperties.empty() ||
       !usesInBuild(In, Flag).empty())
     return std::nullopt;
@@ -201,7 +200,7 @@ static std::optional<Fix> guardEveryAssignment(TargetInBuild In,
     for (const auto &Owner : Variant.Targets) {
       ArrayRef<Span> Assignments = Owner->CMake.ArchAssignments;
       for (const Span &Where : Assignments) {
-        const Command *Pin = Scripts.commandAt(Where);
+        const Command *Pin = In.Scripts.commandAt(Where);
         if (!Pin || Where.File != Enabling->Where.File ||
             Where < Enabling->Where || assignedVariable(*Pin) != ArchVariable ||
             Pin->hasKeyword("CACHE") ||
@@ -218,7 +217,7 @@ static std::optional<Fix> guardEveryAssignment(TargetInBuild In,
   // A variable that carries the value may decide other things, which must
   // follow.
   if (!llvm::all_of(Pinned.Archs.names(), [&](const ArchName *Name) {
-        return Pins.contains(Scripts.commandAt(Name->where()));
+        return Pins.contains(In.Scripts.commandAt(Name->where()));
       }))
     return std::nullopt;
   // With any value set, CMake caches none that would pass for the user's.
@@ -234,14 +233,14 @@ static std::optional<Fix> guardEveryAssignment(TargetInBuild In,
   return defaultFix(!ChangesOthers, std::move(Edits));
 }
 
-std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
-  if (!In.Output.CMake.Scripts || Step.Archs.names().empty())
+std::optional<Fix> makeOverridable(EditedTarget In, const Compile &Step) {
+  if (Step.Archs.names().empty())
     return std::nullopt;
   bool IsPlainList = llvm::all_of(Step.Archs.Flags, [](const ArchFlag &Flag) {
     return isListElement(Flag) && Flag.isLiteral();
   });
   if (IsPlainList && needsAtLeast(In.Output, "3.18")) {
-    if (std::optional<Fix> Guarded = guardInPlace(In.Output))
+    if (std::optional<Fix> Guarded = guardInPlace(In))
       return Guarded;
     if (std::optional<Fix> Moved = PinMover(In, Step).run())
       return Moved;
@@ -265,10 +264,9 @@ static bool onlyPassesOn(const Command &Use, StringRef Variable) {
 }
 
 /// Whether `all-major` can stand for the list that \p Flag is in.
-static bool allowsAllMajorInList(TargetInBuild In, const ArchSet &Archs,
+static bool allowsAllMajorInList(EditedTarget In, const ArchSet &Archs,
                                  const ArchFlag &Flag) {
-  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
-  const Command *Typed = Scripts.commandAt(Flag.Value.spelling());
+  const Command *Typed = In.Scripts.commandAt(Flag.Value.spelling());
   if (!Typed || !needsAtLeast(In.Output, "3.23"))
     return false;
   // It must be the whole list, once what the toolkit rejects is dropped.
@@ -289,15 +287,13 @@ static bool allowsAllMajorInList(TargetInBuild In, const ArchSet &Archs,
   });
 }
 
-bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) {
-  return In.Output.CMake.Scripts &&
-         llvm::all_of(In.Output.Compiles, [&](const Compile &Step) {
-           if (!llvm::is_contained(Step.Archs.Flags, Flag))
-             return true;
-           return isListElement(Flag)
-                      ? allowsAllMajorInList(In, Step.Archs, Flag)
-                      : llvm::none_of(Step.Archs.Flags, isListElement);
-         });
+bool allowsAllMajor(EditedTarget In, const ArchFlag &Flag) {
+  return llvm::all_of(In.Output.Compiles, [&](const Compile &Step) {
+    if (!llvm::is_contained(Step.Archs.Flags, Flag))
+      return true;
+    return isListElement(Flag) ? allowsAllMajorInList(In, Step.Archs, Flag)
+                               : llvm::none_of(Step.Archs.Flags, isListElement);
+  });
 }
 
 } // namespace cudalint::cmake

@@ -61,7 +61,7 @@ static bool holdsOnlyArchitectures(const Command &Set) {
 }
 
 /// Turns the project's own `set(NAME value)` into a cache entry.
-static std::optional<Fix> cacheOwnVariable(TargetInBuild In,
+static std::optional<Fix> cacheOwnVariable(EditedTarget In,
                                            const Command &Typed) {
   StringRef Name = Typed.constant(0);
   if (Typed.Name != "set" || Name.empty() || Typed.Arguments.size() < 2 ||
@@ -144,7 +144,7 @@ static Span firstLiteral(const Compile &Step) {
 
 /// A name that the project does not use, and that the fix for no other place
 /// would choose.
-static std::string freshName(TargetInBuild In, const Compile &Step,
+static std::string freshName(EditedTarget In, const Compile &Step,
                              const Command &Typed, std::string Stem) {
   bool IsForOneTarget = Typed.Name.find("target") != std::string::npos &&
                         Typed.constant(0) == In.Output.Name &&
@@ -162,7 +162,7 @@ static std::string freshName(TargetInBuild In, const Compile &Step,
       1 + std::distance(Places.begin(), Places.find(firstLiteral(Step)));
   for (;; Number += std::max<size_t>(Places.size(), 1)) {
     std::string Name = Number > 1 ? Stem + "_" + std::to_string(Number) : Stem;
-    if (In.Output.CMake.Scripts->uses(Name).Commands.empty())
+    if (In.Scripts.uses(Name).Commands.empty())
       return Name;
   }
 }
@@ -187,7 +187,7 @@ static bool onlyAppends(const Command &Source, StringRef Variable, Span Flags) {
 }
 
 /// \p Series is a command, and those right after it that add more flags.
-static std::optional<Fix> cacheFlags(TargetInBuild In, const Compile &Step,
+static std::optional<Fix> cacheFlags(EditedTarget In, const Compile &Step,
                                      ArrayRef<Command> Series) {
   const Command &Typed = Series.front();
   Span Flags = stretchOfFlags(Step.Archs, Typed);
@@ -222,7 +222,7 @@ static std::optional<Fix> cacheFlags(TargetInBuild In, const Compile &Step,
 }
 
 /// For flags that are scattered or put together, but name one architecture.
-static std::optional<Fix> cacheNumber(TargetInBuild In, const Compile &Step,
+static std::optional<Fix> cacheNumber(EditedTarget In, const Compile &Step,
                                       const Command &Typed) {
   std::set<Span> Numbers;
   for (const ArchName *Each : Step.Archs.names()) {
@@ -240,13 +240,12 @@ static std::optional<Fix> cacheNumber(TargetInBuild In, const Compile &Step,
   return cacheFix(Name, std::move(Edits));
 }
 
-std::optional<Fix> moveIntoCache(TargetInBuild In, const Compile &Step) {
-  const ScriptSet &Scripts = *In.Output.CMake.Scripts;
+std::optional<Fix> moveIntoCache(EditedTarget In, const Compile &Step) {
   std::set<Span> Places;
   for (const ArchName *Name : Step.Archs.names())
     Places.insert(Name->where());
-  const Command *Typed = Scripts.commandAt(*Places.begin());
-  const Command *Last = Scripts.commandAt(*Places.rbegin());
+  const Command *Typed = In.Scripts.commandAt(*Places.begin());
+  const Command *Last = In.Scripts.commandAt(*Places.rbegin());
   if (!Typed || !Last || Typed->Where.File != Last->Where.File ||
       Typed->isCondition() || Typed->Where.text().contains("[["))
     return std::nullopt;

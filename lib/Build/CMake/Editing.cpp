@@ -81,9 +81,9 @@ Edit removeCommand(const Command &Source) {
   return {Range, ""};
 }
 
-std::vector<const Command *> usesInBuild(TargetInBuild In, StringRef Name) {
+std::vector<const Command *> usesInBuild(EditedTarget In, StringRef Name) {
   std::vector<const Command *> Uses;
-  for (const Command *Each : In.Output.CMake.Scripts->uses(Name).Commands)
+  for (const Command *Each : In.Scripts.uses(Name).Commands)
     if (In.Project.Files.contains(Each->Where.File->path().str()))
       Uses.push_back(Each);
   return Uses;
@@ -93,27 +93,40 @@ namespace {
 
 class CMakeEditor final : public BuildEditor {
 public:
+  explicit CMakeEditor(const Build &Project) : Project(Project) {}
+
   std::optional<Fix> makeOverridable(TargetInBuild In,
-                                     const Compile &Step) const override {
-    return cmake::makeOverridable(In, Step);
+                                     const Compile &Step) override {
+    return cmake::makeOverridable({In, scripts()}, Step);
   }
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
-                          bool KeepIfUnused) const override {
-    return linkLibrary(In, Library, KeepIfUnused);
+                          bool KeepIfUnused) override {
+    return linkLibrary({In, scripts()}, Library, KeepIfUnused);
   }
-  bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) const override {
-    return cmake::allowsAllMajor(In, Flag);
+  bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) override {
+    return cmake::allowsAllMajor({In, scripts()}, Flag);
   }
   StringRef adviceAfterArchChange() const override {
     return "an existing build folder may keep the old architectures: delete "
            "its CMakeCache.txt";
   }
+
+private:
+  const ScriptSet &scripts() {
+    if (Scripts.files().empty())
+      for (const SourceFile *File : Project.Scripts)
+        Scripts.load(*File);
+    return Scripts;
+  }
+
+  const Build &Project;
+  ScriptSet Scripts;
 };
 
 } // namespace
 } // namespace cudalint::cmake
 
-const cudalint::BuildEditor &cudalint::cmakeEditor() {
-  static const cmake::CMakeEditor Editor;
-  return Editor;
+std::unique_ptr<cudalint::BuildEditor>
+cudalint::cmakeEditor(const Build &Project) {
+  return std::make_unique<cmake::CMakeEditor>(Project);
 }

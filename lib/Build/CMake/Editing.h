@@ -9,6 +9,11 @@
 
 namespace cudalint::cmake {
 
+/// A target, with the parsed files of its build.
+struct EditedTarget : TargetInBuild {
+  const ScriptSet &Scripts;
+};
+
 /// Lines of new commands, written like the command that they will stand by.
 class NewLines {
 public:
@@ -38,21 +43,21 @@ private:
 Edit removeCommand(const Command &Source);
 
 /// The commands of this build that mention \p Name.
-std::vector<const Command *> usesInBuild(TargetInBuild In, StringRef Name);
+std::vector<const Command *> usesInBuild(EditedTarget In, StringRef Name);
 
 // ArchFixes.cpp
 
-std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step);
-bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag);
+std::optional<Fix> makeOverridable(EditedTarget In, const Compile &Step);
+bool allowsAllMajor(EditedTarget In, const ArchFlag &Flag);
 
 // CacheFix.cpp
 
 /// Moves the literal architectures of \p Step into a cache variable.
-std::optional<Fix> moveIntoCache(TargetInBuild In, const Compile &Step);
+std::optional<Fix> moveIntoCache(EditedTarget In, const Compile &Step);
 
 // LinkFixes.cpp
 
-std::optional<Fix> linkLibrary(TargetInBuild In, const CudaLibrary &Library,
+std::optional<Fix> linkLibrary(EditedTarget In, const CudaLibrary &Library,
                                bool KeepIfUnused);
 
 } // namespace cudalint::cmake

@@ -44,7 +44,7 @@ Text Interpreter::readUndefined(StringRef Name, Span Where) {
   bool NamesLibraries = namesLibraries(Name);
   if (NamesLibraries && State.HasUnreadVariables)
     return Text::unknown(Where);
-  if (Shared.Scripts->uses(Name).IsAssigned)
+  if (Shared.Scripts.uses(Name).IsAssigned)
     return {};
   StringRef Library = separateLibraryIn(Name);
   if (NamesLibraries && !Library.empty())

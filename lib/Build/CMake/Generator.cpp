@@ -351,7 +351,6 @@ private:
 
   CMakeTargetDetails detailsIn(const Directory &Home,
                                CMakeTargetDetails Details) const {
-    Details.Scripts = CMake.Shared.Scripts;
     Details.MinimumVersion = Home.MinimumVersion;
     Details.HasCudaToolkit = Home.HasCudaToolkit;
     Details.HasFindCuda = Home.HasFindCuda;

@@ -59,7 +59,7 @@ static std::optional<Fix> moveBefore(const Command *Enabler, const Command &Set,
 /// Whether the file would enable CUDA itself if it were the top-level one.
 static bool mayStandAlone(Interpreter &CMake, const SourceFile &File) {
   return &File != CMake.State.EnablesCuda.File &&
-         (declaresProject(CMake.Shared.Scripts->load(File)) ||
+         (declaresProject(CMake.Shared.Scripts.load(File)) ||
           CMake.value("PROJECT_SOURCE_DIR").str() !=
               CMake.value("CMAKE_SOURCE_DIR").str() ||
           File.contents().contains_insensitive("enable_language"));
@@ -77,7 +77,7 @@ void noteLateDefault(Interpreter &CMake, const Command &Skipped) {
     if (setsLiteralArchs(Set))
       return CMake.Run.observe(
           {Kind::LateDefault, Set.Where, Cause,
-           moveBefore(CMake.Shared.Scripts->commandAt(Cause), Set,
+           moveBefore(CMake.Shared.Scripts.commandAt(Cause), Set,
                       IsGuard ? &Skipped : nullptr)});
 }
 
@@ -87,7 +87,7 @@ static void noteAssignmentAfterTargets(Interpreter &CMake,
   const Command *Set =
       Folder.ArchAssignments.empty()
           ? nullptr
-          : CMake.Shared.Scripts->commandAt(Folder.ArchAssignments.back());
+          : CMake.Shared.Scripts.commandAt(Folder.ArchAssignments.back());
   if (!Set || !setsLiteralArchs(*Set) || Set->hasKeyword("CACHE") ||
       Set->hasKeyword("PARENT_SCOPE"))
     return;
@@ -105,7 +105,7 @@ static void noteAssignmentAfterTargets(Interpreter &CMake,
 
 static void noteUnreadNvccFlags(Interpreter &CMake) {
   ArrayRef<const Command *> Uses =
-      CMake.Shared.Scripts->uses("CUDA_NVCC_FLAGS").Commands;
+      CMake.Shared.Scripts.uses("CUDA_NVCC_FLAGS").Commands;
   auto OnlyWrites = [](const Command *Use) {
     return assignedVariable(*Use) == "CUDA_NVCC_FLAGS" ||
            Use->Name == "message";

@@ -53,7 +53,7 @@ bool Interpreter::runFile(StringRef Path) {
     return false;
   }
   Run.addFile(Path);
-  const Script &Parsed = Shared.Scripts->load(*File);
+  const Script &Parsed = Shared.Scripts.load(*File);
   Text OuterFile = value("CMAKE_CURRENT_LIST_FILE");
   auto EnterFile = [&](StringRef Current) {
     Vars.set("CMAKE_CURRENT_LIST_FILE", Text(Current));

@@ -24,7 +24,7 @@ constexpr size_t MaxStepsPerRun = 2'000'000;
 /// What all runs of one project share.
 struct Workspace {
   FileStore &Files;
-  std::shared_ptr<ScriptSet> Scripts = std::make_shared<ScriptSet>();
+  ScriptSet Scripts;
   RegexCache Patterns;
 };
 

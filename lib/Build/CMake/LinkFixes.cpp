@@ -20,7 +20,7 @@ namespace {
 
 class LinkFixer {
 public:
-  LinkFixer(TargetInBuild In, const CudaLibrary &Library)
+  LinkFixer(EditedTarget In, const CudaLibrary &Library)
       : In(In), Library(Library), Details(In.Output.CMake) {
     for (const Configuration &Variant : In.Project.Configurations)
       if (const Target *Same = Variant.find(In.Output.Name))
@@ -71,10 +71,10 @@ private:
         In.Variant.Parent
             ? In.Project.Configurations[*In.Variant.Parent].find(In.Output.Name)
             : nullptr;
-    const Command *Best = Details.Scripts->commandAt(In.Output.Where);
+    const Command *Best = In.Scripts.commandAt(In.Output.Where);
     bool IsUnderSwitch = false;
     for (Span Link : Details.Links) {
-      const Command *Each = Details.Scripts->commandAt(Link);
+      const Command *Each = In.Scripts.commandAt(Link);
       if (!Each || Link.File != In.Output.Where.File)
         continue;
       bool IsNew = Before && !runs(*Before, *Each);
@@ -152,7 +152,7 @@ private:
     return Name;
   }
 
-  TargetInBuild In;
+  EditedTarget In;
   const CudaLibrary &Library;
   const CMakeTargetDetails &Details;
   /// The target, in each configuration that the new command will run in.
@@ -164,9 +164,9 @@ private:
 
 } // namespace
 
-std::optional<Fix> linkLibrary(TargetInBuild In, const CudaLibrary &Library,
+std::optional<Fix> linkLibrary(EditedTarget In, const CudaLibrary &Library,
                                bool KeepIfUnused) {
-  if (!In.Output.CMake.Scripts || In.Output.Type == Target::Kind::Objects)
+  if (In.Output.Type == Target::Kind::Objects)
     return std::nullopt;
   return LinkFixer(In, Library).run(KeepIfUnused);
 }

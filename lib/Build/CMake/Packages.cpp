@@ -40,7 +40,7 @@ std::optional<Text> packageVariable(Interpreter &CMake, StringRef Name) {
       continue;
     bool IsResult = containsAny(Rest, {"FOUND", "LIB", "INCLUDE", "VERSION",
                                        "FLAGS", "DEFINITIONS", "EXECUTABLE"});
-    const NameUses &Uses = CMake.Shared.Scripts->uses(Name);
+    const NameUses &Uses = CMake.Shared.Scripts.uses(Name);
     if (!IsResult && (Uses.IsAssigned || !Uses.IsExpanded))
       continue;
     bool IsPath = containsAny(Rest, {"DIR", "INCLUDE", "VERSION", "PATH"});

@@ -289,7 +289,7 @@ void runProject(Interpreter &CMake, const SourceFile &File) {
   define(CMake, "CMAKE_SOURCE_DIR", Top.Source);
   define(CMake, "CMAKE_HOME_DIRECTORY", Top.Source);
   define(CMake, "CMAKE_BINARY_DIR", Top.Binary);
-  if (!declaresProject(CMake.Shared.Scripts->load(File)))
+  if (!declaresProject(CMake.Shared.Scripts.load(File)))
     assumeEnclosingProject(CMake, {&File});
   runDirectory(CMake, Top);
 }

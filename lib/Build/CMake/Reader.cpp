@@ -23,23 +23,24 @@ static Build readProject(FileStore &Files, StringRef Path,
                          const BuildOptions &Options) {
   const SourceFile *Top = Files.read(Path);
   if (!Top)
-    return {BuildSystem::CMake,
-            Path.str(),
-            {},
-            {Path.str()},
-            {{Path.str(), 1, Files.whyUnreadable(Path)}}};
+    return {.System = BuildSystem::CMake,
+            .Path = Path.str(),
+            .Files = {Path.str()},
+            .Gaps = {{Path.str(), 1, Files.whyUnreadable(Path)}}};
   // Whether a variable is the user's to set can depend on any of the files.
   cmake::Workspace Shared{Files};
   for (StringRef Other : Paths)
     if (isCMakeFile(Other) && isWithin(path::parent_path(Path), Other))
       if (const SourceFile *File = Files.read(Other))
-        Shared.Scripts->load(*File);
-  return explore(BuildSystem::CMake, Path, Options, [&](Scenario &Run) {
+        Shared.Scripts.load(*File);
+  Build Result = explore(BuildSystem::CMake, Path, Options, [&](Scenario &Run) {
     cmake::Interpreter CMake(Shared, Run);
     cmake::runProject(CMake, *Top);
     cmake::noteIdleArchs(CMake);
     return cmake::generateTargets(CMake);
   });
+  Result.Scripts = Shared.Scripts.files();
+  return Result;
 }
 
 std::vector<Build> readCMakeProjects(FileStore &Files,

@@ -7,6 +7,7 @@ const Script &ScriptSet::load(const SourceFile &File) {
   std::unique_ptr<Script> &Parsed = Scripts[&File];
   if (!Parsed) {
     Parsed = std::make_unique<Script>(File);
+    Files.push_back(&File);
     for (const Command &Each : Parsed->Commands)
       index(Each);
   }

@@ -25,6 +25,8 @@ class ScriptSet {
 public:
   /// Parses \p File the first time that it is asked for.
   const Script &load(const SourceFile &File);
+  /// In the order in which they were loaded.
+  ArrayRef<const SourceFile *> files() const { return Files; }
 
   /// The command in which \p Where begins, if any.
   const Command *commandAt(Span Where) const;
@@ -35,6 +37,7 @@ private:
   void indexReferences(const Command &Source, ArrayRef<Fragment> Fragments);
   NameUses &addUse(StringRef Name, const Command &Source);
 
+  std::vector<const SourceFile *> Files;
   llvm::DenseMap<const SourceFile *, std::unique_ptr<Script>> Scripts;
   llvm::StringMap<NameUses> Names;
 };

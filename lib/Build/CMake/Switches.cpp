@@ -34,7 +34,7 @@ void Interpreter::offer(StringRef Name, StringRef Value, Span Where) {
   if (!isOpenToUser(Name))
     return;
   bool IsProjectsOwn = Name.starts_with("_") || Name.ends_with("_FOUND") ||
-                       Shared.Scripts->uses(Name).IsInternal;
+                       Shared.Scripts.uses(Name).IsInternal;
   if (Vars.findCached(Name) || Name.starts_with("CMAKE_") || !IsProjectsOwn)
     offerOnce(Name, Value, Where);
 }
@@ -51,7 +51,7 @@ void Interpreter::offerAnyValue(StringRef Name, bool AsTruth, Span Where) {
   if (Name == "CMAKE_BUILD_TYPE" ||
       (Entry && Entry->Type == CacheEntry::Kind::Option))
     return;
-  const NameUses &Uses = Shared.Scripts->uses(Name);
+  const NameUses &Uses = Shared.Scripts.uses(Name);
   bool IsOnlyTested = Uses.IsOption || (!Entry && !Uses.IsExpanded &&
                                         !suggestsArchitectures(Name));
   offer(Name, AsTruth && IsOnlyTested ? "ON" : AnyValue, Where);

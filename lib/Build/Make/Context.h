@@ -6,6 +6,7 @@
 #include "Syntax.h"
 #include "cudalint/Build/Explorer.h"
 #include "cudalint/Core/FileStore.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudalint::make {
 
@@ -25,7 +26,7 @@ struct Context {
   Scenario &Run;
   ParseCache &Parsed;
   /// Every makefile that any run of this build has read.
-  std::shared_ptr<std::set<const SourceFile *>> Makefiles;
+  llvm::SetVector<const SourceFile *> &Makefiles;
   /// Where a gap is reported that has no place of its own.
   StringRef TopPath;
   size_t Steps = 0;

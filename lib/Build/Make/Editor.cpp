@@ -1,5 +1,6 @@
 #include "OverrideFix.h"
 #include "Syntax.h"
+#include "cudalint/Build/BuildEditor.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -97,13 +98,17 @@ namespace {
 
 class MakeEditor final : public BuildEditor {
 public:
-  std::optional<Fix> makeOverridable(TargetInBuild In,
-                                     const Compile &Step) const override {
-    return make::makeOverridable(In, Step);
+  explicit MakeEditor(const Build &Project) : Project(Project) {}
+
+  std::optional<Fix> makeOverridable(TargetInBuild,
+                                     const Compile &Step) override {
+    if (!Override)
+      Override = make::overrideFixer(Project);
+    return Override(Step);
   }
 
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
-                          bool KeepIfUnused) const override {
+                          bool KeepIfUnused) override {
     const MakeTargetDetails &Link = In.Output.Make;
     std::string Arguments = linkArguments(Link, Library, KeepIfUnused,
                                           "$(dir $(shell which nvcc))..");
@@ -122,20 +127,21 @@ public:
     return Result;
   }
 
-  bool allowsAllMajor(TargetInBuild, const ArchFlag &) const override {
-    return true;
-  }
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &) override { return true; }
 
   StringRef adviceAfterArchChange() const override {
     return "run 'make clean', since make keeps objects whose flags changed";
   }
+
+private:
+  const Build &Project;
+  make::OverrideFix Override;
 };
 
 } // namespace
 
-const BuildEditor &makeEditor() {
-  static const MakeEditor Editor;
-  return Editor;
+std::unique_ptr<BuildEditor> makeEditor(const Build &Project) {
+  return std::make_unique<MakeEditor>(Project);
 }
 
 } // namespace cudalint

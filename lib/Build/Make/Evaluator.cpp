@@ -52,7 +52,7 @@ void Evaluator::readFile(StringRef Name, Span Where) {
   if (IncludesLoop)
     return Shared.addGap(Where, "makefiles include one another too deeply");
   Shared.Run.addFile(Path);
-  Shared.Makefiles->insert(File);
+  Shared.Makefiles.insert(File);
   define("MAKEFILE_LIST",
          (rawValueOf("MAKEFILE_LIST") + Text(" " + Name.str())).trim(),
          Variable::Origin::Default);

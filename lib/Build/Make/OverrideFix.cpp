@@ -149,14 +149,12 @@ namespace {
 
 class OverrideFixer {
 public:
-  OverrideFixer(const Build &Project,
-                const std::set<const SourceFile *> &Makefiles)
-      : Project(Project) {
-    for (const SourceFile *File : Makefiles)
+  explicit OverrideFixer(const Build &Project) : Project(Project) {
+    for (const SourceFile *File : Project.Scripts)
       Outlines.try_emplace(File, *File);
   }
 
-  std::optional<Fix> fix(const Compile &Step) {
+  std::optional<Fix> operator()(const Compile &Step) {
     std::vector<Run> Runs = runsOf(Step);
     Fix Result{/*IsSafe=*/true};
     std::vector<std::string> Variables;
@@ -257,15 +255,12 @@ private:
   /// Names all runs of the build at once, so that fixes which are applied
   /// together give two values two names, unless only one of them can be set.
   void chooseNames() {
-    std::set<const Target *> Seen;
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if (Seen.insert(Output.get()).second)
-          for (const Compile &Step : Output->Compiles)
-            for (const Run &Each : runsOf(Step))
-              if (const Outline::Entry *Holder = holderOf(Each);
-                  Holder && !canBecomeDefault(Each, *Holder))
-                Chosen[Each];
+    for (TargetInBuild In : Project.distinctTargets())
+      for (const Compile &Step : In.Output.Compiles)
+        for (const Run &Each : runsOf(Step))
+          if (const Outline::Entry *Holder = holderOf(Each);
+              Holder && !canBecomeDefault(Each, *Holder))
+            Chosen[Each];
     for (auto &[Each, Name] : Chosen) {
       Name = freeNameFor(Each);
       Named[Name][Each.Range.text()].push_back(&Each);
@@ -345,13 +340,8 @@ private:
 
 } // namespace
 
-std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step) {
-  std::shared_ptr<void> &Fixer =
-      In.Project.EditorNotes[In.Output.Make.Makefiles.get()];
-  if (!Fixer)
-    Fixer =
-        std::make_shared<OverrideFixer>(In.Project, *In.Output.Make.Makefiles);
-  return static_cast<OverrideFixer *>(Fixer.get())->fix(Step);
+OverrideFix overrideFixer(const Build &Project) {
+  return OverrideFixer(Project);
 }
 
 } // namespace cudalint::make

@@ -3,11 +3,16 @@
 #ifndef CUDALINT_BUILD_MAKE_OVERRIDEFIX_H
 #define CUDALINT_BUILD_MAKE_OVERRIDEFIX_H
 
-#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Build/BuildModel.h"
+#include "llvm/ADT/FunctionExtras.h"
 
 namespace cudalint::make {
 
-std::optional<Fix> makeOverridable(TargetInBuild In, const Compile &Step);
+/// Gives the fix for each compile of one build. It remembers the variables that
+/// it has named, so that the fixes can be applied together.
+using OverrideFix = llvm::unique_function<std::optional<Fix>(const Compile &)>;
+
+OverrideFix overrideFixer(const Build &Project);
 
 } // namespace cudalint::make
 

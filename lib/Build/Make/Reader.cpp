@@ -28,9 +28,9 @@ static bool hasDefaultName(StringRef Path) {
 static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
-  auto Makefiles = std::make_shared<std::set<const SourceFile *>>();
+  llvm::SetVector<const SourceFile *> Makefiles;
   size_t Steps = 0;
-  return explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
+  Build Result = explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
     make::Context Shared{Files, Run, Parsed, Makefiles, Path};
     if (Steps > make::MaxStepsPerBuild * Options.Toolkits.size()) {
       Shared.addGap({}, "this build has too many variants to read them all");
@@ -41,6 +41,8 @@ static Build readMakefile(FileStore &Files, StringRef Path,
     Steps += Shared.Steps;
     return Targets;
   });
+  Result.Scripts.assign(Makefiles.begin(), Makefiles.end());
+  return Result;
 }
 
 std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,

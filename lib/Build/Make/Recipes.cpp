@@ -354,10 +354,7 @@ void Builder::startSubMake(Instance &Parent, const shell::Invocation &Command,
 }
 
 std::vector<Target> evaluateMakefile(Context &Shared, StringRef Path) {
-  std::vector<Target> Targets = Builder(Shared).run(Path);
-  for (Target &Output : Targets)
-    Output.Make.Makefiles = Shared.Makefiles;
-  return Targets;
+  return Builder(Shared).run(Path);
 }
 
 } // namespace cudalint::make

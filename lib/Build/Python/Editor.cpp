@@ -62,7 +62,7 @@ namespace {
 class PythonEditor final : public BuildEditor {
 public:
   std::optional<Fix> makeOverridable(TargetInBuild,
-                                     const Compile &Step) const override {
+                                     const Compile &Step) override {
     const ArchFlag &First = Step.Archs.Flags.front();
     Span Literal = First.Value.origin();
     if (First.Form != ArchFlag::Syntax::TorchList || !Literal)
@@ -73,7 +73,7 @@ public:
   }
 
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
-                          bool KeepIfUnused) const override {
+                          bool KeepIfUnused) override {
     Node Module = python::parse(*In.Output.Where.File);
     const Node *Call = enclosing(Module, Kind::Call, In.Output.Where);
     std::optional<Edit> Change = Call && !KeepIfUnused
@@ -88,7 +88,7 @@ public:
                "LIBRARY_PATH to build"};
   }
 
-  bool allowsAllMajor(TargetInBuild, const ArchFlag &Flag) const override {
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &Flag) override {
     return Flag.Form == ArchFlag::Syntax::ArchOption;
   }
 
@@ -97,9 +97,8 @@ public:
 
 } // namespace
 
-const BuildEditor &pythonEditor() {
-  static const PythonEditor Editor;
-  return Editor;
+std::unique_ptr<BuildEditor> pythonEditor() {
+  return std::make_unique<PythonEditor>();
 }
 
 } // namespace cudalint

@@ -17,7 +17,7 @@ namespace {
 class ScriptEditor final : public BuildEditor {
 public:
   std::optional<Fix> makeOverridable(TargetInBuild In,
-                                     const Compile &Step) const override {
+                                     const Compile &Step) override {
     const ArchFlag &Flag = Step.Archs.Flags.front();
     if (Step.Archs.Flags.size() != 1 || Flag.Names.size() != 1)
       return std::nullopt;
@@ -43,7 +43,7 @@ public:
   }
 
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
-                          bool KeepIfUnused) const override {
+                          bool KeepIfUnused) override {
     const MakeTargetDetails &Link = In.Output.Make;
     if (!Link.CommandEnd)
       return std::nullopt;
@@ -55,18 +55,15 @@ public:
                {{Link.CommandEnd, " " + Added}}};
   }
 
-  bool allowsAllMajor(TargetInBuild, const ArchFlag &) const override {
-    return true;
-  }
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &) override { return true; }
 
   StringRef adviceAfterArchChange() const override { return {}; }
 };
 
 } // namespace
 
-const BuildEditor &scriptEditor() {
-  static const ScriptEditor Editor;
-  return Editor;
+std::unique_ptr<BuildEditor> scriptEditor() {
+  return std::make_unique<ScriptEditor>();
 }
 
 } // namespace cudalint

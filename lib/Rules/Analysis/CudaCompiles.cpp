@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "Fixes/BuildEditors.h"
 #include "cudalint/Core/Wording.h"
 
 namespace cudalint {
@@ -68,15 +69,13 @@ static StringRef keyOf(const CudaCompile &Each) {
 }
 
 CudaCompiles::CudaCompiles(RuleContext &Context) {
-  llvm::DenseSet<const Target *> Seen;
+  BuildEditors &Editors = Context.get<BuildEditors>();
   for (const Build &Project : Context.Builds.Builds)
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if (Seen.insert(Output.get()).second)
-          for (const Compile &Step : Output->Compiles)
-            if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
-                (!Project.StartedAt || showsMore(Project, Step)))
-              Compiles.push_back({{Project, Variant, *Output}, Step});
+    for (TargetInBuild In : Project.distinctTargets())
+      for (const Compile &Step : In.Output.Compiles)
+        if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
+            (!Project.StartedAt || showsMore(Project, Step)))
+          Compiles.push_back({In, Step, Editors.of(Project)});
   for (auto [Index, Each] : llvm::enumerate(Compiles)) {
     for (const std::string &Source : Each.Step.Sources)
       BySource[Source].push_back(Index);

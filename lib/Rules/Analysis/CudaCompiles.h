@@ -11,6 +11,8 @@ namespace cudalint {
 struct CudaCompile {
   TargetInBuild In;
   const Compile &Step;
+  /// Null in a build that is not to be edited.
+  BuildEditor *Editor = nullptr;
 
   const ArchSet &archs() const { return Step.Archs; }
   ArrayRef<Toolkit> toolkits() const { return In.Variant.Toolkits; }

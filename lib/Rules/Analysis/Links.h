@@ -3,7 +3,7 @@
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_LINKS_H
 #define CUDALINT_LIB_RULES_ANALYSIS_LINKS_H
 
-#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Build/BuildModel.h"
 
 namespace cudalint {
 

@@ -10,15 +10,14 @@ using Syntax = ArchFlag::Syntax;
 
 static std::optional<Fix> makeFix(const CudaCompile &Each, bool IsSafe,
                                   std::string Title, std::vector<Edit> Edits) {
-  const BuildEditor *Editor = editorFor(Each.In.Project.System);
-  if (!Editor || Edits.empty())
+  if (!Each.Editor || Edits.empty())
     return std::nullopt;
   llvm::sort(Edits, [](const Edit &Left, const Edit &Right) {
     return Left.Range < Right.Range;
   });
   Edits.erase(llvm::unique(Edits), Edits.end());
   return Fix{IsSafe, std::move(Title), std::move(Edits),
-             Editor->adviceAfterArchChange().str()};
+             Each.Editor->adviceAfterArchChange().str()};
 }
 
 /// Whether a compile that takes just one image, such as `-cubin`, has these
@@ -171,13 +170,12 @@ static std::optional<Arch> nearestAccepted(const CudaCompile &Each,
 
 static std::optional<Edit> useAllMajor(const CudaCompile &Each,
                                        const ArchFlag &Flag) {
-  const BuildEditor *Editor = editorFor(Each.In.Project.System);
   std::optional<TypedArch> Typed = findTyped(Flag);
   if (Flag.Form == Syntax::TorchList || Flag.Form == Syntax::ClangOption)
     return std::nullopt;
-  if (!Editor || !Typed || Each.Step.IsDeviceOnly || !mayBeWidened(Each) ||
+  if (!Each.Editor || !Typed || Each.Step.IsDeviceOnly || !mayBeWidened(Each) ||
       !Each.toolkits().front().hasAllMajor() ||
-      !Editor->allowsAllMajor(Each.In, Flag))
+      !Each.Editor->allowsAllMajor(Each.In, Flag))
     return std::nullopt;
   bool IsWholeValue =
       Flag.Form == Syntax::ArchOption || Flag.Form == Syntax::CMakeList;

@@ -40,19 +40,21 @@ protected:
 
   std::string overridable(const std::string &Code) {
     TargetInBuild In = read(Code);
-    return apply(cmakeEditor().makeOverridable(In, In.Output.Compiles.at(0)));
+    return apply(
+        cmakeEditor(In.Project)->makeOverridable(In, In.Output.Compiles.at(0)));
   }
 
   std::string linked(const std::string &Code, StringRef Library = "cuda",
                      bool KeepIfUnused = false) {
-    return apply(
-        cmakeEditor().link(read(Code), *libraryNamed(Library), KeepIfUnused));
+    TargetInBuild In = read(Code);
+    return apply(cmakeEditor(In.Project)
+                     ->link(In, *libraryNamed(Library), KeepIfUnused));
   }
 
   bool allowsAllMajor(const std::string &Code) {
     TargetInBuild In = read(Code + "\nadd_library(t a.cu)");
-    return cmakeEditor().allowsAllMajor(
-        In, In.Output.Compiles.at(0).Archs.Flags.at(0));
+    return cmakeEditor(In.Project)
+        ->allowsAllMajor(In, In.Output.Compiles.at(0).Archs.Flags.at(0));
   }
 
   std::string Contents;

@@ -6,7 +6,8 @@ namespace {
 
 std::string overridable(const std::string &Makefile) {
   auto Choose = [](TargetInBuild In) {
-    return makeEditor().makeOverridable(In, In.Output.Compiles.front());
+    return makeEditor(In.Project)
+        ->makeOverridable(In, In.Output.Compiles.front());
   };
   MakeProject Before(Makefile);
   std::string Fixed = Before.fixed(Choose);
@@ -56,7 +57,7 @@ TEST(MakeFixes, OtherLiteralsGetAVariable) {
 TEST(MakeFixes, LibrariesGoAfterTheObjects) {
   auto Linked = [](const char *Makefile, bool KeepIfUnused = false) {
     return MakeProject(Makefile).fixed([&](TargetInBuild In) {
-      return makeEditor().link(In, driverLibrary(), KeepIfUnused);
+      return makeEditor(In.Project)->link(In, driverLibrary(), KeepIfUnused);
     });
   };
   EXPECT_EQ(Linked("x:\n\tnvcc a.cu -o x \\\n\t  && strip x"),
