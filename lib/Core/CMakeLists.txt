@@ -1,4 +1,5 @@
 cudalint_add_library(cudalintCore
+  Archive.cpp
   EmbeddedFile.cpp
   Encoding.cpp
   FileStore.cpp

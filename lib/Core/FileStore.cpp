@@ -3,7 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include <climits>
+#include "llvm/Support/xxhash.h"
 
 namespace cudalint {
 
@@ -125,6 +125,7 @@ Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
 const FileStore::Slot &FileStore::load(StringRef Path) {
   auto [It, IsNew] = Slots.try_emplace(Path);
   Slot &Result = It->second;
+  Result.WasAskedFor = true;
   if (IsNew)
     if (Error Problem = readFromDisk(Path).moveInto(Result.File))
       Result.Problem = llvm::toString(std::move(Problem));
@@ -145,8 +146,7 @@ void FileStore::overlay(StringRef Path, std::string Contents) {
 }
 
 bool FileStore::mayList(StringRef Directory) {
-  if (Directory.size() > PATH_MAX || !isInProject(Directory) ||
-      !isDirectory(Directory))
+  if (!isInProject(Directory) || !Disk->exists(Directory))
     return false;
   unsigned Links = 0;
   for (StringRef Above = Directory; Above.size() > Root.size();
@@ -226,6 +226,37 @@ std::vector<std::string> FileStore::glob(StringRef Pattern) {
     Matches = std::move(Next);
   }
   return Matches;
+}
+
+uint64_t FileStore::fingerprint(StringRef Path, bool IsListing) {
+  if (!IsListing) {
+    const Slot &Known = load(Path);
+    if (!Known.File)
+      return llvm::xxh3_64bits(Known.Problem);
+    // A link may come to lead elsewhere.
+    return llvm::xxh3_64bits(Known.File->contents()) ^
+           llvm::xxh3_64bits(Known.File->path());
+  }
+  std::string Names;
+  for (const DirectoryEntry &Entry : list(Path))
+    (Names += Entry.Name) += {'/', char(Entry.IsDirectory), char(Entry.IsLink)};
+  return llvm::xxh3_64bits(Names);
+}
+
+std::vector<FileInput> FileStore::inputs() {
+  std::vector<FileInput> Inputs;
+  for (StringRef Path : Listings.keys())
+    Inputs.push_back({Path.str(), true});
+  for (const auto &[Path, Known] : Slots)
+    if (Known.WasAskedFor)
+      Inputs.push_back({Path.str(), false});
+  for (FileInput &Input : Inputs)
+    Input.Fingerprint = fingerprint(Input.Path, Input.IsListing);
+  return Inputs;
+}
+
+bool FileStore::isUnchanged(const FileInput &Input) {
+  return fingerprint(Input.Path, Input.IsListing) == Input.Fingerprint;
 }
 
 } // namespace cudalint

@@ -8,11 +8,11 @@ namespace {
 
 class ProjectAnalysis {
 public:
-  ProjectAnalysis(const SourceInputs &Inputs, std::vector<Gap> &Gaps)
-      : Inputs(Inputs), Files(Inputs.Files), Gaps(Gaps), Runner(Inputs, Gaps),
-        Plan(Files), Index(Files, Inputs.ProjectFiles) {}
+  explicit ProjectAnalysis(const SourceInputs &Inputs)
+      : Inputs(Inputs), Files(Inputs.Files), Runner(Inputs, Gaps), Plan(Files),
+        Index(Files, Inputs.ProjectFiles) {}
 
-  SourceModel run() {
+  SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
       Plan.addBuild(Project);
     addLooseSources();
@@ -24,7 +24,8 @@ public:
     // Only now is it known which headers nothing includes.
     addLooseHeaders();
     analyzeWanted();
-    return assemble();
+    SourceModel Model = assemble();
+    return {std::move(Model), std::move(Gaps), Runner.hasLostWork()};
   }
 
 private:
@@ -139,7 +140,7 @@ private:
 
   const SourceInputs &Inputs;
   FileStore &Files;
-  std::vector<Gap> &Gaps;
+  std::vector<Gap> Gaps;
   SourceRunner Runner;
   SourcePlan Plan;
   MentionIndex Index;
@@ -148,8 +149,8 @@ private:
 
 } // namespace
 
-SourceModel analyzeSources(const SourceInputs &Inputs, std::vector<Gap> &Gaps) {
-  return ProjectAnalysis(Inputs, Gaps).run();
+SourceAnalysis analyzeSources(const SourceInputs &Inputs) {
+  return ProjectAnalysis(Inputs).run();
 }
 
 } // namespace cudalint

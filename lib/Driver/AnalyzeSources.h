@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_DRIVER_ANALYZESOURCES_H
 #define CUDALINT_LIB_DRIVER_ANALYZESOURCES_H
 
+#include "CacheFolder.h"
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/FileStore.h"
 #include "cudalint/Source/SourceModel.h"
@@ -19,12 +20,19 @@ struct SourceInputs {
   /// The toolkit for those.
   const Toolkit &Nvcc;
   unsigned Jobs = 1;
-  StringRef CacheDirectory;
+  CacheFolder &Cache;
   std::function<void(size_t Done, size_t Total)> OnProgress;
 };
 
+struct SourceAnalysis {
+  SourceModel Model;
+  std::vector<Gap> Gaps;
+  /// A worker failed or a file changed, which need not happen again.
+  bool HasLostWork = false;
+};
+
 /// The result does not depend on the number of jobs, nor on the cache.
-SourceModel analyzeSources(const SourceInputs &Inputs, std::vector<Gap> &Gaps);
+SourceAnalysis analyzeSources(const SourceInputs &Inputs);
 
 } // namespace cudalint
 

@@ -8,7 +8,7 @@
 
 namespace cudalint {
 
-void readPrebuilt(const BuildModel &Builds, SourceModel &Into) {
+bool readPrebuilt(const BuildModel &Builds, SourceModel &Into) {
   std::set<std::string> Paths;
   for (const Build &Project : Builds.Builds)
     for (const Configuration &Variant : Project.Configurations)
@@ -22,6 +22,7 @@ void readPrebuilt(const BuildModel &Builds, SourceModel &Into) {
       if (auto Symbols = llvm::expectedToOptional(readObjectSymbols(**Bytes)))
         Into.Prebuilt[Path] = std::move(*Symbols);
   }
+  return !Paths.empty();
 }
 
 /// \p Word as a shell would have been given it.

@@ -9,7 +9,8 @@
 namespace cudalint {
 
 /// Reads the symbols of the objects and archives on the link lines.
-void readPrebuilt(const BuildModel &Builds, SourceModel &Into);
+/// Returns whether the builds name any.
+bool readPrebuilt(const BuildModel &Builds, SourceModel &Into);
 
 /// Reads the request's command, as the one build of the project. Findings in
 /// it are in a file that is called `<command line>`.

@@ -2,8 +2,8 @@ cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
   Baseline.cpp
   BuildInputs.cpp
+  CacheFolder.cpp
   CudaMentions.cpp
-  FactsCache.cpp
   FindFiles.cpp
   FixLoop.cpp
   GitIndex.cpp
@@ -18,6 +18,7 @@ cudalint_add_library(cudalintDriver
   SettingsFile.cpp
   SourcePlan.cpp
   SourceRunner.cpp
+  StepCache.cpp
   Suppressions.cpp
   VariantChoice.cpp
   WorkerPool.cpp

@@ -2,6 +2,7 @@
 #include "AnalyzeSources.h"
 #include "BuildInputs.h"
 #include "Selection.h"
+#include "StepCache.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Driver/Suppressions.h"
@@ -10,6 +11,13 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace cudalint {
+
+static BuildOptions buildOptions(const Settings &Chosen) {
+  BuildOptions Options;
+  Options.Toolkits = Chosen.Toolkits.value_or(Options.Toolkits);
+  Options.Variables = Chosen.Variables;
+  return Options;
+}
 
 namespace {
 
@@ -20,19 +28,26 @@ public:
                 LintResult &Result)
       : Request(Request), Selected(Selected), Chosen(Selected.Chosen),
         Result(Result), Project(*Result.Projects.emplace_back(new LintedProject{
-                            {Request.Disk, Selected.Root}, Selected.Chosen})) {
+                            {Request.Disk, Selected.Root}, Selected.Chosen})),
+        ForBuilds(buildOptions(Chosen)),
+        Folder(Request.CacheDirectory, Selected.Root),
+        Steps(Folder, Project.Files, Selected.All, Selected.Included,
+              ForBuilds) {
     for (const auto &[Path, Contents] : Request.Overlays)
       if (Project.Files.isInProject(Path))
         Project.Files.overlay(Path, Contents);
-    ForBuilds.Toolkits = Chosen.Toolkits.value_or(ForBuilds.Toolkits);
-    ForBuilds.Variables = Chosen.Variables;
   }
 
   Error readBuildFiles() {
-    if (Request.Command.empty())
+    if (!Request.Command.empty()) {
+      if (Error Failure = addCommand())
+        return Failure;
+    } else if (std::optional<BuildModel> Known = Steps.loadBuilds()) {
+      Project.Builds = std::move(*Known);
+    } else {
       Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
-    else if (Error Failure = addCommand())
-      return Failure;
+      Steps.storeBuilds(Project.Builds);
+    }
     return Chosen.CompilationDatabase.empty() ? Error::success()
                                               : addDatabase();
   }
@@ -47,25 +62,16 @@ public:
     if (Error Failure = readBuildFiles())
       return Failure;
 
-    std::vector<Gap> Gaps;
-    for (const Build &Each : Project.Builds.Builds)
-      llvm::append_range(Gaps, Each.Gaps);
-    SourceModel Sources;
-    if (Request.ReadsSources)
-      Sources = analyzeSources({Project.Files, Project.Builds, Selected.All,
-                                Selected.Included, ForBuilds.Toolkits.back(),
-                                Request.Jobs, Request.CacheDirectory,
-                                Request.OnProgress},
-                               Gaps);
-    readPrebuilt(Project.Builds, Sources);
-    for (Finding &Found : runRules(llvm::to_vector(Chosen.enabledRules()),
-                                   Project.Builds, Sources, ruleOptions()))
-      keepIfWanted(std::move(Found));
-    findUnusedSuppressions(Gaps);
-    for (Gap &Skipped : Gaps)
+    RuleResults Found = resultsOfRules();
+    for (Finding &Each : Found.Findings)
+      keepIfWanted(std::move(Each));
+    findUnusedSuppressions(Found.Gaps);
+    for (Gap &Skipped : Found.Gaps)
       if (Selected.Wanted.contains(Skipped.Path))
         Result.Outcome.Gaps.push_back(std::move(Skipped));
-    countLaunches(Sources);
+    Result.Outcome.Launches += llvm::count_if(Found.Launches, [&](Span Where) {
+      return Selected.Wanted.contains(Where.File->path());
+    });
     return reportUnlessKnown();
   }
 
@@ -84,6 +90,8 @@ private:
     std::string Path = Chosen.CompilationDatabase;
     if (llvm::sys::fs::is_directory(Path))
       Path = resolvePath(Path, "compile_commands.json");
+    if (llvm::sys::fs::exists(Path) && !llvm::sys::fs::is_regular_file(Path))
+      return errorIn(Request, Path, " it is not a regular file");
     auto Buffer = llvm::MemoryBuffer::getFile(Path);
     if (!Buffer)
       return errorIn(Request, Path, " " + Buffer.getError().message());
@@ -105,6 +113,32 @@ private:
     llvm::sort(Options.Gpus);
     Options.Gpus.erase(llvm::unique(Options.Gpus), Options.Gpus.end());
     return Options;
+  }
+
+  RuleResults resultsOfRules() {
+    SmallVector<const Rule *> Rules = llvm::to_vector(Chosen.enabledRules());
+    RuleOptions Options = ruleOptions();
+    Steps.addToKey(Rules, Options, Request, Chosen.CompilationDatabase);
+    if (std::optional<RuleResults> Known = Steps.loadResults())
+      return std::move(*Known);
+
+    SourceAnalysis Sources;
+    if (Request.ReadsSources)
+      Sources = analyzeSources({Project.Files, Project.Builds, Selected.All,
+                                Selected.Included, ForBuilds.Toolkits.back(),
+                                Request.Jobs, Folder, Request.OnProgress});
+    bool HasPrebuilt = readPrebuilt(Project.Builds, Sources.Model);
+    RuleResults Found{runRules(Rules, Project.Builds, Sources.Model, Options),
+                      std::move(Sources.Gaps)};
+    for (const Build &Each : Project.Builds.Builds)
+      llvm::append_range(Found.Gaps, Each.Gaps);
+    for (const Unit &Each : Sources.Model.Units)
+      for (const Unit::LaunchPosition &Launch : Each.LaunchPositions)
+        Found.Launches.insert(Launch.Where);
+    // The file store does not see objects, and unsaved text will not come back.
+    if (!Sources.HasLostWork && !HasPrebuilt && Request.Overlays.empty())
+      Steps.storeResults(Found);
+    return Found;
   }
 
   bool isWanted(const Finding &Found) const {
@@ -181,21 +215,14 @@ private:
     Result.Outcome.Findings.push_back(std::move(Found));
   }
 
-  void countLaunches(const SourceModel &Sources) {
-    std::set<Span> Launches;
-    for (const Unit &Each : Sources.Units)
-      for (const Unit::LaunchPosition &Launch : Each.LaunchPositions)
-        if (Selected.Wanted.contains(Launch.Where.File->path()))
-          Launches.insert(Launch.Where);
-    Result.Outcome.Launches += Launches.size();
-  }
-
   const LintRequest &Request;
   Selection &Selected;
   const Settings &Chosen;
   LintResult &Result;
   LintedProject &Project;
   BuildOptions ForBuilds;
+  CacheFolder Folder;
+  StepCache Steps;
   Suppressions Comments;
   std::vector<Finding> Kept;
 };

@@ -4,7 +4,6 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
@@ -56,11 +55,10 @@ private:
     std::string Path = resolvePath(Folder, SettingsFileName);
     Settings Own;
     if (!Folder.empty() && fs::exists(Path)) {
-      auto Buffer = llvm::MemoryBuffer::getFile(Path);
-      if (!Buffer)
-        return errorIn(Request, Path, " " + Buffer.getError().message());
-      Expected<Settings> Parsed =
-          parseSettings({Path, (*Buffer)->getBuffer().str()});
+      Expected<SourceFile> File = readTextFile(Path);
+      if (!File)
+        return errorIn(Request, Path, " " + llvm::toString(File.takeError()));
+      Expected<Settings> Parsed = parseSettings(*File);
       if (!Parsed)
         return errorIn(Request, Path, llvm::toString(Parsed.takeError()));
       Own = std::move(*Parsed);

@@ -1,6 +1,5 @@
 #include "SourcePlan.h"
 #include "cudalint/Cuda/DeviceArchs.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -60,12 +59,9 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step) {
 
 void SourcePlan::addBuild(const Build &Project) {
   DefaultOfFile.clear();
-  llvm::DenseSet<const Target *> Seen;
-  for (const Configuration &Variant : Project.Configurations)
-    for (const auto &Output : Variant.Targets)
-      if (Seen.insert(Output.get()).second)
-        for (const Compile &Step : Output->Compiles)
-          addCompile({Project, Variant, *Output}, Step);
+  for (TargetInBuild In : Project.distinctTargets())
+    for (const Compile &Step : In.Output.Compiles)
+      addCompile(In, Step);
 }
 
 void SourcePlan::addLooseFile(const std::string &Path, Language Lang,

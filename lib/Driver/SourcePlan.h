@@ -3,7 +3,7 @@
 #ifndef CUDALINT_LIB_DRIVER_SOURCEPLAN_H
 #define CUDALINT_LIB_DRIVER_SOURCEPLAN_H
 
-#include "cudalint/Build/BuildEditor.h"
+#include "cudalint/Build/BuildModel.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 #include <map>
 

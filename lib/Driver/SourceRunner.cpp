@@ -1,21 +1,19 @@
 #include "SourceRunner.h"
 #include "WorkerPool.h"
+#include "cudalint/Source/Serialization.h"
 
 namespace cudalint {
 
 SourceRunner::SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps)
     : Inputs(Inputs), Gaps(Gaps), Analyzer(Inputs.Files, Inputs.ProjectFiles),
-      Reader(Inputs.Files), Cache(Inputs.CacheDirectory, Inputs.Files.root()) {}
+      Archives(Inputs.Files) {}
 
-/// Nothing if the bytes were made from other text than the project now has.
-static std::optional<SourceResult>
-readIfCurrent(StringRef Bytes, FactsReader &Reader, SourceAnalyzer &Analyzer) {
-  std::optional<std::vector<SourceInput>> Used = Reader.readInputs(Bytes);
-  if (!Used || !llvm::all_of(*Used, [&](const SourceInput &Each) {
-        return Analyzer.isUnchanged(Each);
-      }))
-    return std::nullopt;
-  return Reader.read(Bytes);
+static std::string keyOf(const SourceJob &Job) {
+  ArchiveWriter Key;
+  Key(Job.Path, Job.Archs);
+  for (const SourceFlags *Flags : Job.Variants)
+    Key(*Flags);
+  return Key.finish();
 }
 
 std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
@@ -23,8 +21,8 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   std::vector<size_t> Pending;
   for (auto [Index, Job] : llvm::enumerate(Jobs)) {
     std::optional<SourceResult> Cached;
-    if (std::optional<std::string> Bytes = Cache.load(Job))
-      Cached = readIfCurrent(*Bytes, Reader, Analyzer);
+    if (std::optional<std::string> Bytes = Inputs.Cache.load(keyOf(Job)))
+      Cached = deserialize(*Bytes, Archives, Analyzer);
     if (Cached)
       Results[Index] = std::move(*Cached);
     else if (Inputs.Files.read(Job.Path))
@@ -38,20 +36,23 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   auto Work = [&](size_t At) {
     return serialize(Analyzer.analyze(Jobs[Pending[At]]));
   };
+  auto Lose = [&](const SourceJob &Job, std::string Reason) {
+    HasLostWork = true;
+    Gaps.push_back({Job.Path, 1, std::move(Reason)});
+  };
   size_t Finished = 0;
   auto Done = [&](size_t At, Expected<std::string> Bytes) {
     if (Inputs.OnProgress)
       Inputs.OnProgress(++Finished, Pending.size());
     const SourceJob &Job = Jobs[Pending[At]];
     if (!Bytes)
-      return Gaps.push_back({Job.Path, 1, llvm::toString(Bytes.takeError())});
+      return Lose(Job, llvm::toString(Bytes.takeError()));
     std::optional<SourceResult> Result =
-        readIfCurrent(*Bytes, Reader, Analyzer);
+        deserialize(*Bytes, Archives, Analyzer);
     if (!Result)
-      return Gaps.push_back(
-          {Job.Path, 1, "it changed while it was being linted"});
+      return Lose(Job, "it changed while it was being linted");
     Results[Pending[At]] = std::move(*Result);
-    Cache.store(Job, *Bytes);
+    Inputs.Cache.store(keyOf(Job), *Bytes);
   };
   if (Inputs.Jobs)
     runInWorkers(Pending.size(), {Inputs.Jobs}, Work, Done);

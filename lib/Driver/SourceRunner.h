@@ -4,8 +4,8 @@
 #define CUDALINT_LIB_DRIVER_SOURCERUNNER_H
 
 #include "AnalyzeSources.h"
-#include "FactsCache.h"
-#include "cudalint/Source/Serialization.h"
+#include "cudalint/Core/Archive.h"
+#include "cudalint/Source/SourceAnalyzer.h"
 
 namespace cudalint {
 
@@ -16,13 +16,15 @@ public:
   /// A result for each job. That of a job which fails has no units, and the
   /// gaps say why.
   std::vector<SourceResult> run(ArrayRef<SourceJob> Jobs);
+  /// Whether a job has failed for a cause that may not come back.
+  bool hasLostWork() const { return HasLostWork; }
 
 private:
   const SourceInputs &Inputs;
   std::vector<Gap> &Gaps;
   SourceAnalyzer Analyzer;
-  FactsReader Reader;
-  FactsCache Cache;
+  ArchiveContext Archives;
+  bool HasLostWork = false;
 };
 
 } // namespace cudalint

@@ -1,4 +1,5 @@
 #include "VariantChoice.h"
+#include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {

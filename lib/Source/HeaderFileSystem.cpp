@@ -83,7 +83,8 @@ HeaderFileSystem::HeaderFileSystem(FileStore &Files,
           "#pragma once\n" + directivesOf(Row[1]);
 }
 
-/// A project may have its own `math.h` without `<math.h>` meaning that.
+/// A project may have its own `math.h`, or an old copy of CUB, without
+/// `<math.h>` or `<cub/cub.cuh>` meaning that.
 static bool isSystemHeader(StringRef Header) {
   static constexpr llvm::StringLiteral Names[] = {
       "assert",   "complex", "ctype",  "dirent",    "dlfcn",   "endian",
@@ -93,7 +94,10 @@ static bool isSystemHeader(StringRef Header) {
       "regex",    "sched",   "search", "semaphore", "signal",  "stdarg",
       "stdbool",  "stddef",  "stdint", "stdio",     "stdlib",  "string",
       "strings",  "time",    "unistd", "windows"};
-  return Header.starts_with("sys/") || !path::has_extension(Header) ||
+  for (StringRef Folder : {"sys/", "cub/", "thrust/", "cuda/std/"})
+    if (Header.starts_with(Folder))
+      return true;
+  return !path::has_extension(Header) ||
          (Header.consume_back(".h") && llvm::is_contained(Names, Header));
 }
 

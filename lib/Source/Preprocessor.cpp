@@ -33,6 +33,8 @@ struct Preprocessor::Shared {
 
   clang::TargetOptions TargetOptions;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> Target;
+  /// The next unit is likely to be as long, and growing the list is costly.
+  size_t LastTokenCount = 0;
 };
 
 static clang::LangOptions languageOptions(Language Lang) {
@@ -48,7 +50,44 @@ static clang::LangOptions languageOptions(Language Lang) {
   return Options;
 }
 
+/// Empty for a kind that is no punctuator.
+static StringRef punctuatorSpelling(clang::tok::TokenKind Kind) {
+  static constexpr auto Spellings = [] {
+    std::array<StringRef, clang::tok::NUM_TOKENS> Table;
+#define PUNCTUATOR(Name, Spelling) Table[clang::tok::Name] = Spelling;
+#include "clang/Basic/TokenKinds.def"
+    return Table;
+  }();
+  return Spellings[Kind];
+}
+
 namespace {
+
+/// For each open `#if`, whether it tests a macro that is not defined.
+class OpenConditions {
+public:
+  /// \p Undefined is such a macro, or "".
+  void open(StringRef Undefined) {
+    Macros.push_back(Undefined);
+    Count += !Undefined.empty();
+  }
+  void close() {
+    if (!Macros.empty())
+      Count -= !Macros.pop_back_val().empty();
+  }
+  std::optional<StringRef> innermost() const {
+    return Macros.empty() ? std::nullopt : std::optional(Macros.back());
+  }
+  void replaceInnermost(StringRef Undefined) {
+    close();
+    open(Undefined);
+  }
+  bool needUndefinedMacro() const { return Count; }
+
+private:
+  SmallVector<StringRef> Macros;
+  size_t Count = 0;
+};
 
 /// One run of the preprocessor over one unit.
 class Run final : public Preprocessed {
@@ -130,8 +169,7 @@ private:
   std::optional<clang::Preprocessor> PP;
 
   llvm::DenseMap<clang::FileID, const SourceFile *> FileOfId;
-  /// For each open `#if`, an undefined macro that it tests, or "".
-  std::vector<StringRef> UndefinedInCondition;
+  OpenConditions Conditions;
   size_t TableLength = 0;
 };
 
@@ -171,9 +209,8 @@ public:
     const clang::MacroInfo *Macro = Directive->getMacroInfo();
     StringRef Spelling = Name.getIdentifierInfo()->getName();
     // An include guard, or a default, is no guess about a missing header.
-    if (!Owner.UndefinedInCondition.empty() &&
-        Owner.UndefinedInCondition.back() == Spelling)
-      Owner.UndefinedInCondition.back() = {};
+    if (Owner.Conditions.innermost() == Spelling)
+      Owner.Conditions.replaceInnermost({});
     Span First = Owner.spanAt(Macro->getDefinitionLoc());
     if (!First)
       return;
@@ -200,25 +237,23 @@ public:
 
   void If(SourceLocation, clang::SourceRange Test,
           ConditionValueKind) override {
-    Owner.UndefinedInCondition.push_back(undefinedIn(Test));
+    Owner.Conditions.open(undefinedIn(Test));
   }
   void Elif(SourceLocation, clang::SourceRange Test, ConditionValueKind,
             SourceLocation) override {
-    if (!Owner.UndefinedInCondition.empty() &&
-        Owner.UndefinedInCondition.back().empty())
-      Owner.UndefinedInCondition.back() = undefinedIn(Test);
+    if (Owner.Conditions.innermost() == StringRef())
+      Owner.Conditions.replaceInnermost(undefinedIn(Test));
   }
   void Ifdef(SourceLocation, const clang::Token &Name,
              const clang::MacroDefinition &) override {
-    Owner.UndefinedInCondition.push_back(undefinedIn(Name.getLocation()));
+    Owner.Conditions.open(undefinedIn(Name.getLocation()));
   }
   void Ifndef(SourceLocation Location, const clang::Token &Name,
               const clang::MacroDefinition &Macro) override {
     Ifdef(Location, Name, Macro);
   }
   void Endif(SourceLocation, SourceLocation) override {
-    if (!Owner.UndefinedInCondition.empty())
-      Owner.UndefinedInCondition.pop_back();
+    Owner.Conditions.close();
   }
 
 private:
@@ -238,9 +273,7 @@ private:
     StringRef Buffer = static_cast<clang::Lexer *>(Current)->getBuffer();
     const SourceFile *File = Owner.FileOfId.lookup(Current->getFileID());
     if (!File || Header.begin() < Buffer.begin() ||
-        Header.end() > Buffer.end() ||
-        !llvm::all_of(Owner.UndefinedInCondition,
-                      std::mem_fn(&StringRef::empty)))
+        Header.end() > Buffer.end() || Owner.Conditions.needUndefinedMacro())
       return;
     uint32_t Begin = Header.begin() - Buffer.begin();
     Facts.RocmHeaders.push_back(
@@ -301,8 +334,8 @@ void Run::append(const clang::Token &Lexed) {
                                                       : Token::Kind::String;
     if (Lexed.getLiteralData())
       Tok.Text = StringRef(Lexed.getLiteralData(), Lexed.getLength());
-  } else if (const char *Mark =
-                 clang::tok::getPunctuatorSpelling(Lexed.getKind())) {
+  } else if (StringRef Mark = punctuatorSpelling(Lexed.getKind());
+             !Mark.empty()) {
     Tok.Type = Token::Kind::Punctuation;
     Tok.Text = Mark;
   } else if (!Lexed.isAnnotation() && Lexed.getIdentifierInfo()) {
@@ -312,8 +345,7 @@ void Run::append(const clang::Token &Lexed) {
     return;
   }
   Tok.StartsLine = Lexed.isAtStartOfLine();
-  Tok.NeedsUndefinedMacro = llvm::any_of(
-      UndefinedInCondition, [](StringRef Macro) { return !Macro.empty(); });
+  Tok.NeedsUndefinedMacro = Conditions.needUndefinedMacro();
   Tok.Location = Lexed.getLocation().getRawEncoding();
   Tokens.push_back(Tok);
 }
@@ -335,6 +367,7 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
   PP->EnterMainSourceFile();
   if (Substitute)
     FileOfId[Sources.getMainFileID()] = Substitute;
+  Tokens.reserve(State.LastTokenCount * 5 / 4);
   clang::Token Lexed;
   for (PP->Lex(Lexed); Lexed.isNot(clang::tok::eof); PP->Lex(Lexed)) {
     if (Tokens.size() == MaxTokens) {
@@ -346,6 +379,7 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
     }
     append(Lexed);
   }
+  State.LastTokenCount = Tokens.size();
 }
 
 Preprocessor::Preprocessor(FileStore &Files, ArrayRef<std::string> ProjectFiles)

@@ -34,7 +34,7 @@ static void checkFix(const std::optional<Fix> &Remedy) {
 
 /// Asks for the fixes that rules would ask for.
 static void checkTarget(TargetInBuild In) {
-  const BuildEditor *Editor = editorFor(In.Project.System);
+  std::unique_ptr<BuildEditor> Editor = editorFor(In.Project);
   checkSpan(In.Output.Where);
   for (const Compile &Step : In.Output.Compiles) {
     checkSpan(Step.Where);

@@ -16,6 +16,13 @@ struct DirectoryEntry {
   bool IsLink = false;
 };
 
+/// A file or a folder's listing, as a run has seen it.
+struct FileInput {
+  std::string Path;
+  bool IsListing = false;
+  uint64_t Fingerprint = 0;
+};
+
 /// Reads a text file that need not be in a project, such as the settings.
 /// Refuses what FileStore would: a device, a pipe, a huge or a binary file.
 Expected<SourceFile> readTextFile(StringRef Path);
@@ -51,16 +58,24 @@ public:
   /// The paths that match an absolute shell pattern, sorted.
   std::vector<std::string> glob(StringRef Pattern);
 
+  /// All that the store has been asked for. Work that reads nothing else gives
+  /// the same result for as long as these are unchanged.
+  std::vector<FileInput> inputs();
+  bool isUnchanged(const FileInput &Input);
+
 private:
   struct Slot {
     std::shared_ptr<SourceFile> File;
     std::string Problem;
+    /// False for an overlay that nothing has read.
+    bool WasAskedFor = false;
   };
 
   const Slot &load(StringRef Path);
   Expected<std::shared_ptr<SourceFile>> readFromDisk(StringRef Path);
   /// The project's name for a path with no links; empty if it lies outside.
   std::string inProject(StringRef RealPath) const;
+  uint64_t fingerprint(StringRef Path, bool IsListing);
   bool mayList(StringRef Directory);
   const DirectoryEntry *entry(StringRef Path);
 

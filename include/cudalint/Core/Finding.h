@@ -41,7 +41,7 @@ struct Note {
 /// The library that a link lacks.
 struct MissingLibrary {
   /// The name after `-l`.
-  StringRef LinkName;
+  std::string LinkName;
   /// The program only looks its functions up with `dlsym`.
   bool IsLookedUp = false;
 };

@@ -96,6 +96,9 @@ public:
   bool operator==(const Text &) const = default;
 
 private:
+  friend class ArchiveReader;
+  friend class ArchiveWriter;
+
   void addPiece(const Piece &Next);
 
   std::string Chars;

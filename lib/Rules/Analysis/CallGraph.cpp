@@ -11,36 +11,21 @@ CallGraph::CallGraph(RuleContext &Context)
 }
 
 CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units) {
-  for (const Unit *Each : Units) {
+  for (auto [Number, Each] : llvm::enumerate(Units)) {
+    Members[Each].Number = Number;
     for (const auto &Body : Each->Functions) {
-      auto &Holders = UnitsWith[Body.get()];
-      if (Holders.empty())
+      Holders &Known = HoldersOf[Body.get()];
+      if (Known.Units.empty())
         index(*Body);
-      if (Holders.empty() || Holders.back() != Each)
-        Holders.push_back(Each);
+      if (Known.Units.empty() || Known.Units.back() != Each) {
+        Known.Units.push_back(Each);
+        Known.Numbers.push_back(Number);
+      }
     }
     for (const Unit::Inheritance &Relation : Each->Bases)
       Bases[Relation.Derived].insert(Relation.Base);
   }
   groupByLink(Context);
-  for (const auto &[Each, Links] : LinksOf) {
-    for (const auto &Body : Each->Functions) {
-      auto &[First, Last] =
-          LinkRangeOf.try_emplace(Body.get(), Links.front(), Links.back())
-              .first->second;
-      First = std::min(First, Links.front());
-      Last = std::max(Last, Links.back());
-    }
-  }
-}
-
-/// A quick first test, for projects of many programs that share names.
-bool CallGraph::mayBeLinked(const Unit &In, const Function &Callee) const {
-  auto Own = LinksOf.find(&In);
-  auto Theirs = LinkRangeOf.find(&Callee);
-  return Own != LinksOf.end() && Theirs != LinkRangeOf.end() &&
-         Own->second.front() <= Theirs->second.second &&
-         Theirs->second.first <= Own->second.back();
 }
 
 void CallGraph::index(const Function &Body) {
@@ -56,31 +41,52 @@ void CallGraph::index(const Function &Body) {
 }
 
 void CallGraph::groupByLink(RuleContext &Context) {
-  std::set<std::vector<const Target *>> Links;
-  for (const Build &Project : Context.Builds.Builds) {
-    for (const Configuration &Variant : Project.Configurations) {
-      for (const auto &Output : Variant.Targets) {
-        if (Output->Type == Target::Kind::Objects)
-          continue;
-        std::vector<const Target *> Parts = Variant.linkedParts(*Output);
-        if (!Links.insert(Parts).second)
-          continue;
-        for (const Target *Part : Parts)
-          for (const Compile &Step : Part->Compiles)
-            for (const Unit *Each : Context.Sources.unitsOf(Step))
-              LinksOf[Each].push_back(Links.size());
+  std::set<std::vector<const Target *>> SeenParts;
+  std::set<std::vector<const Unit *>> SeenUnits;
+  auto AddLink = [&](ArrayRef<const Target *> Parts) {
+    std::vector<const Unit *> Units;
+    for (const Target *Part : Parts)
+      for (const Compile &Step : Part->Compiles)
+        llvm::append_range(Units, Context.Sources.unitsOf(Step));
+    if (!SeenUnits.insert(Units).second)
+      return;
+    std::vector<unsigned> &Numbers = Links.emplace_back();
+    for (const Unit *Each : Units) {
+      if (auto Known = Members.find(Each); Known != Members.end()) {
+        Known->second.Links.push_back(Links.size() - 1);
+        Numbers.push_back(Known->second.Number);
       }
     }
-  }
+  };
+  for (const Build &Project : Context.Builds.Builds)
+    for (const Configuration &Variant : Project.Configurations)
+      for (const auto &Output : Variant.Targets)
+        if (Output->Type != Target::Kind::Objects)
+          if (auto [Parts, IsNew] =
+                  SeenParts.insert(Variant.linkedParts(*Output));
+              IsNew)
+            AddLink(*Parts);
 }
 
-bool CallGraph::areLinked(const Unit &First, const Unit &Second) const {
-  auto Left = LinksOf.find(&First), Right = LinksOf.find(&Second);
-  if (Left == LinksOf.end() || Right == LinksOf.end())
-    return &First == &Second;
-  return llvm::any_of(Left->second, [&](unsigned Link) {
-    return std::ranges::binary_search(Right->second, Link);
-  });
+const Unit *CallGraph::firstLinked(const Member &In,
+                                   const Holders &Candidates) const {
+  if (In.Partners.empty()) {
+    In.Partners.resize(Members.size());
+    In.Partners.set(In.Number);
+    for (unsigned Link : In.Links)
+      for (unsigned Number : Links[Link])
+        In.Partners.set(Number);
+  }
+  for (auto [Each, Number] : llvm::zip(Candidates.Units, Candidates.Numbers))
+    if (In.Partners.test(Number))
+      return Each;
+  return nullptr;
+}
+
+ArrayRef<const Function *> CallGraph::named(StringRef Name) const {
+  auto Found = ByName.find(Name);
+  return Found == ByName.end() ? ArrayRef<const Function *>()
+                               : ArrayRef(Found->second);
 }
 
 bool CallGraph::derivesFrom(StringRef Derived, StringRef Base,
@@ -106,7 +112,7 @@ static bool takes(const Function &Callee, const Call &Made) {
 SmallVector<const Function *>
 CallGraph::methodsOf(ArrayRef<std::string> Classes, const Call &Made) const {
   SmallVector<const Function *> Own, Inherited, Overrides;
-  for (const Function *Method : ByName.lookup(Made.Name)) {
+  for (const Function *Method : named(Made.Name)) {
     if (Method->Class.empty() || !takes(*Method, Made))
       continue;
     for (StringRef Class : Classes) {
@@ -134,7 +140,7 @@ SmallVector<const Function *> CallGraph::candidates(const Function &From,
       return Methods;
   }
   SmallVector<const Function *> Found;
-  for (const Function *Each : ByName.lookup(Made.Name)) {
+  for (const Function *Each : named(Made.Name)) {
     StringRef Scope = Each->Scope;
     bool IsFree =
         Each->Class.empty() || StringRef(Each->Name).ltrim('~') == Each->Class;
@@ -191,29 +197,24 @@ CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
   if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup ||
       !ByName.contains(Made.Name))
     return Result;
+  const Member &Own = member(*From.In);
   SmallVector<Instance, 2> Linked, Elsewhere;
   for (const Function *Each : candidates(*From.Body, Made)) {
-    ArrayRef<const Unit *> Holders = unitsWith(*Each);
-    if (llvm::is_contained(Holders, From.In)) {
+    const Holders &Known = HoldersOf.find(Each)->second;
+    if (std::ranges::binary_search(Known.Numbers, Own.Number))
       Result.Targets.push_back({From.In, Each});
+    else if (Each->IsLocal)
       continue;
-    }
-    // A unit has its own copy of each inline function that it calls by name.
-    bool IsItsOwnVariant = Each->Where.File &&
-                           llvm::is_contained(From.In->Files, Each->Where.File);
-    if (Each->IsLocal || IsItsOwnVariant)
-      continue;
-
-    const auto *Partner = !mayBeLinked(*From.In, *Each)
-                              ? Holders.end()
-                              : llvm::find_if(Holders, [&](const Unit *Holder) {
-                                  return areLinked(*From.In, *Holder);
-                                });
-    if (Partner != Holders.end())
-      Linked.push_back({*Partner, Each});
+    else if (const Unit *Partner = firstLinked(Own, Known))
+      Linked.push_back({Partner, Each});
     else
-      Elsewhere.push_back({Holders.front(), Each});
+      Elsewhere.push_back({Known.Units.front(), Each});
   }
+  // A unit has its own copy of each inline function that it calls by name.
+  auto IsVariantOfOwn = [&](Instance Each) {
+    return llvm::is_contained(From.In->Files, Each.Body->Where.File);
+  };
+  llvm::erase_if(Linked, IsVariantOfOwn);
   if (llvm::none_of(Result.Targets,
                     [](Instance Each) { return Each.Body->IsLocal; }))
     llvm::append_range(Result.Targets, Linked);
@@ -223,12 +224,14 @@ CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
     return Each.Body->Class == Other.Body->Class &&
            Each.Body->Where.File != Other.Body->Where.File;
   };
-  keepBestOverloads(Made, Elsewhere);
   bool WasFound = !Result.Targets.empty();
+  if (WasFound && !Own.Links.empty())
+    Elsewhere.clear();
+  llvm::erase_if(Elsewhere, IsVariantOfOwn);
+  keepBestOverloads(Made, Elsewhere);
   for (Instance Each : Elsewhere) {
     auto Rivals = [&](Instance Other) { return IsRival(Each, Other); };
-    bool MayBeOverride =
-        !Each.Body->Class.empty() && !LinksOf.contains(From.In);
+    bool MayBeOverride = !Each.Body->Class.empty();
     if ((!WasFound || MayBeOverride) && llvm::none_of(Elsewhere, Rivals) &&
         llvm::none_of(Result.Targets, Rivals))
       Result.Targets.push_back(Each);
@@ -248,6 +251,10 @@ static bool isSameDefinition(const Function &First, const Function &Second) {
 void CallGraph::addIndirectCallers(const Function &Callee,
                                    ArrayRef<CallSite> Takers,
                                    std::vector<CallSite> &Sites) const {
+  const Holders &Known = HoldersOf.find(&Callee)->second;
+  bool IsLoose = llvm::any_of(Known.Units, [&](const Unit *Holder) {
+    return member(*Holder).Links.empty();
+  });
   std::vector<CallSite> Found;
   for (auto [Caller, Node] : IndirectCalls) {
     const Call &Made = CallSite{{nullptr, Caller}, Node}.call();
@@ -255,9 +262,7 @@ void CallGraph::addIndirectCallers(const Function &Callee,
                    : Made.Arguments != Callee.Shape.size())
       continue;
     for (const Unit *In : unitsWith(*Caller))
-      if (llvm::any_of(unitsWith(Callee), [&](const Unit *Holder) {
-            return areLinked(*In, *Holder) || !LinksOf.contains(Holder);
-          }))
+      if (IsLoose || firstLinked(member(*In), Known))
         Found.push_back({{In, Caller}, Node});
   }
   // These only narrow the choice: a type may have two names, and a pointer may
@@ -313,11 +318,11 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
 }
 
 bool CallGraph::isDefinedFor(const Unit &In, StringRef Name) const {
-  return llvm::any_of(ByName.lookup(Name), [&](const Function *Each) {
-    return llvm::any_of(unitsWith(*Each), [&](const Unit *Holder) {
-      return Holder == &In ||
-             (!Each->IsLocal && Each->Class.empty() && areLinked(In, *Holder));
-    });
+  return llvm::any_of(named(Name), [&](const Function *Each) {
+    const Holders &Known = HoldersOf.find(Each)->second;
+    return Each->IsLocal || !Each->Class.empty()
+               ? llvm::is_contained(Known.Units, &In)
+               : firstLinked(member(In), Known) != nullptr;
   });
 }
 

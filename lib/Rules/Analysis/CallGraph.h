@@ -5,6 +5,7 @@
 #define CUDALINT_LIB_RULES_ANALYSIS_CALLGRAPH_H
 
 #include "RuleContext.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -44,7 +45,7 @@ public:
   /// Each function once, in the order of the units.
   ArrayRef<const Function *> functions() const { return Functions; }
   ArrayRef<const Unit *> unitsWith(const Function &Body) const {
-    return UnitsWith.find(&Body)->second;
+    return HoldersOf.find(&Body)->second.Units;
   }
 
   /// Gives nothing for an indirect call.
@@ -61,10 +62,28 @@ private:
     uint32_t Node = 0;
   };
 
+  struct Holders {
+    SmallVector<const Unit *, 1> Units;
+    /// Their numbers, ascending.
+    SmallVector<unsigned, 2> Numbers;
+  };
+
+  struct Member {
+    unsigned Number = 0;
+    /// Indices in Links.
+    SmallVector<unsigned, 2> Links;
+    /// The units that share a link with it, found when first asked for.
+    mutable llvm::BitVector Partners;
+  };
+
   void index(const Function &Body);
   void groupByLink(RuleContext &Context);
-  bool areLinked(const Unit &First, const Unit &Second) const;
-  bool mayBeLinked(const Unit &In, const Function &Callee) const;
+  const Member &member(const Unit &In) const {
+    return Members.find(&In)->second;
+  }
+  /// The first of \p Candidates that is \p In, or is linked with it; or null.
+  const Unit *firstLinked(const Member &In, const Holders &Candidates) const;
+  ArrayRef<const Function *> named(StringRef Name) const;
   bool derivesFrom(StringRef Derived, StringRef Base, unsigned Depth = 0) const;
   SmallVector<const Function *> candidates(const Function &From,
                                            const Call &Made) const;
@@ -77,15 +96,14 @@ private:
                           std::vector<CallSite> &Sites) const;
 
   std::vector<const Function *> Functions;
-  llvm::DenseMap<const Function *, SmallVector<const Unit *, 1>> UnitsWith;
+  llvm::DenseMap<const Function *, Holders> HoldersOf;
   llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;
   llvm::DenseMap<StringRef, std::vector<Use>> UsesByName;
   std::vector<Use> IndirectCalls;
   llvm::StringMap<llvm::StringSet<>> Bases;
-  /// The links that each unit is part of, ascending.
-  llvm::DenseMap<const Unit *, std::vector<unsigned>> LinksOf;
-  /// The first and the last link that each function is part of.
-  llvm::DenseMap<const Function *, std::pair<unsigned, unsigned>> LinkRangeOf;
+  llvm::DenseMap<const Unit *, Member> Members;
+  /// The numbers of each link's units. Links with the same units are one.
+  std::vector<std::vector<unsigned>> Links;
 };
 
 } // namespace cudalint

@@ -11,7 +11,7 @@ CALLER = "int main() { run(); %s }\n"
 # For each file, what it may hold; None takes it away.
 CHOICES: dict[str, list[str | None]] = {
     "Makefile": [
-        f"app: src/a.cu src/b.cu\n\tnvcc {flags} $^ -o $@\n"
+        f"-include local.mk\napp: $(wildcard src/*.cu)\n\tnvcc {flags} $(MORE) $^ -o $@\n"
         for flags in [
             "",
             "-Ifirst -Isecond",
@@ -20,6 +20,15 @@ CHOICES: dict[str, list[str | None]] = {
             "-DEXTRA -lcuda",
         ]
     ],
+    "local.mk": [None, "MORE = -arch=sm_60\n", "MORE = -arch=sm_80\n", "MORE = -lcuda\n"],
+    "CMakeLists.txt": [
+        None,
+        "project(p CUDA)\nfile(GLOB all src/*.cu)\ninclude(options.cmake OPTIONAL)\n"
+        "add_executable(app ${all})\n",
+    ],
+    "options.cmake": [None, "set(CMAKE_CUDA_ARCHITECTURES 86)\n", "add_definitions(-DEXTRA)\n"],
+    ".cudalint.yaml": [None, "exclude: [src/c.cu]\n", "launch-checkers: [CHECK]\n"],
+    "src/c.cu": [None, "void driver() { cuInit(0); }\n"],
     "src/check.h": [None, None, CHECKS, IDLE],
     "first/check.h": [None, CHECKS, IDLE, '#include "inner.h"\n'],
     "second/check.h": [None, CHECKS, IDLE],
@@ -35,6 +44,16 @@ CHOICES: dict[str, list[str | None]] = {
         CALLER % "\n#ifdef EXTRA\ncuInit(0);\n#endif\n",
     ],
 }
+
+ARGUMENTS = [
+    [],
+    [],
+    ["src/a.cu"],
+    ["-D", "MORE=-DEXTRA"],
+    ["--gpu", "7.5"],
+    ["--cuda-version", "12.4"],
+    ["--select", "link-*"],
+]
 
 
 def edit(name: str, chance: random.Random) -> None:
@@ -64,10 +83,12 @@ def main() -> None:
         edit(name, chance)
     outputs = set()
     for number in range(int(sys.argv[2])):
-        fresh = lint("--no-cache", "-j1")
+        arguments = chance.choice(ARGUMENTS)
+        fresh = lint("--no-cache", "-j1", *arguments)
         outputs.add(fresh)
         for jobs in ["-j3", "-j2"]:
-            assert lint("--cache-dir", "../cache", jobs) == fresh, f"round {number} differs"
+            cached = lint("--cache-dir", "../cache", jobs, *arguments)
+            assert cached == fresh, f"round {number} differs"
         edit(chance.choice(list(CHOICES)), chance)
         if number % 5 == 0:
             damage_cache(chance)

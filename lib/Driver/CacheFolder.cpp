@@ -1,4 +1,4 @@
-#include "FactsCache.h"
+#include "CacheFolder.h"
 #include "cudalint/Driver/Lint.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
@@ -42,14 +42,14 @@ static std::optional<std::string> programIdentity() {
              Status.getLastModificationTime().time_since_epoch().count());
 }
 
-FactsCache::FactsCache(StringRef Folder, StringRef ProjectRoot) {
+CacheFolder::CacheFolder(StringRef Folder, StringRef ProjectRoot) {
   if (std::optional<std::string> Program = programIdentity()) {
     Directory = Folder;
     Identity = *Program + ProjectRoot.str();
   }
 }
 
-FactsCache::~FactsCache() {
+CacheFolder::~CacheFolder() {
   if (!HasStored)
     return;
   llvm::CachePruningPolicy Policy;
@@ -59,28 +59,14 @@ FactsCache::~FactsCache() {
   llvm::pruneCache(Directory, Policy);
 }
 
-std::string FactsCache::pathOf(const SourceJob &Job) const {
-  std::string Key = Identity + '\0' + Job.Path;
-  llvm::raw_string_ostream Out(Key);
-  for (Arch Target : Job.Archs)
-    Out << ' ' << Target.str();
-  for (const SourceFlags *Flags : Job.Variants) {
-    Out << '\0' << int(Flags->Lang) << ' ' << Flags->CudaVersion << ' '
-        << Flags->Standard;
-    for (const auto *List :
-         {&Flags->Defines, &Flags->IncludeDirs, &Flags->ForcedIncludes}) {
-      Out << '\0' << List->size();
-      for (const std::string &Item : *List)
-        Out << '\0' << Item;
-    }
-  }
-  return Directory + EntryPrefix.str() + checksum(Key);
+std::string CacheFolder::pathOf(StringRef Key) const {
+  return Directory + EntryPrefix.str() + checksum(Identity + '\0' + Key.str());
 }
 
-std::optional<std::string> FactsCache::load(const SourceJob &Job) const {
-  if (Directory.empty())
+std::optional<std::string> CacheFolder::load(StringRef Key) const {
+  if (!isOn())
     return std::nullopt;
-  auto Entry = llvm::MemoryBuffer::getFile(pathOf(Job), /*IsText=*/false,
+  auto Entry = llvm::MemoryBuffer::getFile(pathOf(Key), /*IsText=*/false,
                                            /*RequiresNullTerminator=*/true,
                                            /*IsVolatile=*/true);
   if (!Entry)
@@ -89,14 +75,14 @@ std::optional<std::string> FactsCache::load(const SourceJob &Job) const {
   return Sum == checksum(Bytes) ? std::optional(Bytes.str()) : std::nullopt;
 }
 
-void FactsCache::store(const SourceJob &Job, StringRef Bytes) {
-  if (Directory.empty() ||
+void CacheFolder::store(StringRef Key, StringRef Bytes) {
+  if (!isOn() ||
       (!HasStored && fs::create_directories(Directory, true, fs::owner_all)))
     return;
   HasStored = true;
   // A reader sees the old entry or the new one. What a killed run leaves behind
   // has the prefix too, and is pruned in time.
-  std::string Path = pathOf(Job);
+  std::string Path = pathOf(Key);
   int Descriptor = -1;
   llvm::SmallString<256> Temporary;
   if (fs::createUniqueFile(Path + "-%%%%%%%%", Descriptor, Temporary))

@@ -1,0 +1,94 @@
+#include "StepCache.h"
+#include "cudalint/Core/Archive.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint {
+
+/// A range of toolkits is always a part of the one table.
+template <> struct Archived<ArrayRef<Toolkit>> {
+  static void write(ArchiveWriter &Out, ArrayRef<Toolkit> Range) {
+    Out(size_t(Range.empty() ? 0 : Range.data() - allToolkits().data()),
+        Range.size());
+  }
+  static void read(ArchiveReader &In, ArrayRef<Toolkit> &Range) {
+    size_t First = 0, Count = 0;
+    In(First, Count);
+    if (First > allToolkits().size() || Count > allToolkits().size() - First)
+      return In.fail();
+    Range = allToolkits().slice(First, Count);
+  }
+};
+
+StepCache::StepCache(CacheFolder &Folder, FileStore &Files,
+                     ArrayRef<std::string> All, ArrayRef<std::string> Included,
+                     const BuildOptions &Options)
+    : Folder(Folder), Files(Files),
+      ListHash(ArchiveReader::hashOf(llvm::join(All, "\n") + "\n\n" +
+                                     llvm::join(Included, "\n"))) {
+  ArchiveWriter Out;
+  Out(Options.Toolkits);
+  for (const auto &[Name, Value] : Options.Variables)
+    Out(Name, Value);
+  Key = Out.finish();
+}
+
+void StepCache::addToKey(ArrayRef<const Rule *> Rules,
+                         const RuleOptions &Options, const LintRequest &Request,
+                         const std::string &Database) {
+  ArchiveWriter Out;
+  Out(Key, Options, Request.ReadsSources, Database, Request.Command);
+  if (!Request.Command.empty())
+    Out(Request.Directory);
+  for (const Rule *Each : Rules)
+    Out(Each->Name.str());
+  Key = Out.finish();
+}
+
+template <typename T> std::optional<T> StepCache::load(StringRef Step) {
+  std::optional<std::string> Bytes = Folder.load(Step.str() + Key);
+  if (!Bytes)
+    return std::nullopt;
+  ArchiveContext Context(Files);
+  ArchiveReader In(Context, *Bytes);
+  uint64_t StoredListHash = 0;
+  std::vector<FileInput> Inputs;
+  In(StoredListHash, Inputs);
+  if (In.failed() || StoredListHash != ListHash ||
+      !llvm::all_of(Inputs, [&](const FileInput &Each) {
+        return Files.isUnchanged(Each);
+      }))
+    return std::nullopt;
+  T Value;
+  In(Value);
+  return In.succeeded() ? std::optional(std::move(Value)) : std::nullopt;
+}
+
+void StepCache::store(StringRef Step, const auto &Value) {
+  if (!Folder.isOn())
+    return;
+  ArchiveWriter Out;
+  Out(ListHash, Files.inputs(), Value);
+  // Text that a reader has made up could not be found again.
+  if (llvm::all_of(Out.files(), [&](const SourceFile *File) {
+        return Files.read(File->path()) == File;
+      }))
+    Folder.store(Step.str() + Key, Out.finish());
+}
+
+std::optional<BuildModel> StepCache::loadBuilds() {
+  return load<BuildModel>("builds");
+}
+
+void StepCache::storeBuilds(const BuildModel &Builds) {
+  store("builds", Builds);
+}
+
+std::optional<RuleResults> StepCache::loadResults() {
+  return load<RuleResults>("results");
+}
+
+void StepCache::storeResults(const RuleResults &Results) {
+  store("results", Results);
+}
+
+} // namespace cudalint
