@@ -1,7 +1,6 @@
 #include "cudalint/Core/Archive.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/LEB128.h"
-#include "llvm/Support/xxhash.h"
 
 namespace cudalint {
 
@@ -10,25 +9,18 @@ namespace {
 enum FileMark : uint8_t { NoFile, SameFile, OtherFile };
 } // namespace
 
-uint64_t ArchiveReader::hashOf(StringRef Bytes) {
-  return llvm::xxh3_64bits(Bytes) >> 1;
-}
-
-std::string ArchiveWriter::finish() const {
-  std::string Paths;
-  for (const SourceFile *File : Files)
-    (Paths += File->path()) += '\0';
-  ArchiveWriter Whole;
-  Whole(Paths);
-  return std::move(Whole.Bytes) + Bytes;
-}
-
 void ArchiveWriter::writeNumber(uint64_t Number) {
   if (Number < 0x80)
     return Bytes.push_back(char(Number));
   uint8_t Buffer[10];
   Bytes.append(reinterpret_cast<char *>(Buffer),
                llvm::encodeULEB128(Number, Buffer));
+}
+
+void ArchiveWriter::writeHash(uint64_t Hash) {
+  char Buffer[sizeof Hash];
+  llvm::support::endian::write64le(Buffer, Hash);
+  Bytes.append(Buffer, sizeof Buffer);
 }
 
 void ArchiveWriter::write(const std::string &Value) {
@@ -39,8 +31,10 @@ void ArchiveWriter::write(const std::string &Value) {
 void ArchiveWriter::write(const SourceFile *const &File) {
   write(!File ? NoFile : File == LastFile ? SameFile : OtherFile);
   if (File && std::exchange(LastFile, File) != File) {
-    Files.insert(File);
-    writeNumber(ArchiveReader::hashOf(File->path()));
+    auto [Known, IsNew] = HashOfFile.try_emplace(File);
+    if (IsNew)
+      Known->second = Common->add(File->path());
+    writeHash(Known->second);
   }
 }
 
@@ -55,8 +49,24 @@ void ArchiveWriter::write(const Text &Value) {
 }
 
 ArchiveReader::ArchiveReader(ArchiveContext &Context, StringRef Bytes)
-    : Context(Context), Rest(Bytes) {
-  Paths = readBytes();
+    : Context(Context), Rest(Own.unpack(Bytes)) {}
+
+uint64_t ArchiveReader::readHash() {
+  Failed |= Rest.size() < sizeof(uint64_t);
+  if (Failed)
+    return 0;
+  uint64_t Hash = llvm::support::endian::read64le(Rest.data());
+  Rest = Rest.drop_front(sizeof Hash);
+  // Damaged bytes must not give one of DenseMap's reserved keys.
+  return Hash & (~0ULL >> 1);
+}
+
+StringRef ArchiveReader::itemOf(uint64_t Hash) {
+  std::optional<StringRef> Item = Own.find(Hash);
+  if (!Item)
+    Item = Context.Common.find(Hash);
+  Failed |= !Item;
+  return Item.value_or("");
 }
 
 uint64_t ArchiveReader::readLongNumber() {
@@ -83,15 +93,11 @@ StringRef ArchiveReader::readBytes() {
 void ArchiveReader::read(const SourceFile *&File) {
   FileMark Mark = readAs<FileMark>();
   if (Mark == OtherFile) {
-    uint64_t Hash = readNumber() & (~0ULL >> 1);
-    // Paths are listed in the order of their first use.
-    while (!(LastFile = Context.FileOfHash.lookup(Hash)) && !Paths.empty()) {
-      StringRef Path;
-      std::tie(Path, Paths) = Paths.split('\0');
-      const SourceFile *&Known = Context.FileOfHash[hashOf(Path)];
-      if (!Known)
-        Known = Context.Store.read(Path);
-    }
+    uint64_t Hash = readHash();
+    const SourceFile *&Known = Context.FileOfHash[Hash];
+    if (StringRef Path = Known ? "" : itemOf(Hash); !Path.empty())
+      Known = Context.Store.read(Path);
+    LastFile = Known;
   }
   File = Mark == NoFile ? nullptr : LastFile;
   Failed |= Mark != NoFile && !File;

@@ -1,5 +1,6 @@
 cudalint_add_library(cudalintCore
   Archive.cpp
+  BytePool.cpp
   EmbeddedFile.cpp
   Encoding.cpp
   FileStore.cpp

@@ -15,46 +15,63 @@ static bool startsLaunch(StringRef Code) {
   return true;
 }
 
+/// The next place where a comment, a directive, a launch or the name of a CUDA
+/// function may start. Two characters rule out nearly all without a branch.
+static size_t nextOfInterest(StringRef Code, size_t From) {
+  static constexpr auto Pairs = [] {
+    std::array<std::array<uint8_t, 256>, 2> Table{};
+    uint8_t Bit = 1;
+    for (auto [First, Seconds] : {std::pair{'c', "u"},
+                                  {'n', "vc"},
+                                  {'/', "/*"},
+                                  {'<', "< \t\r\n"},
+                                  {'#', "i \t"}}) {
+      Table[0][First] = Bit;
+      for (const char *Second = Seconds; *Second; ++Second)
+        Table[1][*Second] |= Bit;
+      Bit <<= 1;
+    }
+    return Table;
+  }();
+  const uint8_t *Bytes = Code.bytes_begin();
+  for (size_t At = From; At + 1 < Code.size(); ++At)
+    if (Pairs[0][Bytes[At]] & Pairs[1][Bytes[At + 1]])
+      return At;
+  return StringRef::npos;
+}
+
+/// In a string such as "dir/*" no comment starts.
+static bool isInString(StringRef Before) {
+  return Before.substr(Before.rfind('\n') + 1).count('"') % 2;
+}
+
 Mentions findMentions(const SourceFile &File) {
   Mentions Found;
-  StringRef Rest = File.contents();
-  auto NoteLine = [&] {
-    Found.Lines.push_back(File.lineOf(Rest.data() - File.contents().data()));
-  };
-  while (!Rest.empty()) {
+  StringRef Code = File.contents();
+  for (size_t At = 0; (At = nextOfInterest(Code, At)) != StringRef::npos;) {
+    StringRef Rest = Code.substr(At);
     size_t Length = 1;
-    if (isWordChar(Rest[0])) {
-      StringRef Word = Rest.take_front(
-          llvm::find_if_not(Rest, [](char C) { return isWordChar(C); }) -
-          Rest.begin());
-      Length = Word.size();
-      bool MayBeCuda = Word.starts_with("cu") || Word.starts_with("nv") ||
-                       Word.starts_with("nccl");
-      if (const CudaLibrary *Library =
-              MayBeCuda ? libraryOfFunction(Word) : nullptr) {
-        Found.Libraries |= 1U << Library->Index;
-        NoteLine();
-      } else if (Word == "include") {
-        StringRef Name = Rest.drop_front(Length).ltrim(" \t").substr(1);
+    if (Rest.starts_with("//")) {
+      Length = Rest.find('\n');
+    } else if (Rest.starts_with("/*")) {
+      Length = isInString(Code.take_front(At)) ? 1 : Rest.find("*/");
+    } else if (Rest.consume_front("#")) {
+      if (Rest = Rest.ltrim(" \t"); Rest.consume_front("include")) {
+        StringRef Name = Rest.ltrim(" \t").substr(1);
         Name = Name.substr(0, Name.find_first_of("\">\n"));
         Found.Includes.push_back(Name.substr(Name.find_last_of("/\\") + 1));
       }
-    } else if (Rest[0] == '<' && startsLaunch(Rest)) {
+    } else if (startsLaunch(Rest)) {
       Found.HasLaunch = true;
-      NoteLine();
-    } else if (Rest.starts_with("//")) {
-      Length = Rest.find('\n');
-    } else if (Rest.starts_with("/*")) {
-      // In a string such as "dir/*" it opens no comment.
-      size_t Begin = Rest.data() - File.contents().data();
-      if (File.contents()
-                  .slice(File.lineStart(File.lineOf(Begin)), Begin)
-                  .count('"') %
-              2 ==
-          0)
-        Length = Rest.find("*/");
+      Found.Lines.push_back(File.lineOf(At));
+    } else if (Rest[0] != '<' && (!At || !isWordChar(Code[At - 1]))) {
+      if (const CudaLibrary *Library =
+              libraryOfFunction(Rest.take_while(isWordChar))) {
+        Found.Libraries |= 1U << Library->Index;
+        Found.Lines.push_back(File.lineOf(At));
+      }
     }
-    Rest = Rest.substr(Length);
+    At += std::min(Length, Code.size() - At);
   }
   return Found;
 }

@@ -3,6 +3,7 @@
 #include "IgnoreRules.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -20,8 +21,10 @@ public:
     // In a work tree or a submodule, `.git` is a file that names the folder.
     if (StringRef Link = contents(GitFolder); Link.consume_front("gitdir:"))
       GitFolder = resolvePath(Root, Link.trim());
-    if (auto Index = llvm::MemoryBuffer::getFile(GitFolder + "/index"))
-      Tracked = parseGitIndex((*Index)->getBuffer());
+    // A pipe or a device would never end.
+    if (llvm::sys::fs::is_regular_file(GitFolder + "/index"))
+      if (auto Index = llvm::MemoryBuffer::getFile(GitFolder + "/index"))
+        Tracked = parseGitIndex((*Index)->getBuffer());
     Ignored.addLines(Root, contents(GitFolder + "/info/exclude"));
     for (StringRef Line :
          llvm::split(contents(resolvePath(Root, ".gitmodules")), '\n'))

@@ -4,9 +4,21 @@
 
 namespace cudalint {
 
+static constexpr llvm::StringLiteral CommonKey = "common";
+/// So that a long run which is interrupted has not been in vain.
+static constexpr size_t JobsBetweenStores = 200;
+
 SourceRunner::SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps)
     : Inputs(Inputs), Gaps(Gaps), Analyzer(Inputs.Files, Inputs.ProjectFiles),
-      Archives(Inputs.Files) {}
+      Archives(Inputs.Files) {
+  Archives.Common.unpack(Inputs.Cache.load(CommonKey).value_or(""));
+  CommonAtStart = Archives.Common.size();
+}
+
+SourceRunner::~SourceRunner() {
+  if (Inputs.Cache.isOn() && Archives.Common.size() > CommonAtStart)
+    Inputs.Cache.store(CommonKey, Archives.Common.packWithoutStale());
+}
 
 static std::string keyOf(const SourceJob &Job) {
   ArchiveWriter Key;
@@ -34,7 +46,12 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   }
 
   auto Work = [&](size_t At) {
-    return serialize(Analyzer.analyze(Jobs[Pending[At]]));
+    const SourceJob &Job = Jobs[Pending[At]];
+    // A worker has its own copy of the pool, and sends what it has added.
+    size_t Sent = Archives.Common.size();
+    std::string Facts =
+        serialize(Analyzer.analyze(Job), Job.Path, Archives.Common);
+    return Archives.Common.pack(Sent) + Facts;
   };
   auto Lose = [&](const SourceJob &Job, std::string Reason) {
     HasLostWork = true;
@@ -42,17 +59,19 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   };
   size_t Finished = 0;
   auto Done = [&](size_t At, Expected<std::string> Bytes) {
+    if (++Finished % JobsBetweenStores == 0 && Inputs.Cache.isOn())
+      Inputs.Cache.store(CommonKey, Archives.Common.pack());
     if (Inputs.OnProgress)
-      Inputs.OnProgress(++Finished, Pending.size());
+      Inputs.OnProgress(Finished, Pending.size());
     const SourceJob &Job = Jobs[Pending[At]];
     if (!Bytes)
       return Lose(Job, llvm::toString(Bytes.takeError()));
-    std::optional<SourceResult> Result =
-        deserialize(*Bytes, Archives, Analyzer);
+    StringRef Facts = Archives.Common.unpack(*Bytes);
+    std::optional<SourceResult> Result = deserialize(Facts, Archives, Analyzer);
     if (!Result)
       return Lose(Job, "it changed while it was being linted");
     Results[Pending[At]] = std::move(*Result);
-    Inputs.Cache.store(keyOf(Job), *Bytes);
+    Inputs.Cache.store(keyOf(Job), Facts);
   };
   if (Inputs.Jobs)
     runInWorkers(Pending.size(), {Inputs.Jobs}, Work, Done);

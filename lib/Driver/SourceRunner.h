@@ -12,6 +12,8 @@ namespace cudalint {
 class SourceRunner {
 public:
   SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps);
+  /// Stores what the files' entries in the cache have in common.
+  ~SourceRunner();
 
   /// A result for each job. That of a job which fails has no units, and the
   /// gaps say why.
@@ -24,6 +26,7 @@ private:
   std::vector<Gap> &Gaps;
   SourceAnalyzer Analyzer;
   ArchiveContext Archives;
+  size_t CommonAtStart = 0;
   bool HasLostWork = false;
 };
 

@@ -23,8 +23,8 @@ StepCache::StepCache(CacheFolder &Folder, FileStore &Files,
                      ArrayRef<std::string> All, ArrayRef<std::string> Included,
                      const BuildOptions &Options)
     : Folder(Folder), Files(Files),
-      ListHash(ArchiveReader::hashOf(llvm::join(All, "\n") + "\n\n" +
-                                     llvm::join(Included, "\n"))) {
+      ListHash(BytePool::hashOf(llvm::join(All, "\n") + "\n\n" +
+                                llvm::join(Included, "\n"))) {
   ArchiveWriter Out;
   Out(Options.Toolkits);
   for (const auto &[Name, Value] : Options.Variables)

@@ -2,6 +2,7 @@ file(GLOB rules CONFIGURE_DEPENDS *.cpp)
 cudalint_add_library(cudalintRules
   ${rules}
   Analysis/CallGraph.cpp
+  Analysis/ClassHierarchy.cpp
   Analysis/CompiledUnits.cpp
   Analysis/CudaCompiles.cpp
   Analysis/ErrorFlow.cpp

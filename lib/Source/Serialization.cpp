@@ -6,16 +6,20 @@ namespace cudalint {
 template <> struct Archived<std::shared_ptr<const Function>> {
   static void write(ArchiveWriter &Out,
                     const std::shared_ptr<const Function> &Body) {
-    Out.writeApart(*Body);
+    Out.writeApart(*Body, Body->Where ? Body->Where.File->path() : "");
   }
   static void read(ArchiveReader &In, std::shared_ptr<const Function> &Body) {
     In.readApart(Body);
   }
 };
 
-std::string serialize(const SourceResult &Result) {
-  ArchiveWriter Out;
-  Out(Result.Inputs, Result.Units, Result.UnitOfVariant);
+std::string serialize(const SourceResult &Result, StringRef Path,
+                      BytePool &Common) {
+  ArchiveWriter Out(Common, Path);
+  Out(Result.Inputs.size());
+  for (const SourceInput &Input : Result.Inputs)
+    Out.writeApart(Input, Input.Path);
+  Out(Result.Units, Result.UnitOfVariant);
   return Out.finish();
 }
 
@@ -23,13 +27,14 @@ std::optional<SourceResult> deserialize(StringRef Bytes,
                                         ArchiveContext &Context,
                                         SourceAnalyzer &Analyzer) {
   ArchiveReader In(Context, Bytes);
+  size_t Inputs = 0;
+  for (In(Inputs); Inputs; --Inputs) {
+    std::shared_ptr<const SourceInput> Input;
+    In.readApart(Input);
+    if (In.failed() || !Analyzer.isUnchanged(*Input))
+      return std::nullopt;
+  }
   SourceResult Result;
-  In(Result.Inputs);
-  if (In.failed() || !llvm::all_of(Result.Inputs, [&](const SourceInput &Each) {
-        return Analyzer.isUnchanged(Each);
-      }))
-    return std::nullopt;
-  Result.Inputs = {};
   In(Result.Units, Result.UnitOfVariant);
   return In.succeeded() ? std::optional(std::move(Result)) : std::nullopt;
 }

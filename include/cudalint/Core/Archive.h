@@ -4,11 +4,11 @@
 #ifndef CUDALINT_CORE_ARCHIVE_H
 #define CUDALINT_CORE_ARCHIVE_H
 
+#include "cudalint/Core/BytePool.h"
 #include "cudalint/Core/Fields.h"
 #include "cudalint/Core/FileStore.h"
 #include "cudalint/Core/Text.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SetVector.h"
 #include <set>
 
 namespace cudalint {
@@ -28,24 +28,35 @@ concept Sequence = requires(T Values) { Values.emplace_back(); };
 
 class ArchiveWriter {
 public:
+  /// For an archive that holds all that is needed to read it.
+  ArchiveWriter() = default;
+  /// Paths, and values that are written apart, go to \p Common and not into
+  /// the archive, unless they concern \p OwnPath, which changes more often.
+  ArchiveWriter(BytePool &Common, StringRef OwnPath)
+      : Common(&Common), OwnPath(OwnPath) {}
+
   void operator()(const auto &...Values) { (write(Values), ...); }
 
-  /// Equal values give equal bytes, whatever was written before them.
-  void writeApart(const auto &Value) {
-    std::string Outer = std::exchange(Bytes, {});
+  /// Writes a value that concerns the file at \p Path. Equal values are stored
+  /// once.
+  void writeApart(const auto &Value, StringRef Path) {
+    size_t Start = Bytes.size();
     LastFile = nullptr;
     write(Value);
-    std::string Inner = std::exchange(Bytes, std::move(Outer));
     LastFile = nullptr;
-    write(Inner);
+    uint64_t Hash =
+        (Path == OwnPath ? Own : *Common).add(StringRef(Bytes).substr(Start));
+    Bytes.resize(Start);
+    writeHash(Hash);
   }
 
   /// Every file that a value points into.
-  ArrayRef<const SourceFile *> files() const { return Files.getArrayRef(); }
-  std::string finish() const;
+  auto files() const { return llvm::make_first_range(HashOfFile); }
+  std::string finish() const { return Own.pack() + Bytes; }
 
 private:
   void writeNumber(uint64_t Number);
+  void writeHash(uint64_t Hash);
   void write(const std::string &Value);
   void write(const SourceFile *const &File);
   void write(const Span &Where);
@@ -90,7 +101,10 @@ private:
   }
 
   std::string Bytes;
-  llvm::SetVector<const SourceFile *> Files;
+  BytePool Own;
+  BytePool *Common = &Own;
+  StringRef OwnPath;
+  llvm::DenseMap<const SourceFile *, uint64_t> HashOfFile;
   const SourceFile *LastFile = nullptr;
   llvm::DenseMap<const void *, size_t> Shared;
 };
@@ -100,6 +114,7 @@ struct ArchiveContext {
   explicit ArchiveContext(FileStore &Store) : Store(Store) {}
 
   FileStore &Store;
+  BytePool Common;
   llvm::DenseMap<uint64_t, const SourceFile *> FileOfHash;
   llvm::DenseMap<uint64_t, std::shared_ptr<const void>> ValueOfHash;
 };
@@ -114,11 +129,10 @@ public:
 
   /// Equal values become one object, in all archives of the context.
   template <typename T> void readApart(std::shared_ptr<const T> &Value) {
-    StringRef Inner = readBytes();
-    uint64_t Hash = hashOf(Inner);
+    uint64_t Hash = readHash();
     std::shared_ptr<const void> Known = Context.ValueOfHash.lookup(Hash);
     if (!Known) {
-      StringRef Outer = std::exchange(Rest, Inner);
+      StringRef Outer = std::exchange(Rest, itemOf(Hash));
       auto Fresh = std::make_shared<T>();
       read(*Fresh);
       Failed |= !std::exchange(Rest, Outer).empty();
@@ -133,9 +147,6 @@ public:
   /// Whether all was read, and read well.
   bool succeeded() const { return !Failed && Rest.empty(); }
 
-  /// With room for DenseMap's reserved keys.
-  static uint64_t hashOf(StringRef Bytes);
-
 private:
   uint64_t readNumber() {
     if (Rest.empty() || Rest.front() & 0x80)
@@ -143,6 +154,8 @@ private:
     return std::exchange(Rest, Rest.drop_front()).front();
   }
   uint64_t readLongNumber();
+  uint64_t readHash();
+  StringRef itemOf(uint64_t Hash);
   /// A count of things that each take a byte at least.
   size_t readCount();
   StringRef readBytes();
@@ -198,9 +211,8 @@ private:
   }
 
   ArchiveContext &Context;
+  BytePool Own;
   StringRef Rest;
-  /// The paths of the archive's files, until they have been opened.
-  StringRef Paths;
   const SourceFile *LastFile = nullptr;
   std::vector<std::shared_ptr<void>> Shared;
   bool Failed = false;

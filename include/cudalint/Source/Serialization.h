@@ -8,8 +8,11 @@
 namespace cudalint {
 
 struct ArchiveContext;
+class BytePool;
 
-std::string serialize(const SourceResult &Result);
+/// \p Path is the job's file. What comes from its headers goes to \p Common.
+std::string serialize(const SourceResult &Result, StringRef Path,
+                      BytePool &Common);
 
 /// Nothing if the bytes are damaged, or were made from other text than the
 /// project now has. A function that units share is read once.

@@ -1,9 +1,6 @@
 #include "Analysis/CallGraph.h"
-#include <set>
 
 namespace cudalint {
-
-static constexpr unsigned MaxInheritanceDepth = 8;
 
 CallGraph::CallGraph(RuleContext &Context)
     : CallGraph(Context, llvm::to_vector(
@@ -23,7 +20,7 @@ CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units) {
       }
     }
     for (const Unit::Inheritance &Relation : Each->Bases)
-      Bases[Relation.Derived].insert(Relation.Base);
+      Classes.addBase(Relation.Derived, Relation.Base);
   }
   groupByLink(Context);
 }
@@ -31,6 +28,8 @@ CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units) {
 void CallGraph::index(const Function &Body) {
   Functions.push_back(&Body);
   ByName[Body.Name].push_back(&Body);
+  if (!Body.Class.empty())
+    MethodsByName[Body.Name].push_back({&Body, Classes.add(Body.Class)});
   for (auto [Index, Node] : llvm::enumerate(Body.Nodes)) {
     if (Node.Does != FlowNode::Kind::Call)
       continue;
@@ -50,11 +49,11 @@ void CallGraph::groupByLink(RuleContext &Context) {
         llvm::append_range(Units, Context.Sources.unitsOf(Step));
     if (!SeenUnits.insert(Units).second)
       return;
-    std::vector<unsigned> &Numbers = Links.emplace_back();
+    llvm::BitVector &Numbers = Links.emplace_back(Members.size());
     for (const Unit *Each : Units) {
       if (auto Known = Members.find(Each); Known != Members.end()) {
         Known->second.Links.push_back(Links.size() - 1);
-        Numbers.push_back(Known->second.Number);
+        Numbers.set(Known->second.Number);
       }
     }
   };
@@ -74,8 +73,7 @@ const Unit *CallGraph::firstLinked(const Member &In,
     In.Partners.resize(Members.size());
     In.Partners.set(In.Number);
     for (unsigned Link : In.Links)
-      for (unsigned Number : Links[Link])
-        In.Partners.set(Number);
+      In.Partners |= Links[Link];
   }
   for (auto [Each, Number] : llvm::zip(Candidates.Units, Candidates.Numbers))
     if (In.Partners.test(Number))
@@ -89,47 +87,45 @@ ArrayRef<const Function *> CallGraph::named(StringRef Name) const {
                                : ArrayRef(Found->second);
 }
 
-bool CallGraph::derivesFrom(StringRef Derived, StringRef Base,
-                            unsigned Depth) const {
-  if (Derived == Base)
-    return true;
-  auto Direct = Bases.find(Derived);
-  return Direct != Bases.end() && Depth < MaxInheritanceDepth &&
-         llvm::any_of(
-             Direct->second.keys(),
-             [&](StringRef Parent) {
-               return Parent != Derived && derivesFrom(Parent, Base, Depth + 1);
-             });
-}
-
 /// Default arguments are declared elsewhere, so fewer arguments always fit.
 static bool takes(const Function &Callee, const Call &Made) {
   return Made.Arguments == NoIndex || Callee.IsVariadic ||
          Made.Arguments <= Callee.Shape.size();
 }
 
-/// The methods that objects of \p Classes inherit, have, or may override.
+/// The methods that objects of \p Receivers inherit, have, or may override.
 SmallVector<const Function *>
-CallGraph::methodsOf(ArrayRef<std::string> Classes, const Call &Made) const {
+CallGraph::methodsOf(ArrayRef<std::string> Receivers, const Call &Made) const {
+  auto Methods = MethodsByName.find(Made.Name);
+  if (Methods == MethodsByName.end())
+    return {};
+  llvm::SmallSetVector<ClassHierarchy::ClassId, 8> Known;
+  for (StringRef Name : Receivers)
+    if (auto Class = Classes.find(Name))
+      Known.insert(*Class);
   SmallVector<const Function *> Own, Inherited, Overrides;
-  for (const Function *Method : named(Made.Name)) {
-    if (Method->Class.empty() || !takes(*Method, Made))
+  for (auto [Body, Owner] : Methods->second) {
+    auto IsBelow = [&](auto Class) {
+      return Classes.derivesFrom(Class, Owner);
+    };
+    auto IsAbove = [&](auto Class) {
+      return Classes.derivesFrom(Owner, Class);
+    };
+    if (!takes(*Body, Made))
       continue;
-    for (StringRef Class : Classes) {
-      if (Class == Method->Class)
-        Own.push_back(Method);
-      else if (derivesFrom(Class, Method->Class))
-        Inherited.push_back(Method);
-      else if (Made.Qualifier.empty() && derivesFrom(Method->Class, Class))
-        Overrides.push_back(Method);
-    }
+    if (Known.contains(Owner))
+      Own.push_back(Body);
+    else if (Made.Qualifier.empty() && llvm::any_of(Known, IsAbove))
+      Overrides.push_back(Body);
+    else if (llvm::any_of(Known, IsBelow))
+      Inherited.push_back(Body);
   }
   llvm::append_range(Overrides, Own.empty() ? Inherited : Own);
   return Overrides;
 }
 
-SmallVector<const Function *> CallGraph::candidates(const Function &From,
-                                                    const Call &Made) const {
+SmallVector<const Function *>
+CallGraph::findCandidates(const Function &From, const Call &Made) const {
   bool IsMember = Made.How == Call::Kind::Member;
   if (IsMember && Made.IsReceiverKnown)
     return methodsOf(Made.ReceiverClasses, Made);
@@ -163,6 +159,14 @@ SmallVector<const Function *> CallGraph::candidates(const Function &From,
   return Found;
 }
 
+ArrayRef<const Function *> CallGraph::candidates(const Function &From,
+                                                 const Call &Made) const {
+  auto [Known, IsNew] = CandidatesOfCall.try_emplace(&Made);
+  if (IsNew && ByName.contains(Made.Name))
+    Known->second = *CandidateLists.insert(findCandidates(From, Made)).first;
+  return Known->second;
+}
+
 /// Of overloads, keeps those with just as many parameters, and then those with
 /// the arguments' types, if there are any.
 static void keepBestOverloads(const Call &Made,
@@ -194,12 +198,14 @@ static void keepBestOverloads(const Call &Made,
 
 CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
   Callees Result;
-  if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup ||
-      !ByName.contains(Made.Name))
+  if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup)
+    return Result;
+  ArrayRef<const Function *> Candidates = candidates(*From.Body, Made);
+  if (Candidates.empty())
     return Result;
   const Member &Own = member(*From.In);
   SmallVector<Instance, 2> Linked, Elsewhere;
-  for (const Function *Each : candidates(*From.Body, Made)) {
+  for (const Function *Each : Candidates) {
     const Holders &Known = HoldersOf.find(Each)->second;
     if (std::ranges::binary_search(Known.Numbers, Own.Number))
       Result.Targets.push_back({From.In, Each});
@@ -305,6 +311,12 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
     return Sites;
   std::vector<CallSite> Takers;
   for (auto [Caller, Node] : Uses->second) {
+    if (llvm::none_of(
+            candidates(*Caller, CallSite{{nullptr, Caller}, Node}.call()),
+            [&](const Function *Each) {
+              return isSameDefinition(*Each, Callee);
+            }))
+      continue;
     for (const Unit *In : unitsWith(*Caller)) {
       CallSite Site{{In, Caller}, Node};
       if (reaches(Site.Caller, Site.call(), Callee))

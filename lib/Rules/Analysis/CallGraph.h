@@ -4,10 +4,10 @@
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_CALLGRAPH_H
 #define CUDALINT_LIB_RULES_ANALYSIS_CALLGRAPH_H
 
+#include "Analysis/ClassHierarchy.h"
 #include "RuleContext.h"
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
+#include <set>
 
 namespace cudalint {
 
@@ -76,6 +76,11 @@ private:
     mutable llvm::BitVector Partners;
   };
 
+  struct Method {
+    const Function *Body = nullptr;
+    ClassHierarchy::ClassId Class = 0;
+  };
+
   void index(const Function &Body);
   void groupByLink(RuleContext &Context);
   const Member &member(const Unit &In) const {
@@ -84,10 +89,12 @@ private:
   /// The first of \p Candidates that is \p In, or is linked with it; or null.
   const Unit *firstLinked(const Member &In, const Holders &Candidates) const;
   ArrayRef<const Function *> named(StringRef Name) const;
-  bool derivesFrom(StringRef Derived, StringRef Base, unsigned Depth = 0) const;
-  SmallVector<const Function *> candidates(const Function &From,
-                                           const Call &Made) const;
-  SmallVector<const Function *> methodsOf(ArrayRef<std::string> Classes,
+  /// What the call could mean in any unit.
+  ArrayRef<const Function *> candidates(const Function &From,
+                                        const Call &Made) const;
+  SmallVector<const Function *> findCandidates(const Function &From,
+                                               const Call &Made) const;
+  SmallVector<const Function *> methodsOf(ArrayRef<std::string> Receivers,
                                           const Call &Made) const;
   bool reaches(Instance From, const Call &Made, const Function &Callee) const;
   bool calls(Instance Caller, const Function &Callee) const;
@@ -100,10 +107,14 @@ private:
   llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;
   llvm::DenseMap<StringRef, std::vector<Use>> UsesByName;
   std::vector<Use> IndirectCalls;
-  llvm::StringMap<llvm::StringSet<>> Bases;
+  llvm::DenseMap<StringRef, SmallVector<Method, 1>> MethodsByName;
+  ClassHierarchy Classes;
+  mutable llvm::DenseMap<const Call *, ArrayRef<const Function *>>
+      CandidatesOfCall;
+  mutable std::set<SmallVector<const Function *>> CandidateLists;
   llvm::DenseMap<const Unit *, Member> Members;
   /// The numbers of each link's units. Links with the same units are one.
-  std::vector<std::vector<unsigned>> Links;
+  std::vector<llvm::BitVector> Links;
 };
 
 } // namespace cudalint

@@ -1,5 +1,6 @@
 // `cudalint lsp`. It has one thread, so that the engine may fork its workers,
-// and lints when the editor has been quiet for a moment.
+// and lints when no message is waiting. So the edits that arrive during one
+// lint are taken together.
 
 #include "../LintFlags.h"
 #include "Features.h"
@@ -17,9 +18,6 @@ static LintFlags Flags(Lsp);
 static llvm::cl::opt<bool>
     UsesStdio("stdio", llvm::cl::sub(Lsp),
               llvm::cl::desc("Use standard input and output (the default)"));
-
-/// Short, since the edits that arrive during a lint are taken together anyway.
-static constexpr int QuietMilliseconds = 5;
 
 namespace {
 
@@ -75,7 +73,7 @@ bool fromJSON(const json::Value &Value, UnresolvedAction &Into, json::Path At) {
   return Fields && Fields.map("data", Into.Document);
 }
 
-/// Standard input, with a call whenever no message has come for a moment.
+/// Standard input, with a call whenever no message is waiting.
 class PatientInput : public lsp::JSONTransportInput {
 public:
   explicit PatientInput(std::function<void()> OnQuiet)
@@ -91,7 +89,7 @@ public:
   }
   llvm::LogicalResult readStandardMessage(std::string &Json) override {
     pollfd Input{fileno(stdin), POLLIN};
-    if (poll(&Input, 1, QuietMilliseconds) == 0)
+    if (poll(&Input, 1, /*timeout=*/0) == 0)
       OnQuiet();
     return File.readStandardMessage(Json);
   }
