@@ -20,6 +20,12 @@ using clang::SourceLocation;
 /// Some 300 MB of tokens: several times the largest real units.
 static constexpr size_t MaxTokens = 10'000'000;
 
+/// Macros that double and end in nothing give no token to count.
+static constexpr size_t MaxExpansions = 10'000'000;
+
+/// Clang's own limit, at which it drops an `#include`.
+static constexpr unsigned MaxIncludeDepth = 200;
+
 /// Of a run of numbers and commas, this many tokens are kept.
 static constexpr size_t MaxTableLength = 64;
 
@@ -171,6 +177,8 @@ private:
   llvm::DenseMap<clang::FileID, const SourceFile *> FileOfId;
   OpenConditions Conditions;
   size_t TableLength = 0;
+  size_t ExpansionCount = 0;
+  bool IncludesTooDeep = false;
 };
 
 class Run::Watcher final : public clang::PPCallbacks {
@@ -180,6 +188,8 @@ public:
   void LexedFileChanged(clang::FileID Id, LexedFileChangeReason Reason,
                         clang::SrcMgr::CharacteristicKind, clang::FileID,
                         SourceLocation) override {
+    IncludeDepth += Reason == LexedFileChangeReason::EnterFile ? 1 : -1;
+    Owner.IncludesTooDeep |= IncludeDepth >= MaxIncludeDepth;
     clang::OptionalFileEntryRef Entry = Owner.Sources.getFileEntryRefForID(Id);
     if (Reason != LexedFileChangeReason::EnterFile || !Entry)
       return;
@@ -228,8 +238,12 @@ public:
       });
   }
 
-  void MacroExpands(const clang::Token &, const clang::MacroDefinition &Macro,
-                    clang::SourceRange, const clang::MacroArgs *) override {
+  void MacroExpands(const clang::Token &Name,
+                    const clang::MacroDefinition &Macro, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    // Clang cannot be stopped from here, but it can run out of macros.
+    if (++Owner.ExpansionCount > MaxExpansions)
+      Name.getIdentifierInfo()->setHasMacroDefinition(false);
     auto Id = IdOfMacro.find(Macro.getMacroInfo());
     if (Id != IdOfMacro.end() && !Owner.PP->isParsingIfOrElifDirective())
       Owner.Expansions.push_back({Id->second, position()});
@@ -297,6 +311,7 @@ private:
 
   Run &Owner;
   Unit &Facts;
+  unsigned IncludeDepth = 0;
   llvm::DenseSet<const SourceFile *> Seen;
   llvm::DenseMap<const clang::MacroInfo *, NameId> IdOfMacro;
 };
@@ -369,16 +384,21 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
     FileOfId[Sources.getMainFileID()] = Substitute;
   Tokens.reserve(State.LastTokenCount * 5 / 4);
   clang::Token Lexed;
-  for (PP->Lex(Lexed); Lexed.isNot(clang::tok::eof); PP->Lex(Lexed)) {
-    if (Tokens.size() == MaxTokens) {
-      Facts.Gaps.push_back(
-          {Path.str(), 1,
-           "it expands to more than " + std::to_string(MaxTokens) + " tokens"});
-      Tokens.clear();
-      return;
-    }
+  for (PP->Lex(Lexed);
+       Lexed.isNot(clang::tok::eof) && Tokens.size() < MaxTokens;
+       PP->Lex(Lexed))
     append(Lexed);
-  }
+  auto Miss = [&](const Twine &Why) {
+    Facts.Gaps.push_back({Path.str(), 1, Why.str()});
+  };
+  if (IncludesTooDeep)
+    Miss("its includes nest " + Twine(MaxIncludeDepth) + " deep");
+  if (ExpansionCount > MaxExpansions)
+    Miss("it expands more than " + Twine(MaxExpansions) + " macros");
+  else if (Tokens.size() >= MaxTokens)
+    Miss("it expands to more than " + Twine(MaxTokens) + " tokens");
+  if (ExpansionCount > MaxExpansions || Tokens.size() >= MaxTokens)
+    Tokens.clear();
   State.LastTokenCount = Tokens.size();
 }
 
