@@ -12,8 +12,8 @@ inputs:
     description: Also write the findings there, for code scanning.
     default: ""
   package:
-    description: What pip installs, as a requirement or as the path or URL of a wheel.
-    default: cudalint==0.1.0
+    description: The path or URL of the wheel. Without it, pip looks only in PIP_FIND_LINKS.
+    default: ""
 
 runs:
   using: composite

@@ -6,7 +6,7 @@ cudalint:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - pip install WHEEL_URL
+    - pip install --no-index WHEEL_URL
     - cudalint --format gitlab > gl-code-quality-report.json
   artifacts:
     when: always
