@@ -16,7 +16,7 @@ Expected<RuleSet> matchRules(StringRef Glob) {
 }
 
 Expected<Severity> parseSeverityName(StringRef Name) {
-  if (std::optional<Severity> Level = parseSeverity(Name))
+  if (std::optional<Severity> Level = parseSeverity(Name.lower()))
     return *Level;
   return llvm::createStringError(
       "unknown severity '" + Name + "'" +

@@ -23,6 +23,9 @@ template <typename T> static T orFail(const YAML::Node &At, Expected<T> Value) {
 }
 
 static std::string textOf(const YAML::Node &Value) {
+  // YAML takes `!name` for a tag, and would leave an empty value.
+  if (Value.Tag().starts_with('!') && Value.Tag().size() > 1)
+    fail(Value, "put a pattern that starts with ! in quotes");
   if (!Value.IsScalar())
     fail(Value, "expected a single value");
   return Value.Scalar();
@@ -95,6 +98,8 @@ static void readVersion(Node Value, Settings &) {
 
 static void readSeverities(Node Value, Settings &Into) {
   forEachEntry(Value, [&](Node Rules, Node Level) {
+    if (Level.IsNull())
+      fail(Rules, "expected a severity after '" + textOf(Rules) + "'");
     for (const Rule *Each : rulesOf(Rules))
       Into.Severities[Each] = orFail(Level, parseSeverityName(textOf(Level)));
   });
@@ -174,18 +179,28 @@ static void readKey(Node Name, Node Value, Settings &Into) {
                  suggestName(textOf(Name), Valid));
 }
 
+static StringRef likelyCause(StringRef Yaml, StringRef Complaint) {
+  if (Complaint.contains("anchor") || Complaint.contains("alias"))
+    return "; put a pattern that starts with * in quotes";
+  if (Yaml.contains("\n\t"))
+    return "; indent with spaces, not tabs";
+  if (Yaml.contains("\u00A0"))
+    return "; replace its no-break spaces with plain ones";
+  return "";
+}
+
 Expected<Settings> parseSettings(const SourceFile &File) {
   Settings Result;
   Result.Directory = llvm::sys::path::parent_path(File.path());
   try {
-    forEachEntry(YAML::Load(File.contents().str()),
-                 [&](Node Name, Node Value) { readKey(Name, Value, Result); });
+    for (Node Document : YAML::LoadAll(File.contents().str()))
+      forEachEntry(Document, [&](Node Name, Node Value) {
+        readKey(Name, Value, Result);
+      });
   } catch (YAML::Exception &Problem) {
     if (dynamic_cast<YAML::ParserException *>(&Problem))
-      Problem.msg =
-          "this is not valid YAML: " + Problem.msg +
-          (File.contents().contains("\n\t") ? "; indent with spaces, not tabs"
-                                            : "");
+      Problem.msg = "this is not valid YAML: " + Problem.msg +
+                    likelyCause(File.contents(), Problem.msg).str();
     return llvm::createStringError(
         Twine(std::max(Problem.mark.line, 0) + 1) + ":" +
         Twine(std::max(Problem.mark.column, 0) + 1) + ": " + Problem.msg);
