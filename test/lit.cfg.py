@@ -51,8 +51,10 @@ if shutil.which("clangd", path=config.llvm_bin):
     config.available_features.add("clangd")
 if config.has_clang_tools and shutil.which("clang-tidy", path=config.llvm_bin):
     config.available_features.add("clang-tools")
-if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode == 0:
-    config.available_features.add("unshare")
+# A container may have these, and not allow them.
+for command in ("unshare -rnm true", "strace true"):
+    if subprocess.run(command, shell=True, capture_output=True).returncode == 0:
+        config.available_features.add(command.split()[0])
 
 
 def first_gpu_major() -> int:

@@ -1,4 +1,4 @@
-#include "cudalint/Driver/Lint.h"
+#include "cudalint/Driver/FixLoop.h"
 #include "cudalint/Report/Fixes.h"
 
 namespace cudalint {
@@ -22,6 +22,20 @@ static std::string rootOf(const LintResult &Linted, const SourceFile &File) {
     if (Project->Files.isInProject(File.path()))
       return Project->Files.root().str();
   llvm_unreachable("every file is in a project");
+}
+
+/// Half of a fix would leave a broken build.
+static void groupFilesOf(const Fix &Remedy,
+                         std::map<std::string, FixedFile> &Changed) {
+  std::set<size_t> Groups;
+  for (const Edit &Each : Remedy.Edits)
+    if (auto File = Changed.find(Each.Range.File->path().str());
+        File != Changed.end())
+      Groups.insert(File->second.Group);
+  if (Groups.size() > 1)
+    for (auto &[Path, File] : Changed)
+      if (Groups.contains(File.Group))
+        File.Group = *Groups.begin();
 }
 
 Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
@@ -49,10 +63,13 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
     for (const auto &[File, Contents] : Applied.Contents) {
       std::string Path = File->path().str();
       Changed.try_emplace(Path, Path, rootOf(Result.Remaining, *File),
-                          encode(File->contents(), File->encoding()));
+                          encode(File->contents(), File->encoding()), "",
+                          Changed.size());
       Changed[Path].New = Request.Overlays[Path] =
           encode(Contents, File->encoding());
     }
+    for (const Fix *Remedy : Applied.Fixes)
+      groupFilesOf(*Remedy, Changed);
   }
   for (auto &[Path, File] : Changed)
     Result.Files.push_back(std::move(File));

@@ -7,7 +7,7 @@ cudalint_add_library(cudalintReport
   GitHubFormat.cpp
   GitLabFormat.cpp
   JsonFormat.cpp
-  ReplaceFile.cpp
+  ReplaceFiles.cpp
   SarifFormat.cpp
   Snippet.cpp
   Statistics.cpp

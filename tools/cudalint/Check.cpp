@@ -4,6 +4,7 @@
 #include "Progress.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/FixLoop.h"
 #include "cudalint/Driver/History.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
@@ -68,16 +69,15 @@ static Expected<ExitCode> printDiffs(const FixResult &Fixed,
   return exitCode(Fixed.FailedBefore, Outcome);
 }
 
-/// One file that cannot be written does not hold back the others.
+/// A file that cannot be written holds back only those of its own group.
 static Error writeFiles(const FixResult &Fixed, StringRef Directory) {
-  Error Failures = Error::success();
+  std::map<size_t, std::vector<FileChange>> Groups;
   for (const FixedFile &File : Fixed.Files)
-    if (Error Failure = replaceFile(File.Root, File.Path, File.Old, File.New))
-      Failures = llvm::joinErrors(
-          std::move(Failures),
-          llvm::createStringError(
-              relativePath(Directory, File.Path) +
-              " was not fixed: " + llvm::toString(std::move(Failure))));
+    Groups[File.Group].push_back({File.Root, File.Path, File.Old, File.New});
+  Error Failures = Error::success();
+  for (const auto &[Group, Changes] : Groups)
+    Failures =
+        llvm::joinErrors(std::move(Failures), replaceFiles(Changes, Directory));
   return Failures;
 }
 

@@ -1,4 +1,5 @@
 #include "Command.h"
+#include "FatalTrouble.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
@@ -123,6 +124,7 @@ static Expected<ExitCode> run(std::vector<const char *> Arguments) {
 }
 
 int main(int Count, const char **Arguments) {
+  reportFatalTrouble();
   Expected<ExitCode> Code = run({Arguments, Arguments + Count});
   llvm::outs().flush();
   if (std::error_code Failure = llvm::outs().error()) {

@@ -3,6 +3,7 @@
 #include "cudalint/Build/BuildEditor.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/FixLoop.h"
 #include "cudalint/Verify/Flags.h"
 #include "cudalint/Verify/Prediction.h"
 #include "llvm/ADT/StringExtras.h"

@@ -65,25 +65,6 @@ Expected<std::vector<Settings>> settingsOf(const LintRequest &Request);
 /// Stops after the build files, so the result has projects and no findings.
 Expected<LintResult> readProjects(const LintRequest &Request);
 
-struct FixedFile {
-  std::string Path;
-  /// The project's root, outside which nothing may be written.
-  std::string Root;
-  std::string Old;
-  std::string New;
-};
-
-struct FixResult {
-  /// By path.
-  std::vector<FixedFile> Files;
-  /// Of the fixed text.
-  LintResult Remaining;
-  bool FailedBefore = false;
-};
-
-/// Fixes and lints again until nothing changes. Writes nothing.
-Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe);
-
 } // namespace cudalint
 
 #endif

@@ -24,9 +24,14 @@ std::string applyEdits(Span Within, std::vector<Edit> Edits);
 /// Prints a unified diff that `patch -p1` and `git apply` take.
 void printDiff(StringRef Path, StringRef Old, StringRef New, raw_ostream &Out);
 
-/// Replaces a file in one step, keeping its mode and owner. Refuses if it no
-/// longer holds \p Old, is read-only, or leads out of \p Root through a link.
-Error replaceFile(StringRef Root, StringRef Path, StringRef Old, StringRef New);
+struct FileChange {
+  StringRef Root, Path, Old, New;
+};
+
+/// Replaces each file in one step, keeping its mode and owner. Replaces none if
+/// one no longer holds its old bytes, cannot be written, or leads out of its
+/// root through a link. The error names that file from \p Directory.
+Error replaceFiles(ArrayRef<FileChange> Changes, StringRef Directory);
 
 } // namespace cudalint
 

@@ -1,5 +1,6 @@
 #include "Features.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Driver/FixLoop.h"
 #include "cudalint/Driver/Suppressions.h"
 
 namespace cudalint {
@@ -78,8 +79,8 @@ Expected<json::Value> resolveFixAll(const Workspace &Open,
   std::deque<SourceFile> Originals;
   std::vector<Edit> Edits;
   for (const FixedFile &File : Fixed->Files)
-    Edits.push_back(
-        changedLines(Originals.emplace_back(File.Path, File.Old), File.New));
+    Edits.push_back(changedLines(Originals.emplace_back(File.Path, File.Old),
+                                 SourceFile(File.Path, File.New).contents()));
   json::Object Action = fixAllAction(Uri);
   Action["edit"] = Open.editOf(Edits);
   return json::Value(std::move(Action));

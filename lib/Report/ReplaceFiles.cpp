@@ -1,0 +1,168 @@
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Report/Fixes.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include <csignal>
+#include <deque>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+namespace cudalint {
+
+namespace fs = llvm::sys::fs;
+
+static Error lastError() {
+  return llvm::errorCodeToError(llvm::errnoAsErrorCode());
+}
+
+/// Access control lists are among them. Some are not the user's to set.
+static void copyExtendedAttributes(const char *From, int To) {
+  std::string Names(XATTR_LIST_MAX, '\0'), Value(XATTR_SIZE_MAX, '\0');
+  Names.resize(
+      std::max<ssize_t>(listxattr(From, Names.data(), Names.size()), 0));
+  for (StringRef Name : llvm::split(StringRef(Names).rtrim('\0'), '\0'))
+    if (ssize_t Size = getxattr(From, Name.data(), Value.data(), Value.size());
+        Size >= 0)
+      fsetxattr(To, Name.data(), Value.data(), Size, 0);
+}
+
+namespace {
+
+/// A file's new contents, on the disk beside it. Where the file system allows,
+/// they have no name until the last moment, so a kill leaves nothing behind.
+class Successor {
+public:
+  explicit Successor(const FileChange &Change) : Change(Change) {}
+  Successor(const Successor &) = delete;
+  ~Successor() {
+    if (Descriptor >= 0)
+      close(Descriptor);
+    if (!Name.empty())
+      unlink(Name.c_str());
+  }
+
+  const FileChange &Change;
+
+  Error locate() {
+    llvm::SmallString<256> RealRoot;
+    for (std::error_code Failure :
+         {fs::real_path(Change.Path, Real),
+          fs::real_path(Change.Root, RealRoot), fs::status(Real, Status)})
+      if (Failure)
+        return llvm::errorCodeToError(Failure);
+    if (!isWithin(RealRoot, Real))
+      return llvm::createStringError(
+          "it is a link to a file outside the project");
+    if (!(Status.permissions() & fs::all_write) || !fs::can_write(Real))
+      return llvm::createStringError("it is read-only");
+    return Error::success();
+  }
+
+  Error write() {
+    Descriptor = open(folder().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    if (Descriptor >= 0 && !fs::exists(pathOfDescriptor()))
+      close(std::exchange(Descriptor, -1));
+    if (Descriptor < 0)
+      if (Error Failure = takeName([&](const char *Wanted) {
+            return Descriptor = open(
+                       Wanted, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+          }))
+        return Failure;
+    llvm::raw_fd_ostream Out(Descriptor, /*shouldClose=*/false);
+    (Out << Change.New).flush();
+    if (std::error_code Failure = Out.error()) {
+      Out.clear_error();
+      return llvm::errorCodeToError(Failure);
+    }
+    // Only root may give a file away, but others may keep its group.
+    if (fchown(Descriptor, Status.getUser(), Status.getGroup()))
+      std::ignore = fchown(Descriptor, -1, Status.getGroup());
+    copyExtendedAttributes(Real.c_str(), Descriptor);
+    if (std::error_code Failure =
+            fs::setPermissions(Descriptor, Status.permissions()))
+      return llvm::errorCodeToError(Failure);
+    return fsync(Descriptor) ? lastError() : Error::success();
+  }
+
+  Error checkOld() {
+    auto Current = llvm::MemoryBuffer::getFile(Real, /*IsText=*/false,
+                                               /*RequiresNullTerminator=*/true,
+                                               /*IsVolatile=*/true);
+    if (!Current || (*Current)->getBuffer() != Change.Old)
+      return llvm::createStringError("it changed while it was being linted");
+    return Error::success();
+  }
+
+  Error link() {
+    if (!Name.empty())
+      return Error::success();
+    return takeName([&](const char *Wanted) {
+      return linkat(AT_FDCWD, pathOfDescriptor().c_str(), AT_FDCWD, Wanted,
+                    AT_SYMLINK_FOLLOW);
+    });
+  }
+
+  Error takeOver() {
+    if (std::error_code Failure = fs::rename(Name, Real))
+      return llvm::errorCodeToError(Failure);
+    Name.clear();
+    return Error::success();
+  }
+
+private:
+  std::string folder() const {
+    return llvm::sys::path::parent_path(Real).str();
+  }
+  std::string pathOfDescriptor() const {
+    return "/proc/self/fd/" + std::to_string(Descriptor);
+  }
+
+  /// \p Create is a system call that makes the name.
+  Error takeName(function_ref<int(const char *)> Create) {
+    llvm::SmallString<32> Unique;
+    fs::createUniquePath(".cudalint-%%%%%%%%%%%%", Unique,
+                         /*MakeAbsolute=*/false);
+    std::string Wanted = resolvePath(folder(), Unique);
+    if (Create(Wanted.c_str()) < 0)
+      return lastError();
+    Name = std::move(Wanted);
+    return Error::success();
+  }
+
+  llvm::SmallString<256> Real;
+  fs::file_status Status;
+  int Descriptor = -1;
+  std::string Name;
+};
+
+} // namespace
+
+Error replaceFiles(ArrayRef<FileChange> Changes, StringRef Directory) {
+  // An interrupt waits until all files are new and no temporary one is left.
+  sigset_t All, Before;
+  sigfillset(&All);
+  pthread_sigmask(SIG_BLOCK, &All, &Before);
+  llvm::scope_exit Unblock(
+      [&] { pthread_sigmask(SIG_SETMASK, &Before, nullptr); });
+
+  std::deque<Successor> Files(Changes.begin(), Changes.end());
+  for (auto Step : {&Successor::locate, &Successor::write, &Successor::checkOld,
+                    &Successor::link, &Successor::takeOver})
+    for (Successor &File : Files)
+      if (Error Failure = (File.*Step)())
+        return llvm::createStringError(
+            relativePath(Directory, File.Change.Path) +
+            " was not fixed: " + llvm::toString(std::move(Failure)) +
+            (Files.size() > 1 && Step != &Successor::takeOver
+                 ? "; nor was what must change with it"
+                 : ""));
+  return Error::success();
+}
+
+} // namespace cudalint
