@@ -1,5 +1,6 @@
 #include "WorkerPool.h"
 #include "llvm/Support/Errno.h"
+#include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Process.h"
 #include <csignal>
 #include <fcntl.h>
@@ -15,6 +16,8 @@ namespace cudalint {
 
 using Clock = std::chrono::steady_clock;
 using llvm::sys::RetryAfterSignal;
+
+static constexpr int OutOfMemoryStatus = 12;
 
 static bool sendAll(int Socket, const void *Data, size_t Size) {
   for (const char *At = static_cast<const char *>(Data); Size;) {
@@ -43,13 +46,19 @@ static bool receiveAll(int Socket, void *Data, size_t Size) {
 static void confine(const WorkerLimits &Limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  for (int Signal : {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP})
+  for (int Signal : {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP, SIGFPE})
     std::signal(Signal, SIG_DFL);
+  llvm::remove_bad_alloc_error_handler();
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { _exit(OutOfMemoryStatus); });
+  std::set_new_handler([] { _exit(OutOfMemoryStatus); });
   uint64_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   rlim_t Allowed =
       Pages * llvm::sys::Process::getPageSizeEstimate() + Limits.Memory;
-  rlimit Memory{Allowed, Allowed}, NoCore{0, 0};
+  rlimit Memory{}, NoCore{0, 0};
+  getrlimit(RLIMIT_AS, &Memory);
+  Memory.rlim_cur = std::min(Memory.rlim_cur, Allowed);
   if (Pages)
     setrlimit(RLIMIT_AS, &Memory);
   setrlimit(RLIMIT_CORE, &NoCore);
@@ -94,17 +103,25 @@ public:
       if (receiveAll(Socket, Bytes.data(), Size))
         return Bytes;
     }
-    stop();
-    return llvm::createStringError(
-        "its analysis crashed, or ran out of memory");
+    int Status = stop();
+    if (WIFEXITED(Status) && WEXITSTATUS(Status) == OutOfMemoryStatus)
+      return llvm::createStringError("its analysis ran out of memory");
+    // The kernel kills a process when the whole machine is short of memory.
+    return llvm::createStringError(WTERMSIG(Status) == SIGKILL
+                                       ? "its analysis was killed, perhaps "
+                                         "for lack of memory"
+                                       : "its analysis crashed");
   }
 
-  void stop() {
+  /// Gives the status that waitpid() does.
+  int stop() {
+    int Status = 0;
     if (!Process)
-      return;
+      return Status;
     close(Socket);
     kill(Process, SIGKILL);
-    RetryAfterSignal(-1, waitpid, std::exchange(Process, 0), nullptr, 0);
+    RetryAfterSignal(-1, waitpid, std::exchange(Process, 0), &Status, 0);
+    return Status;
   }
 
   int Socket = -1;

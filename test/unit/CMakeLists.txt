@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 cudalint_add_program(cudalint-unit-tests ${sources}
-  DEPENDS cudalintBinary cudalintVerify cudalintBuild GTest::gmock GTest::gtest_main)
+  DEPENDS cudalintDriver cudalintVerify GTest::gmock GTest::gtest_main)
 target_include_directories(cudalint-unit-tests PRIVATE .)
 target_precompile_headers(cudalint-unit-tests PRIVATE
   <gmock/gmock.h> <llvm/ADT/StringExtras.h> <llvm/Support/VirtualFileSystem.h>)

@@ -1,0 +1,49 @@
+#include "../../../lib/Driver/WorkerPool.h"
+#include <csignal>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+namespace cudalint {
+namespace {
+
+/// The answers to three jobs in one worker, of which the second does \p
+/// Trouble.
+std::vector<std::string> answersAround(void (*Trouble)(),
+                                       WorkerLimits Limits = {}) {
+  std::vector<std::string> Answers(3);
+  runInWorkers(
+      Answers.size(), Limits,
+      [&](size_t Job) {
+        if (Job == 1)
+          Trouble();
+        return std::string("done");
+      },
+      [&](size_t Job, Expected<std::string> Answer) {
+        Answers[Job] = Answer ? *Answer : llvm::toString(Answer.takeError());
+      });
+  return Answers;
+}
+
+auto onlyTheSecondSays(const char *Words) {
+  return testing::ElementsAre("done", testing::HasSubstr(Words), "done");
+}
+
+TEST(WorkerPool, ACrashCostsOneJob) {
+  EXPECT_THAT(answersAround([] { std::raise(SIGSEGV); }),
+              onlyTheSecondSays("crashed"));
+}
+
+TEST(WorkerPool, AHangCostsOneJob) {
+  EXPECT_THAT(
+      answersAround([] { pause(); }, {.TimePerJob = std::chrono::seconds(2)}),
+      onlyTheSecondSays("took more than 2 s"));
+}
+
+TEST(WorkerPool, ALackOfMemoryCostsOneJob) {
+  EXPECT_THAT(
+      answersAround([] { llvm::nulls() << std::string(3ULL << 30, 'x'); }),
+      onlyTheSecondSays("ran out of memory"));
+}
+
+} // namespace
+} // namespace cudalint
