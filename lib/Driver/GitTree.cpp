@@ -48,6 +48,43 @@ struct Stream {
   }
 };
 
+/// A commit's files. As on the disk, a file that is opened through a link gives
+/// its real path for a name.
+class CommitFileSystem : public llvm::vfs::InMemoryFileSystem {
+public:
+  void addLink(const std::string &Path, const std::string &Target) {
+    addSymbolicLink(Path, Target, 0);
+    Links[Path] = Target;
+  }
+
+  std::error_code getRealPath(const Twine &Path,
+                              llvm::SmallVectorImpl<char> &Real) override {
+    std::string Resolved = resolve(Path.str());
+    Real.assign(Resolved.begin(), Resolved.end());
+    return {};
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+  openFileForRead(const Twine &Path) override {
+    return InMemoryFileSystem::openFileForRead(resolve(Path.str()));
+  }
+
+private:
+  std::string resolve(std::string Path) const {
+    for (size_t Followed = 0; Followed < MaxSymlinkDepth; ++Followed) {
+      StringRef Link = Path;
+      while (!Link.empty() && !Links.contains(Link))
+        Link = llvm::sys::path::parent_path(Link);
+      if (Link.empty())
+        break;
+      Path = Links.lookup(Link) + Path.substr(Link.size());
+    }
+    return Path;
+  }
+
+  llvm::StringMap<std::string> Links;
+};
+
 } // namespace
 
 /// A partial clone would fetch what it lacks, through a program of its choice.
@@ -112,7 +149,7 @@ static std::vector<Blob> parseListing(StringRef Listing) {
 }
 
 static Error addBlobs(StringRef Checkout, ArrayRef<Blob> Blobs,
-                      llvm::vfs::InMemoryFileSystem &Files) {
+                      CommitFileSystem &Files) {
   std::string Ids;
   for (const Blob &Each : Blobs)
     Ids += Each.Id.str() + "\n";
@@ -128,8 +165,8 @@ static Error addBlobs(StringRef Checkout, ArrayRef<Blob> Blobs,
     Rest = Body.substr(Each.Size + 1);
     std::string Path = resolvePath(Checkout, Each.Path);
     if (Each.IsLink)
-      Files.addSymbolicLink(
-          Path, resolvePath(llvm::sys::path::parent_path(Path), Bytes), 0);
+      Files.addLink(Path,
+                    resolvePath(llvm::sys::path::parent_path(Path), Bytes));
     else
       Files.addFile(Path, 0, MemoryBuffer::getMemBufferCopy(Bytes));
   }
@@ -157,7 +194,7 @@ readMergeBase(StringRef Checkout, StringRef Ref) {
       runGit(Checkout, {"ls-tree", "-r", "-l", "-z", StringRef(*Base).trim()});
   if (!Listing)
     return unreadable(Listing.takeError());
-  auto Files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  auto Files = llvm::makeIntrusiveRefCnt<CommitFileSystem>();
   if (Error Failure = addBlobs(Checkout, parseListing(*Listing), *Files))
     return unreadable(std::move(Failure));
   return Files;
