@@ -5,10 +5,13 @@ cudalint_add_library(cudalintCore
   Encoding.cpp
   FileStore.cpp
   Finding.cpp
+  Json.cpp
   Paths.cpp
+  Programs.cpp
   PythonTokens.cpp
   SourceFile.cpp
   Table.cpp
   Text.cpp
   Wording.cpp
+  WriteFile.cpp
   DEPENDS cudalintLLVMSupport)

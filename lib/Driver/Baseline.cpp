@@ -1,10 +1,11 @@
 #include "cudalint/Driver/Baseline.h"
 #include "cudalint/Core/FileStore.h"
+#include "cudalint/Core/Json.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Report/Fingerprint.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include <map>
 
@@ -35,8 +36,7 @@ Expected<std::vector<KnownFinding>> readBaseline(StringRef Path) {
   Expected<SourceFile> File = readTextFile(Path);
   if (!File)
     return File.takeError();
-  Expected<json::Value> Parsed =
-      json::parse(File->contents().substr(File->textStart()));
+  Expected<json::Value> Parsed = parseJson(*File);
   if (!Parsed)
     return Parsed.takeError();
   json::Path::Root Problem("baseline");
@@ -60,21 +60,20 @@ Error writeBaseline(StringRef Path, ArrayRef<Finding> Findings) {
   // Sorted, and one a line, so that a new baseline makes a small diff.
   auto Known = llvm::to_vector(llvm::map_range(Findings, KnownFinding::of));
   llvm::sort(Known);
-  return llvm::writeToOutput(Path, [&](raw_ostream &Out) {
-    Out << "{\"version\": " << FormatVersion << ", \"findings\": [";
-    for (const KnownFinding &Each : Known) {
-      Out << (&Each == Known.begin() ? "\n" : ",\n");
-      json::OStream Json(Out);
-      Json.object([&] {
-        Json.attribute("path", relativePath(folderOf(Path), Each.Path));
-        Json.attribute("rule", Each.Rule);
-        Json.attribute("code", Each.Code);
-        Json.attribute("context", Each.Context);
-      });
-    }
-    Out << "\n]}\n";
-    return Error::success();
-  });
+  std::string Bytes;
+  llvm::raw_string_ostream Out(Bytes);
+  Out << "{\"version\": " << FormatVersion << ", \"findings\": [";
+  for (const KnownFinding &Each : Known) {
+    Out << (&Each == Known.begin() ? "\n" : ",\n");
+    json::OStream Json(Out);
+    Json.object([&] {
+      Json.attribute("path", relativePath(folderOf(Path), Each.Path));
+      Json.attribute("rule", Each.Rule);
+      Json.attribute("code", Each.Code);
+      Json.attribute("context", Each.Context);
+    });
+  }
+  return writeFile(Path, Bytes + "\n]}\n");
 }
 
 /// Removes the findings that equal a known one once \p Blur has taken some

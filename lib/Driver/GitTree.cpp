@@ -1,12 +1,12 @@
 #include "GitTree.h"
 #include "Selection.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Programs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include <unistd.h>
 
 namespace cudalint {
 
@@ -87,30 +87,10 @@ private:
 
 } // namespace
 
-/// A partial clone would fetch what it lacks, through a program of its choice.
-static std::vector<StringRef> offlineEnvironment() {
-  std::vector<StringRef> Variables = {"GIT_NO_LAZY_FETCH=1",
-                                      "GIT_ALLOW_PROTOCOL="};
-  for (char **Each = environ; *Each; ++Each)
-    if (!llvm::is_contained({"GIT_NO_LAZY_FETCH", "GIT_ALLOW_PROTOCOL"},
-                            StringRef(*Each).split('=').first))
-      Variables.emplace_back(*Each);
-  return Variables;
-}
-
-/// A relative folder on PATH would let the project supply the program.
-static std::optional<std::string> findGit() {
-  const char *Folders = std::getenv("PATH");
-  for (StringRef Folder : llvm::split(Folders ? Folders : "", ':'))
-    if (Folder.starts_with("/") && llvm::sys::fs::can_execute(Folder + "/git"))
-      return Folder.str() + "/git";
-  return std::nullopt;
-}
-
 /// An error holds the first line of git's own, which may be empty.
 static Expected<std::string>
 runGit(StringRef Checkout, ArrayRef<StringRef> Words, StringRef Input = {}) {
-  std::optional<std::string> Program = findGit();
+  std::optional<std::string> Program = findOnPath("git");
   if (!Program)
     return llvm::createStringError("git is not on PATH");
   Stream In, Out, Errors;
@@ -121,8 +101,11 @@ runGit(StringRef Checkout, ArrayRef<StringRef> Words, StringRef Input = {}) {
   std::vector<StringRef> Command = {
       "git", "--no-pager", "-C", Checkout, "-c", "core.fsmonitor=false"};
   llvm::append_range(Command, Words);
+  // A partial clone would fetch what it lacks, through a program of its choice.
+  std::vector<std::string> Offline = {"GIT_NO_LAZY_FETCH=1",
+                                      "GIT_ALLOW_PROTOCOL="};
   if (llvm::sys::ExecuteAndWait(
-          *Program, Command, offlineEnvironment(),
+          *Program, Command, environmentWith(Offline),
           {In.Path.str(), Out.Path.str(), Errors.Path.str()}))
     return llvm::createStringError(StringRef(Errors.read()).split('\n').first);
   return Out.read();

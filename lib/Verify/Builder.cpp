@@ -1,6 +1,8 @@
 #include "cudalint/Verify/Builder.h"
 #include "Process.h"
+#include "ProgressLine.h"
 #include "cudalint/Core/EmbeddedFile.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Verify/Flags.h"
 #include "cudalint/Verify/Prediction.h"
 #include "cudalint/Verify/ScratchDirectory.h"
@@ -8,7 +10,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/SHA256.h"
 #include "llvm/Support/ThreadPool.h"
 #include <map>
@@ -108,19 +109,6 @@ static std::string causeIn(StringRef Output) {
   return Output.trim().rsplit('\n').first.str();
 }
 
-/// Another cudalint may be using \p To, so it appears all at once.
-static Error install(StringRef From, StringRef To) {
-  llvm::SmallString<128> Partial;
-  fs::createUniquePath(To + ".%%%%%%%%", Partial, /*MakeAbsolute=*/false);
-  std::error_code Problem = fs::copy_file(From, Partial);
-  if (!Problem)
-    Problem =
-        fs::setPermissions(Partial, fs::owner_all | fs::all_read | fs::all_exe);
-  if (!Problem)
-    Problem = fs::rename(Partial, To);
-  return Problem ? llvm::createFileError(To, Problem) : Error::success();
-}
-
 /// An empty \p Destination discards the program.
 static Error compile(Job &Work, StringRef Destination,
                      std::chrono::seconds TimeLimit) {
@@ -129,9 +117,8 @@ static Error compile(Job &Work, StringRef Destination,
     return Scratch.takeError();
   std::string Source = Scratch->path() + "/" + Work.SourceName.str();
   std::string Program = Scratch->path() + "/probe";
-  if (std::error_code Problem =
-          llvm::sys::writeFileWithEncoding(Source, Work.Source))
-    return llvm::createFileError(Source, Problem);
+  if (Error Problem = writeFile(Source, Work.Source))
+    return Problem;
 
   std::vector<std::string> Command = {Work.Nvcc->Path, Source, "-o", Program};
   llvm::append_range(Command, Work.SupportFlags);
@@ -147,7 +134,7 @@ static Error compile(Job &Work, StringRef Destination,
     Work.Status = Outcome::Rejected;
     Work.Detail = causeIn(Result.Output);
   } else if (!Destination.empty()) {
-    return install(Program, Destination);
+    return copyProgram(Program, Destination);
   }
   return Error::success();
 }

@@ -6,8 +6,10 @@ cudalint_add_library(cudalintVerify
   Prediction.cpp
   Probe.cpp
   Process.cpp
+  ProgressLine.cpp
   Report.cpp
   Runner.cpp
+  ScratchDirectory.cpp
   DEPENDS cudalintCuda)
 
 cudalint_embed(cudalintVerify probeSources

@@ -1,9 +1,8 @@
 #include "cudalint/Verify/Machine.h"
 #include "Process.h"
+#include "cudalint/Core/Programs.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
+#include "llvm/Support/FileSystem.h"
 #include <dlfcn.h>
 
 namespace cudalint {
@@ -101,18 +100,12 @@ const Toolkit &InstalledNvcc::toolkit() const {
 }
 
 static std::optional<std::string> locate(StringRef Program) {
-  if (Program.contains('/')) {
-    llvm::SmallString<128> Path = Program;
-    if (fs::make_absolute(Path) || !fs::can_execute(Path))
-      return std::nullopt;
-    return Path.str().str();
-  }
-  std::string Folders = llvm::sys::Process::GetEnv("PATH").value_or("");
-  for (StringRef Folder : llvm::split(Folders, ':'))
-    if (std::string Path = (Folder + "/" + Program).str();
-        llvm::sys::path::is_absolute(Folder) && fs::can_execute(Path))
-      return Path;
-  return std::nullopt;
+  if (!Program.contains('/'))
+    return findOnPath(Program);
+  llvm::SmallString<128> Path = Program;
+  if (fs::make_absolute(Path) || !fs::can_execute(Path))
+    return std::nullopt;
+  return Path.str().str();
 }
 
 Expected<InstalledNvcc> findNvcc(StringRef Program) {

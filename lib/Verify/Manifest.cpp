@@ -1,12 +1,14 @@
 // The file that describes the folder of `--build-only` to `--run-only`.
 
+#include "Process.h"
+#include "cudalint/Core/FileStore.h"
+#include "cudalint/Core/Json.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Verify/Builder.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace cudalint {
 
@@ -113,16 +115,6 @@ static bool fromJSON(const json::Value &Value, ProbeSet &Set,
          Fields.map("remaining_errors", Set.Notes.RemainingErrors);
 }
 
-static Error copyProgram(const Twine &From, const Twine &To) {
-  if (fs::equivalent(From, To))
-    return Error::success();
-  std::error_code Problem = fs::copy_file(From, To);
-  if (!Problem)
-    Problem =
-        fs::setPermissions(To, fs::owner_all | fs::all_read | fs::all_exe);
-  return Problem ? llvm::createFileError(To, Problem) : Error::success();
-}
-
 Error saveProbes(const ProbeSet &Set, StringRef Directory) {
   if (std::error_code Problem = fs::create_directories(Directory))
     return llvm::createFileError(Directory, Problem);
@@ -137,26 +129,26 @@ Error saveProbes(const ProbeSet &Set, StringRef Directory) {
                    {"fix_commands", Set.Notes.FixCommands},
                    {"omissions", Set.Notes.Omissions},
                    {"remaining_errors", Set.Notes.RemainingErrors}};
-  return llvm::writeToOutput((Directory + "/" + ManifestName).str(),
-                             [&](raw_ostream &OS) {
-                               OS << llvm::formatv("{0:2}\n", Manifest);
-                               return Error::success();
-                             });
+  return writeFile((Directory + "/" + ManifestName).str(),
+                   llvm::formatv("{0:2}\n", Manifest).str());
 }
 
 Expected<ProbeSet> loadProbes(StringRef Directory) {
   std::string Path = (Directory + "/" + ManifestName).str();
-  auto Buffer = llvm::MemoryBuffer::getFile(Path);
-  if (!Buffer)
+  Expected<SourceFile> File = readTextFile(Path);
+  if (!File)
     return llvm::createStringError(
         "cannot read '" + Path +
-        "', which --build-only writes: " + Buffer.getError().message());
-  Expected<ProbeSet> Set = json::parse<ProbeSet>((*Buffer)->getBuffer());
-  if (!Set)
-    return llvm::createFileError(Path, Set.takeError());
-  Set->Directory = Directory;
-  for (const BuiltProbe &Probe : Set->Probes)
-    if (std::string Program = Set->Directory + "/" + Probe.Program;
+        "', which --build-only writes: " + llvm::toString(File.takeError()));
+  Expected<json::Value> Manifest = parseJson(*File);
+  if (!Manifest)
+    return llvm::createFileError(Path, Manifest.takeError());
+  ProbeSet Set;
+  if (json::Path::Root Problem; !fromJSON(*Manifest, Set, Problem))
+    return llvm::createFileError(Path, Problem.getError());
+  Set.Directory = Directory;
+  for (const BuiltProbe &Probe : Set.Probes)
+    if (std::string Program = Set.Directory + "/" + Probe.Program;
         !Probe.Program.empty() && !fs::can_execute(Program))
       return llvm::createStringError("'" + Program +
                                      "' is missing or not executable");

@@ -1,31 +1,16 @@
 #include "Process.h"
-#include "cudalint/Core/Wording.h"
-#include "cudalint/Verify/ScratchDirectory.h"
+#include "cudalint/Core/Programs.h"
+#include "cudalint/Core/WriteFile.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include <csignal>
 #include <thread>
-#include <unistd.h>
 
 namespace cudalint {
 
 namespace fs = llvm::sys::fs;
 using namespace std::chrono_literals;
-
-static std::vector<StringRef> environmentWith(ArrayRef<std::string> Changes) {
-  std::vector<StringRef> Result;
-  for (char **Entry = environ; *Entry; ++Entry)
-    if (llvm::none_of(Changes, [&](StringRef Change) {
-          return Change.split('=').first == StringRef(*Entry).split('=').first;
-        }))
-      Result.emplace_back(*Entry);
-  for (StringRef Change : Changes)
-    if (Change.contains('='))
-      Result.push_back(Change);
-  return Result;
-}
 
 /// Polls, because LLVM's own time limit is one alarm for the whole process.
 static std::optional<int> waitFor(const llvm::sys::ProcessInfo &Child,
@@ -80,40 +65,11 @@ ProcessResult runProcess(ArrayRef<std::string> Command,
   return Result;
 }
 
-Expected<ScratchDirectory> ScratchDirectory::create() {
-  llvm::SmallString<128> Path;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, Path);
-  llvm::sys::path::append(Path, "cudalint-XXXXXX");
-  Path.c_str();
-  if (!mkdtemp(Path.data()))
-    return llvm::createFileError(Path, llvm::errnoAsErrorCode());
-  return ScratchDirectory(Path);
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  if (!Path.empty())
-    std::ignore = fs::remove_directories(Path);
-}
-
-ProgressLine::ProgressLine(raw_ostream *OS, StringRef Verb, size_t Total)
-    : OS(Total ? OS : nullptr),
-      Title(Verb.str() + " " + countOf(Total, "probe")) {
-  if (this->OS)
-    *OS << Title;
-}
-
-ProgressLine::~ProgressLine() {
-  if (OS)
-    *OS << '\n';
-}
-
-void ProgressLine::advance() {
-  std::scoped_lock Guard(Lock);
-  ++Done;
-  if (OS && OS->is_displayed())
-    *OS << '\r' << Title << ": " << Done << " done";
-  else if (OS)
-    *OS << '.';
+Error copyProgram(const Twine &From, const Twine &To) {
+  auto Program = llvm::MemoryBuffer::getFile(From);
+  if (!Program)
+    return llvm::createFileError(From, Program.getError());
+  return writeFile(To.str(), (*Program)->getBuffer(), /*IsProgram=*/true);
 }
 
 } // namespace cudalint

@@ -1,5 +1,6 @@
 #include "cudalint/Verify/Runner.h"
 #include "Process.h"
+#include "ProgressLine.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Verify/Prediction.h"
 #include "cudalint/Verify/ScratchDirectory.h"

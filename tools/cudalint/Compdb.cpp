@@ -3,11 +3,12 @@
 #include "LintFlags.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Programs.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Core/WriteFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
 namespace cudalint {
 
@@ -34,8 +35,7 @@ static std::string findToolkitFolder() {
     if (const char *Value = std::getenv(Variable))
       Candidates.emplace_back(Value);
   llvm::SmallString<256> Real;
-  if (auto Nvcc = llvm::sys::findProgramByName("nvcc");
-      Nvcc && !fs::real_path(*Nvcc, Real))
+  if (auto Nvcc = findOnPath("nvcc"); Nvcc && !fs::real_path(*Nvcc, Real))
     Candidates.emplace_back(path::parent_path(path::parent_path(Real)));
   Candidates.emplace_back("/usr/local/cuda");
   for (const std::string &Folder : Candidates)
@@ -138,8 +138,10 @@ struct Gathered {
 
 } // namespace
 
-static void printDatabase(const CompileOfSource &Compiles,
-                          const std::string &Toolkit, raw_ostream &Out) {
+static std::string databaseText(const CompileOfSource &Compiles,
+                                const std::string &Toolkit) {
+  std::string Bytes;
+  llvm::raw_string_ostream Out(Bytes);
   llvm::json::OStream Json(Out, 2);
   Json.array([&] {
     for (const auto &[Source, Step] : Compiles)
@@ -152,7 +154,7 @@ static void printDatabase(const CompileOfSource &Compiles,
         });
       });
   });
-  Out << '\n';
+  return Bytes + '\n';
 }
 
 static Expected<ExitCode> runCompdb() {
@@ -169,10 +171,8 @@ static Expected<ExitCode> runCompdb() {
         "found no build file that compiles a source; -p translates the "
         "compile_commands.json of a real build");
   std::string Toolkit = findToolkitFolder();
-  if (Error Failure = llvm::writeToOutput(OutputPath, [&](raw_ostream &Out) {
-        printDatabase(Found.Compiles, Toolkit, Out);
-        return Error::success();
-      }))
+  if (Error Failure =
+          writeFile(OutputPath, databaseText(Found.Compiles, Toolkit)))
     return Failure;
   if (OutputPath != "-")
     output() << "Wrote " << countOf(Found.Compiles.size(), "command") << " to "

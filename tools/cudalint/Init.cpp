@@ -4,11 +4,11 @@
 #include "Progress.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Driver/Proposal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 
 namespace cudalint {
@@ -55,10 +55,7 @@ static Error create(StringRef Name, StringRef Contents) {
     output() << "Kept " << Name << ", which exists.\n";
     return Error::success();
   }
-  if (Error Failure = llvm::writeToOutput(Name, [&](raw_ostream &Out) {
-        Out << Contents;
-        return Error::success();
-      }))
+  if (Error Failure = writeFile(Name, Contents))
     return Failure;
   output() << "Wrote " << Name << ".\n";
   return Error::success();
@@ -101,10 +98,9 @@ static Error nameBaselineInSettings(bool OwnsSettings, StringRef Yaml) {
     output() << "To use it, add to " << SettingsFileName << ":\n" << Line;
     return Error::success();
   }
-  return llvm::writeToOutput(SettingsFileName, [&](raw_ostream &Out) {
-    Out << Yaml << "\n# Findings that are known, and not reported.\n" << Line;
-    return Error::success();
-  });
+  return writeFile(
+      SettingsFileName,
+      Yaml.str() + "\n# Findings that are known, and not reported.\n" + Line);
 }
 
 /// Says whether it wrote one.
@@ -137,8 +133,8 @@ static Error addHook() {
   bool HasHooks = isTaken(HooksName);
   if (Error Failure = create(HooksName, ("repos:\n" + HookEntry).str()))
     return Failure;
-  auto Hooks = llvm::MemoryBuffer::getFile(HooksName);
-  if (HasHooks && Hooks && !(*Hooks)->getBuffer().contains("cudalint"))
+  auto Hooks = llvm::expectedToOptional(readTextFile(HooksName));
+  if (HasHooks && Hooks && !Hooks->contents().contains("cudalint"))
     output() << "To lint each commit, add under its `repos:`\n" << HookEntry;
   return Error::success();
 }

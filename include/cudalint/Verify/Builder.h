@@ -20,8 +20,8 @@ struct BuilderOptions {
   raw_ostream *Progress = nullptr;
 };
 
-/// Flags that nvcc rejects are a
-/// result; an nvcc that can build nothing at all is an error.
+/// Flags that nvcc rejects are a result; an nvcc that can build nothing at all
+/// is an error.
 Expected<ProbeSet> buildProbes(const ProbePlan &Plan,
                                const BuilderOptions &Options);
 
