@@ -16,34 +16,42 @@ std::string applyEdits(Span Within, std::vector<Edit> Edits) {
   return Result;
 }
 
-/// Edits that merely touch conflict too: each was written for text that the
-/// other changes.
-static bool conflict(const Edit &First, const Edit &Second) {
-  return First.Range.Begin <= Second.Range.End &&
-         Second.Range.Begin <= First.Range.End;
+/// In the order of their places, and for one place in the order of their fix.
+using TakenEdits = std::multimap<Span, Edit>;
+
+/// Edits that merely touch count too: each was written for text that the other
+/// changes.
+static auto neighboursOf(Span Range, const TakenEdits &Taken) {
+  auto End = Taken.upper_bound({Range.File, Range.End, UINT32_MAX});
+  auto Begin = End;
+  while (Begin != Taken.begin() && std::prev(Begin)->first.End >= Range.Begin)
+    --Begin;
+  return llvm::make_second_range(llvm::make_range(Begin, End));
 }
 
 AppliedFixes applyFixes(ArrayRef<const Fix *> Fixes) {
   AppliedFixes Result;
-  std::map<const SourceFile *, std::vector<Edit>> Taken;
+  std::map<const SourceFile *, TakenEdits> Taken;
   for (const Fix *Remedy : Fixes) {
     std::vector<Edit> Fresh;
-    for (const Edit &Each : Remedy->Edits)
-      if (!llvm::is_contained(Taken[Each.Range.File], Each))
+    bool Conflicts = false;
+    for (const Edit &Each : Remedy->Edits) {
+      auto Neighbours = neighboursOf(Each.Range, Taken[Each.Range.File]);
+      if (Neighbours.empty())
         Fresh.push_back(Each);
-    if (llvm::any_of(Fresh, [&](const Edit &Each) {
-          return llvm::any_of(Taken[Each.Range.File], [&](const Edit &Other) {
-            return conflict(Each, Other);
-          });
-        }))
+      else
+        Conflicts |= !llvm::is_contained(Neighbours, Each);
+    }
+    if (Conflicts)
       continue;
-    for (Edit &Each : Fresh)
-      Taken[Each.Range.File].push_back(std::move(Each));
+    for (const Edit &Each : Fresh)
+      Taken[Each.Range.File].emplace(Each.Range, Each);
     Result.Fixes.push_back(Remedy);
   }
   for (auto &[File, Edits] : Taken) {
+    auto InOrder = llvm::make_second_range(Edits);
     std::string New = applyEdits({File, 0, uint32_t(File->contents().size())},
-                                 std::move(Edits));
+                                 {InOrder.begin(), InOrder.end()});
     if (New != File->contents())
       Result.Contents[File] = std::move(New);
   }

@@ -5,6 +5,8 @@
 namespace cudalint {
 
 static constexpr size_t ContextLines = 3;
+/// Comparing takes memory by the square of the lines, so it goes in parts.
+static constexpr size_t LinesAtOnce = 1000;
 
 namespace {
 
@@ -13,9 +15,14 @@ struct DiffLine {
   char Sign;
   /// With its line ending, if it has one.
   StringRef Text;
+  /// How many lines each side has above it.
+  size_t OldAbove, NewAbove;
 };
 
-using NumberedLines = std::vector<std::pair<size_t, StringRef>>;
+using NumberedLine = std::pair<size_t, StringRef>;
+using NumberedLines = std::vector<NumberedLine>;
+/// The numbers of an old line and of the new line that is the same.
+using Matches = std::vector<std::pair<size_t, size_t>>;
 
 } // namespace
 
@@ -29,27 +36,44 @@ static NumberedLines numberLines(StringRef Contents) {
   return Lines;
 }
 
+static Matches matchLines(ArrayRef<NumberedLine> Old,
+                          ArrayRef<NumberedLine> New) {
+  Matches All;
+  for (size_t InOld = 0, InNew = 0; InOld < Old.size() && InNew < New.size();) {
+    Matches Part;
+    llvm::longestCommonSequence<size_t, StringRef>(
+        Old.drop_front(InOld).take_front(LinesAtOnce),
+        New.drop_front(InNew).take_front(LinesAtOnce),
+        [](const StringRef &Left, const StringRef &Right) {
+          return Left == Right;
+        },
+        [&](size_t OldLine, size_t NewLine) {
+          Part.emplace_back(OldLine, NewLine);
+        });
+    llvm::sort(Part);
+    // Near its end, a part lacks the lines that match best.
+    Part.resize(std::min(Part.size(), LinesAtOnce / 4));
+    llvm::append_range(All, Part);
+    InOld = Part.empty() ? InOld + LinesAtOnce : Part.back().first + 1;
+    InNew = Part.empty() ? InNew + LinesAtOnce : Part.back().second + 1;
+  }
+  return All;
+}
+
 static std::vector<DiffLine> compare(StringRef OldText, StringRef NewText) {
   NumberedLines Old = numberLines(OldText), New = numberLines(NewText);
-  std::vector<std::pair<size_t, size_t>> Matches;
-  llvm::longestCommonSequence<size_t, StringRef>(
-      Old, New,
-      [](const StringRef &Left, const StringRef &Right) {
-        return Left == Right;
-      },
-      [&](size_t InOld, size_t InNew) { Matches.emplace_back(InOld, InNew); });
-  llvm::sort(Matches);
-  Matches.emplace_back(Old.size(), New.size());
+  Matches Same = matchLines(Old, New);
+  Same.emplace_back(Old.size(), New.size());
 
   std::vector<DiffLine> Lines;
   size_t InOld = 0, InNew = 0;
-  for (auto [NextOld, NextNew] : Matches) {
+  for (auto [NextOld, NextNew] : Same) {
     for (; InOld < NextOld; ++InOld)
-      Lines.push_back({'-', Old[InOld].second});
+      Lines.push_back({'-', Old[InOld].second, InOld, InNew});
     for (; InNew < NextNew; ++InNew)
-      Lines.push_back({'+', New[InNew].second});
+      Lines.push_back({'+', New[InNew].second, InOld, InNew});
     if (InOld < Old.size())
-      Lines.push_back({' ', Old[InOld].second});
+      Lines.push_back({' ', Old[InOld].second, InOld, InNew});
     ++InOld, ++InNew;
   }
   return Lines;
@@ -67,17 +91,15 @@ static std::string headerName(StringRef Prefix, StringRef Path) {
   return Quoted;
 }
 
-static void printHunk(ArrayRef<DiffLine> Before, ArrayRef<DiffLine> Hunk,
-                      raw_ostream &Out) {
-  auto PrintRange = [&](char Own, char Other) {
-    auto IsOwn = [&](const DiffLine &Line) { return Line.Sign != Other; };
-    size_t Count = llvm::count_if(Hunk, IsOwn);
-    Out << ' ' << Own << llvm::count_if(Before, IsOwn) + (Count > 0) << ','
-        << Count;
+static void printHunk(ArrayRef<DiffLine> Hunk, raw_ostream &Out) {
+  auto PrintRange = [&](char Own, char Other, size_t Above) {
+    size_t Count =
+        Hunk.size() - std::ranges::count(Hunk, Other, &DiffLine::Sign);
+    Out << ' ' << Own << Above + (Count > 0) << ',' << Count;
   };
   Out << "@@";
-  PrintRange('-', '+');
-  PrintRange('+', '-');
+  PrintRange('-', '+', Hunk.front().OldAbove);
+  PrintRange('+', '-', Hunk.front().NewAbove);
   Out << " @@\n";
   for (const DiffLine &Line : Hunk) {
     if (Line.Sign != ' ')
@@ -102,7 +124,7 @@ void printDiff(StringRef Path, StringRef Old, StringRef New, raw_ostream &Out) {
       if (Lines[At].Sign != ' ')
         LastChange = At;
     At = std::min(LastChange + ContextLines, Lines.size() - 1);
-    printHunk(Lines.take_front(Begin), Lines.slice(Begin, At + 1 - Begin), Out);
+    printHunk(Lines.slice(Begin, At + 1 - Begin), Out);
   }
 }
 

@@ -44,6 +44,16 @@ void printHeadline(const Note &Remark, const PrintOptions &Options,
   Out << toPrintable(Remark.Message) << '\n';
 }
 
+std::string describeGaps(const Report &Result) {
+  return countOf(Result.Gaps.size(), "place") + " could not be analysed";
+}
+
+void endSummary(const Report &Result, raw_ostream &Out) {
+  if (!Result.Gaps.empty())
+    Out << ' ' << describeGaps(Result) << '.';
+  Out << '\n';
+}
+
 void printCounts(const Report &Result, raw_ostream &Out) {
   std::vector<std::string> Counts;
   for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note})
@@ -59,10 +69,7 @@ void printCounts(const Report &Result, raw_ostream &Out) {
       << countOf(Result.Launches, "launch", "launches") << ".";
   if (Result.Known)
     Out << " Left out " << countOf(Result.Known, "known finding") << ".";
-  if (!Result.Gaps.empty())
-    Out << " " << countOf(Result.Gaps.size(), "place")
-        << " could not be analysed.";
-  Out << '\n';
+  endSummary(Result, Out);
 }
 
 static void printFixable(const Report &Result, raw_ostream &Out) {

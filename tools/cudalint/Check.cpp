@@ -51,8 +51,7 @@ static cl::opt<bool> Statistics("statistics", cl::sub(Check),
 
 static Expected<ExitCode> exitCode(bool Fails, const Report &Outcome) {
   if (FailOnIncomplete && !Outcome.Gaps.empty())
-    return llvm::createStringError(countOf(Outcome.Gaps.size(), "place") +
-                                   " could not be analysed");
+    return llvm::createStringError(describeGaps(Outcome));
   return Fails ? HasFindings : Clean;
 }
 
@@ -65,7 +64,8 @@ static Expected<ExitCode> printDiffs(const FixResult &Fixed,
   llvm::errs() << "Would apply "
                << countOf(Outcome.FixesApplied, "fix", "fixes") << " to "
                << countOf(Outcome.FilesFixed, "file") << ", leaving "
-               << countOf(Outcome.Findings.size(), "finding") << ".\n";
+               << countOf(Outcome.Findings.size(), "finding") << ".";
+  endSummary(Outcome, llvm::errs());
   return exitCode(Fixed.FailedBefore, Outcome);
 }
 
@@ -75,9 +75,16 @@ static Error writeFiles(const FixResult &Fixed, StringRef Directory) {
   for (const FixedFile &File : Fixed.Files)
     Groups[File.Group].push_back({File.Root, File.Path, File.Old, File.New});
   Error Failures = Error::success();
-  for (const auto &[Group, Changes] : Groups)
-    Failures =
-        llvm::joinErrors(std::move(Failures), replaceFiles(Changes, Directory));
+  size_t Written = 0;
+  for (const auto &[Group, Changes] : Groups) {
+    if (Error Failure = replaceFiles(Changes, Directory))
+      Failures = llvm::joinErrors(std::move(Failures), std::move(Failure));
+    else
+      Written += Changes.size();
+  }
+  if (Failures)
+    llvm::errs() << "Fixed " << Written << " of "
+                 << countOf(Fixed.Files.size(), "file") << ".\n";
   return Failures;
 }
 
@@ -134,8 +141,9 @@ static Expected<ExitCode> recordBaseline(LintRequest Request) {
           writeBaseline(resolvePath(Request.Directory, NewBaseline), Findings))
     return flagError(NewBaseline, std::move(Failure));
   output() << "Wrote " << countOf(Findings.size(), "finding") << " to "
-           << toPrintable(NewBaseline) << ".\n";
-  return Clean;
+           << toPrintable(NewBaseline) << ".";
+  endSummary(Linted->Outcome, output());
+  return exitCode(/*Fails=*/false, Linted->Outcome);
 }
 
 static PrintOptions printOptions(const std::string &Directory) {

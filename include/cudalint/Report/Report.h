@@ -57,6 +57,11 @@ ArrayRef<Format> allFormats();
 /// The error suggests the nearest name.
 Expected<Format> findFormat(StringRef Name);
 
+/// "2 places could not be analysed".
+std::string describeGaps(const Report &Result);
+/// Ends a summary's line, with that sentence if there are gaps.
+void endSummary(const Report &Result, raw_ostream &Out);
+
 /// A table of how many findings each rule has, the most first.
 void printStatistics(const Report &Result, raw_ostream &Out);
 

@@ -11,12 +11,14 @@
 """
 
 import json
+import os
 import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlparse
 
 Json = dict[str, Any]
 
@@ -104,6 +106,8 @@ class Editor:
         if "edit" not in action:
             action = self.request("codeAction/resolve", **action)
         for uri, edits in action["edit"]["changes"].items():
+            if uri not in self.texts:
+                self.do_open(os.path.relpath(unquote(urlparse(uri).path)))
             text = old = self.texts[uri]
             edits.sort(key=lambda edit: offset_of(old, edit["range"]["start"]))
             for edit in reversed(edits):
@@ -113,7 +117,8 @@ class Editor:
 
     def do_open(self, name: str) -> None:
         uri = uri_of(name)
-        self.texts[uri], self.versions[uri] = Path(name).read_text(encoding="utf-8"), 1
+        encoding = "utf-16" if Path(name).read_bytes().startswith(b"\xff\xfe") else "utf-8"
+        self.texts[uri], self.versions[uri] = Path(name).read_text(encoding=encoding), 1
         self.diagnostics.clear()
         document = {"uri": uri, "languageId": "", "version": 1, "text": self.texts[uri]}
         self.notify("textDocument/didOpen", textDocument=document)
