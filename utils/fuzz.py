@@ -8,9 +8,10 @@ failing inputs stay in build-fuzz/READER, and a later run goes on from them.
 import argparse
 import os
 import re
-import resource
+import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -85,18 +86,29 @@ def environment(reader: str) -> dict[str, str]:
             "UBSAN_OPTIONS": "print_stacktrace=1"}
 
 
+def cpu_seconds(process: int) -> float:
+    """Of the process, and of its children that have ended."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def fuzz(reader: str, seconds: int) -> None:
     folder = BUILD / reader
     if not folder.exists():
         seed(reader)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with open(folder / "log", "w") as log:
-        subprocess.run([FUZZER, "corpus", "-dict=dictionary", f"-max_total_time={seconds}",
-                        f"-max_len={32768 if reader == 'binary' else 4096}", *LIMITS, "-fork=1",
-                        "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"],
-                       cwd=folder, env=environment(reader), stderr=log, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    command = [str(FUZZER), "corpus", "-dict=dictionary", *LIMITS, "-fork=1", "-ignore_crashes=1",
+               "-ignore_timeouts=1", "-ignore_ooms=1",
+               f"-max_len={32768 if reader == 'binary' else 4096}"]
+    cpu = 0.0
+    # libFuzzer's own limit is by the clock, which on a busy machine says little.
+    with open(folder / "log", "w") as log, subprocess.Popen(
+            command, cwd=folder, env=environment(reader), stderr=log, process_group=0) as run:
+        try:
+            while run.poll() is None and (cpu := cpu_seconds(run.pid)) < seconds:
+                time.sleep(1)
+        finally:
+            if run.poll() is None:
+                os.killpg(run.pid, signal.SIGINT)
     runs, edges = re.findall(r"#(\d+): cov: (\d+)", (folder / "log").read_text("latin-1"))[-1]
     print(f"{reader}: {runs} runs in {cpu:.0f} s of CPU time reach {edges} edges", flush=True)
 
@@ -118,11 +130,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("readers", nargs="*", help=f"of {', '.join(READERS)}; all by default")
     parser.add_argument("--seconds", type=int, default=600,
-                        help="for each reader; 0 only replays the inputs that failed")
+                        help="of CPU time for each reader; 0 only replays the inputs that failed")
+    parser.add_argument("--no-build", action="store_true", help="use the fuzzer as it is")
     arguments = parser.parse_args()
     if unknown := set(arguments.readers) - set(READERS):
         parser.error(f"there is no reader '{unknown.pop()}'")
-    build()
+    if not arguments.no_build:
+        build()
     failures = 0
     for reader in arguments.readers or READERS:
         if arguments.seconds:

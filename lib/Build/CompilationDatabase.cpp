@@ -1,9 +1,9 @@
 // Reads compile_commands.json.
 
 #include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Json.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -75,8 +75,7 @@ private:
 Expected<Build> readCompilationDatabase(const SourceFile &Database,
                                         FileStore &Files,
                                         const BuildOptions &Options) {
-  Expected<llvm::json::Value> Parsed =
-      llvm::json::parse(Database.contents().substr(Database.textStart()));
+  Expected<llvm::json::Value> Parsed = parseJson(Database);
   if (!Parsed)
     return Parsed.takeError();
   if (!Parsed->getAsArray())

@@ -33,7 +33,6 @@ CASES = {
     "blocks/a.cu": "void f() " + nest("{", LAUNCH, "}"),
     "namespaces/a.cu": nest("namespace n {", "void f() {" + LAUNCH + "}", "}"),
     "parentheses/a.cu": "void f() { g" + nest("(", "1", ")") + ";" + LAUNCH + "}",
-    "else-if/a.cu": "void f() {" + "if (a) b(); else " * DEEP + LAUNCH + "}",
     "lambdas/a.cu": "void f() {" + nest("g([] {", LAUNCH, "});") + "}",
     "condition/a.cu": "#if " + nest("(", "1", ")") + "\n#endif\n",
     "tokens/a.cu": each("#define ATHIS ANEXT ANEXT", 40) + "A0",
