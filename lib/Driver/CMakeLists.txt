@@ -3,6 +3,7 @@ cudalint_add_library(cudalintDriver
   Baseline.cpp
   BuildInputs.cpp
   CacheFolder.cpp
+  CommitFileSystem.cpp
   CudaMentions.cpp
   FindFiles.cpp
   FixLoop.cpp

@@ -1,4 +1,5 @@
 #include "GitTree.h"
+#include "CommitFileSystem.h"
 #include "Selection.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Programs.h"
@@ -46,43 +47,6 @@ struct Stream {
     auto Buffer = MemoryBuffer::getFile(Path);
     return Buffer ? (*Buffer)->getBuffer().str() : "";
   }
-};
-
-/// A commit's files. As on the disk, a file that is opened through a link gives
-/// its real path for a name.
-class CommitFileSystem : public llvm::vfs::InMemoryFileSystem {
-public:
-  void addLink(const std::string &Path, const std::string &Target) {
-    addSymbolicLink(Path, Target, 0);
-    Links[Path] = Target;
-  }
-
-  std::error_code getRealPath(const Twine &Path,
-                              llvm::SmallVectorImpl<char> &Real) override {
-    std::string Resolved = resolve(Path.str());
-    Real.assign(Resolved.begin(), Resolved.end());
-    return {};
-  }
-
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-  openFileForRead(const Twine &Path) override {
-    return InMemoryFileSystem::openFileForRead(resolve(Path.str()));
-  }
-
-private:
-  std::string resolve(std::string Path) const {
-    for (size_t Followed = 0; Followed < MaxSymlinkDepth; ++Followed) {
-      StringRef Link = Path;
-      while (!Link.empty() && !Links.contains(Link))
-        Link = llvm::sys::path::parent_path(Link);
-      if (Link.empty())
-        break;
-      Path = Links.lookup(Link) + Path.substr(Link.size());
-    }
-    return Path;
-  }
-
-  llvm::StringMap<std::string> Links;
 };
 
 } // namespace
