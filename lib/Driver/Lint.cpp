@@ -65,6 +65,7 @@ public:
     RuleResults Found = resultsOfRules();
     for (Finding &Each : Found.Findings)
       keepIfWanted(std::move(Each));
+    addUnreadableBuildFiles(Project.Files, Selected.Wanted, Found.Gaps);
     findUnusedSuppressions(Found.Gaps);
     for (Gap &Skipped : Found.Gaps)
       if (Selected.Wanted.contains(Skipped.Path))

@@ -6,6 +6,8 @@
 #include "cudalint/Driver/Settings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <sstream>
+#include <yaml-cpp/emitfromevents.h>
 #include <yaml-cpp/yaml.h>
 
 namespace cudalint {
@@ -189,11 +191,24 @@ static StringRef likelyCause(StringRef Yaml, StringRef Complaint) {
   return "";
 }
 
+/// At a stray comma, YAML::LoadAll finds empty documents without end.
+static std::vector<YAML::Node> loadDocuments(const std::string &Yaml) {
+  std::istringstream Input(Yaml);
+  YAML::Parser Parser(Input);
+  YAML::Emitter Unused;
+  YAML::EmitFromEvents Handler(Unused);
+  for (size_t Left = StringRef(Yaml).count('\n') + 1;
+       Parser.HandleNextDocument(Handler); --Left)
+    if (!Left)
+      throw YAML::ParserException({}, "it has a stray comma");
+  return YAML::LoadAll(Yaml);
+}
+
 Expected<Settings> parseSettings(const SourceFile &File) {
   Settings Result;
   Result.Directory = llvm::sys::path::parent_path(File.path());
   try {
-    for (Node Document : YAML::LoadAll(File.contents().str()))
+    for (Node Document : loadDocuments(File.contents().str()))
       forEachEntry(Document, [&](Node Name, Node Value) {
         readKey(Name, Value, Result);
       });
