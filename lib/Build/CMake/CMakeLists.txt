@@ -2,6 +2,7 @@ target_sources(cudalintBuild PRIVATE
   ArchFixes.cpp
   CacheFix.cpp
   Conditions.cpp
+  ConfigureFile.cpp
   CudaPackages.cpp
   Editing.cpp
   Expansion.cpp

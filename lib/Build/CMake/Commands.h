@@ -15,6 +15,7 @@ void addListCommands(CommandTable &Table);
 void addStringCommands(CommandTable &Table);
 void addMathCommand(CommandTable &Table);
 void addFileCommands(CommandTable &Table);
+void addConfigureFileCommand(CommandTable &Table);
 void addProjectCommands(CommandTable &Table);
 void addTargetCommands(CommandTable &Table);
 void addPropertyCommands(CommandTable &Table);

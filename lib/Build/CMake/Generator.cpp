@@ -120,6 +120,7 @@ static Compile compileOf(const Context &For, Language Lang,
   Step.Lang = Lang;
   Step.Tool = Tool;
   Step.Where = For.Head->Where;
+  llvm::append_range(Step.Defines, For.CMake.State.ConfiguredDefines);
   if (For.Home.IsHipOnNvidia)
     llvm::append_range(Step.Defines, HipOnNvidiaMacros);
   if (Lang != Language::Cuda) {
@@ -221,6 +222,7 @@ private:
     Step.Lang = Language::Cuda;
     Step.Tool = Compiler::Nvcc;
     Step.Where = Nvcc.Where;
+    llvm::append_range(Step.Defines, State.ConfiguredDefines);
     for (const Text &Input : Arguments.Inputs) {
       std::string Path = resolvePath(Nvcc.WorkingDirectory, Input.str());
       if (languageOfFile(Path) && CMake.Shared.Files.isFile(Path) &&

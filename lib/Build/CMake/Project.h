@@ -97,6 +97,8 @@ struct Project {
   llvm::StringMap<unsigned> NameCounts;
   std::vector<NvccCall> NvccCalls;
   Properties Global;
+  /// The macros of the headers that `configure_file` writes.
+  std::vector<std::string> ConfiguredDefines;
 
   std::set<std::string> Languages;
   Span EnablesCuda;

@@ -1,0 +1,86 @@
+// The macros of a header that `configure_file` writes. The header itself is
+// never there, so every compile is given them as definitions.
+
+#include "Commands.h"
+#include "cudalint/Core/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint::cmake {
+
+/// Fills in `@NAME@` and `${NAME}`. Nothing if a variable is unset or unknown.
+static std::optional<std::string> substitute(const Interpreter &CMake,
+                                             StringRef Rest) {
+  std::string Result;
+  while (true) {
+    size_t Begin = std::min(Rest.find('@'), Rest.find("${"));
+    Result += Rest.take_front(Begin);
+    if (Begin == StringRef::npos)
+      return Result;
+    auto [Name, After] = Rest[Begin] == '@' ? Rest.substr(Begin + 1).split('@')
+                                            : Rest.substr(Begin + 2).split('}');
+    const Text &Value = CMake.value(Name);
+    if (Value.empty() || !Value.isKnown() ||
+        Result.size() + Value.size() > MaxValueSize)
+      return std::nullopt;
+    Result += Value.str();
+    Rest = After;
+  }
+}
+
+/// The value that a line of the template gives to the macro \p Name.
+static std::optional<std::string> valueOf(Interpreter &CMake, Span Where,
+                                          StringRef Directive, StringRef Name,
+                                          StringRef Rest) {
+  // An empty one is mostly the header's guard.
+  if (Directive == "define" && !Rest.empty() && !Rest.ends_with("\\"))
+    return substitute(CMake, Rest);
+  if (!Directive.starts_with("cmakedefine"))
+    return std::nullopt;
+  Text Setting = CMake.lookup(Name, Where).value_or(Text());
+  if (!Setting.isKnown())
+    return std::nullopt;
+  bool IsOn = !Setting.empty() && !isFalseConstant(Setting.str());
+  if (Directive == "cmakedefine01")
+    return IsOn ? "1" : "0";
+  return IsOn ? substitute(CMake, Rest) : std::nullopt;
+}
+
+static void runConfigureFile(Interpreter &CMake, const Call &C) {
+  const SourceFile *Template =
+      isHeaderFile(C.word(1))
+          ? CMake.Shared.Files.read(resolvePath(CMake.Here->Source, C.word(0)))
+          : nullptr;
+  if (!Template || !CMake.spend(Template->contents().size(), C.where()))
+    return;
+  // For each open `#if`, whether it is more than a guard against redefinition.
+  SmallVector<bool> Tests;
+  for (StringRef Line :
+       llvm::split(Template->contents().substr(Template->textStart()), '\n')) {
+    if (!(Line = Line.trim()).consume_front("#"))
+      continue;
+    auto [Directive, Operands] = llvm::getToken(Line);
+    Operands = Operands.ltrim();
+    size_t End = Operands.find_first_of(" \t(");
+    if (Operands.substr(End).starts_with("("))
+      End = Operands.find(')') + 1;
+    StringRef Name = Operands.take_front(End), Rest = Operands.substr(End);
+    if (Directive.starts_with("if"))
+      Tests.push_back(Directive != "ifndef" || Name.contains("WIN"));
+    else if (Directive.starts_with("el") && !Tests.empty())
+      Tests.back() = true;
+    else if (Directive == "endif" && !Tests.empty())
+      Tests.pop_back();
+    if (llvm::is_contained(Tests, true) || !isIdentifier(Name.split('(').first))
+      continue;
+    std::optional<std::string> Value =
+        valueOf(CMake, C.where(), Directive, Name, Rest.trim());
+    if (Value && CMake.spend(Value->size(), C.where()))
+      CMake.State.ConfiguredDefines.push_back(Name.str() + "=" + *Value);
+  }
+}
+
+void addConfigureFileCommand(CommandTable &Table) {
+  Table["configure_file"] = runConfigureFile;
+}
+
+} // namespace cudalint::cmake
