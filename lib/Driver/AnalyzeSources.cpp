@@ -1,4 +1,5 @@
 #include "AnalyzeSources.h"
+#include "LooseFiles.h"
 #include "SourceRunner.h"
 #include "VariantChoice.h"
 #include "llvm/Support/Path.h"
@@ -24,6 +25,7 @@ public:
     // Only now is it known which headers nothing includes.
     addLooseHeaders();
     analyzeWanted();
+    excuseFallbackHeaders(Plan, Files, Index);
     SourceModel Model = assemble();
     return {std::move(Model), std::move(Gaps), Runner.hasLostWork()};
   }

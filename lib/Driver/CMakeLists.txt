@@ -12,6 +12,7 @@ cudalint_add_library(cudalintDriver
   History.cpp
   IgnoreRules.cpp
   Lint.cpp
+  LooseFiles.cpp
   ProjectRoot.cpp
   Proposal.cpp
   Selection.cpp

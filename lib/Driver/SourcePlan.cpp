@@ -1,4 +1,5 @@
 #include "SourcePlan.h"
+#include "LooseFiles.h"
 #include "cudalint/Cuda/DeviceArchs.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,11 +13,25 @@ const Unit *PlannedFile::unitOf(const SourceUse &Use) const {
 }
 
 std::vector<Arch> PlannedFile::defaultArchs() const {
-  std::set<Arch> Archs;
+  auto PassesOf = [](const SourceUse &Use) {
+    return Use.Step && Use.Step->Lang == Language::Cuda
+               ? devicePassesOf(Use.Step->Archs, Use.Variant->Toolkits)
+               : std::set<Arch>();
+  };
+  std::set<Arch> Archs, Lower;
+  std::set<const SourceFlags *> DefaultFlags;
+  for (const SourceUse &Use : Uses) {
+    if (!Use.IsDefault)
+      continue;
+    Archs.merge(PassesOf(Use));
+    DefaultFlags.insert(Use.Flags);
+  }
   for (const SourceUse &Use : Uses)
-    if (Use.IsDefault && Use.Step && Use.Step->Lang == Language::Cuda)
-      for (Arch Each : devicePassesOf(Use.Step->Archs, Use.Variant->Toolkits))
-        Archs.insert(Each);
+    if (!Use.IsDefault && DefaultFlags.contains(Use.Flags))
+      for (Arch Each : PassesOf(Use))
+        if (Archs.empty() || Each < *Archs.begin())
+          Lower.insert(Each);
+  Archs.merge(Lower);
   return {Archs.begin(), Archs.end()};
 }
 
@@ -66,8 +81,10 @@ void SourcePlan::addBuild(const Build &Project) {
 
 void SourcePlan::addLooseFile(const std::string &Path, Language Lang,
                               const Toolkit &Nvcc) {
-  Files[Path].Uses.push_back(
-      {&*FlagPool.insert({Lang, Nvcc.versionMacro()}).first});
+  SourceFlags Flags{Lang, Nvcc.versionMacro()};
+  if (const SourceFile *File = Store.read(Path))
+    Flags.Defines = cudaSwitchesIn(*File);
+  Files[Path].Uses.push_back({&*FlagPool.insert(std::move(Flags)).first});
 }
 
 } // namespace cudalint

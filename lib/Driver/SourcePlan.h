@@ -30,7 +30,8 @@ struct PlannedFile {
 
   /// Null unless the file was analysed with just those flags.
   const Unit *unitOf(const SourceUse &Use) const;
-  /// What the default uses compile its device code for, ascending.
+  /// What the default uses compile its device code for, and the lower
+  /// architectures of a switch that leaves their flags alone. Ascending.
   std::vector<Arch> defaultArchs() const;
 };
 

@@ -1,0 +1,51 @@
+#include "LooseFiles.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cudalint {
+
+static bool turnsCudaOn(StringRef Macro) {
+  static constexpr StringRef OtherMeanings[] = {
+      "",     "NO",    "NON",   "NOT", "WITHOUT", "DISABLE",
+      "SKIP", "DEBUG", "MULTI", "AMD", "OLD",     "LEGACY"};
+  SmallVector<StringRef> Words(llvm::split(Macro, '_'));
+  return llvm::is_contained({"CUDA", "GPU"}, Words.back()) &&
+         std::ranges::find_first_of(Words, OtherMeanings) == Words.end();
+}
+
+std::vector<std::string> cudaSwitchesIn(const SourceFile &File) {
+  std::set<std::string> Found;
+  for (StringRef Rest = File.contents(); !Rest.empty();) {
+    Rest = Rest.split('#').second.ltrim(" \t");
+    // `#ifndef` and `!` make guards and defaults.
+    StringRef Test = Rest.split('\n').first.split('/').first;
+    if (!Test.starts_with("if") || Test.starts_with("ifndef") ||
+        Test.contains('!'))
+      continue;
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Test, Words, " \t\r()&|");
+    for (StringRef Word : llvm::make_filter_range(Words, turnsCudaOn))
+      Found.insert(Word.str());
+  }
+  return {Found.begin(), Found.end()};
+}
+
+void excuseFallbackHeaders(SourcePlan &Plan, FileStore &Files,
+                           MentionIndex &Index) {
+  llvm::DenseMap<const SourceFile *, Usage *> Suspects;
+  for (auto &[Path, File] : Plan.Files)
+    if (isHeaderFile(Path) && !File.Uses.front().Project &&
+        !File.Units.empty() && !File.Units.front().Uses.Removed.empty())
+      Suspects[File.Units.front().Files.front()] = &File.Units.front().Uses;
+  for (auto &[Path, File] : Plan.Files) {
+    if (Suspects.empty() || isHeaderFile(Path) || File.Units.empty())
+      continue;
+    for (const SourceFile *Header : Index.reachableFrom(*Files.read(Path)))
+      if (Usage *Uses = Suspects.lookup(Header)) {
+        Uses->Removed.clear();
+        Suspects.erase(Header);
+      }
+  }
+}
+
+} // namespace cudalint

@@ -1,0 +1,22 @@
+// What is assumed of the files that no build names.
+
+#ifndef CUDALINT_LIB_DRIVER_LOOSEFILES_H
+#define CUDALINT_LIB_DRIVER_LOOSEFILES_H
+
+#include "CudaMentions.h"
+#include "SourcePlan.h"
+
+namespace cudalint {
+
+/// The macros like `WITH_CUDA` that the file tests. Whichever build compiles
+/// its CUDA code defines them.
+std::vector<std::string> cudaSwitchesIn(const SourceFile &File);
+
+/// A header that a source names, and that no unit includes, is behind a test:
+/// mostly a fallback for older toolkits, which may use what they have.
+void excuseFallbackHeaders(SourcePlan &Plan, FileStore &Files,
+                           MentionIndex &Index);
+
+} // namespace cudalint
+
+#endif
