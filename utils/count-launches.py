@@ -3,8 +3,8 @@
 
 usage: count-launches.py CUDALINT PROJECT...
 
-The count takes every `<<<` outside comments, strings and `#if 0`. So it includes launches under
-macros that no build defines, and in macros that nothing uses.
+The count takes every `<<<` outside comments, strings, `#if 0` and the `#else` of `#if 1`. So it
+includes launches under macros that no build defines, and in macros that nothing uses.
 """
 
 import json
@@ -22,18 +22,17 @@ LAUNCH = re.compile(r"(?<!operator)<\s*<\s*<")
 
 
 def count_in(text: str) -> int:
-    # For each open conditional, whether its current branch is dead.
-    dead: list[bool] = []
+    # For each open conditional, the test of its current branch.
+    tests: list[str] = []
     count = 0
     for line in NOT_CODE.sub(lambda m: " " if m[0][0] == "/" else "_", text).splitlines():
         directive = DIRECTIVE.match(line)
         if not directive:
-            count += 0 if any(dead) else len(LAUNCH.findall(line))
+            count += 0 if "0" in tests or "after 1" in tests else len(LAUNCH.findall(line))
             continue
-        if directive[1] != "if" and dead:
-            dead.pop()
+        before = tests.pop() if directive[1] != "if" and tests else ""
         if directive[1] != "endif":
-            dead.append(directive[2].strip() == "0")
+            tests.append("after 1" if before in ("1", "after 1") else directive[2].strip())
     return count
 
 
