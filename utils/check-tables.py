@@ -25,6 +25,9 @@ DATA = Path(__file__).resolve().parent.parent / "lib/Cuda/data"
 # The header and the library of a name, by its prefix.
 OWNERS = {
     "cusparse": ("cusparse.h", "cusparse"),
+    "CUSPARSE": ("cusparse.h", ""),
+    "cub::": ("cub/cub.cuh", ""),
+    "thrust::": ("thrust/functional.h", ""),
     "cusolver": ("cusolverDn.h", "cusolver"),
     "CUFFT": ("cufft.h", ""),
     "nvrtc": ("nvrtc.h", "nvrtc"),
@@ -72,7 +75,8 @@ class Toolkit:
         return next(r[2] for r in read_table("toolkits.txt") if self.release in r[0]).split()
 
     def find(self, path: str) -> Path | None:
-        places = (top / path for top in (self.folder, self.folder / "targets/x86_64-linux"))
+        places = (top / form for top in (self.folder, self.folder / "targets/x86_64-linux")
+                  for form in (path, path.replace("include/", "include/cccl/")))
         return next((place for place in places if place.exists()), None)
 
     def errors(self, source: str, arch: str) -> str:
@@ -101,6 +105,10 @@ def owner_of(name: str) -> tuple[str, str]:
     return next((o for prefix, o in OWNERS.items() if name.startswith(prefix)), OWNERS["cuda"])
 
 
+def last_part(name: str) -> str:
+    return name.rpartition("::")[2]
+
+
 def kernel(body: str) -> str:
     return f"__global__ void probe(int *p) {{ {body} }}\n"
 
@@ -116,7 +124,7 @@ def use_of(kind: str, name: str) -> str:
         arguments = arguments.replace("{}", "(const void *)0", 1)
     uses = {
         "name": f"namespace probe {{ using ::{name}; }}\n",
-        "field": f"int probe(cudaDeviceProp &gpu) {{ return gpu.{name}; }}\n",
+        "field": f"int probe({shape} &object) {{ return object.{name}; }}\n",
         "template": f"{name}<float, 2> probe;\n",
         "signature": f"void probe() {{ {name}({arguments}); }}\n",
         "warp": kernel(f"*p = {name}(*p{', 1' * name.startswith('__shfl')});"),
@@ -139,6 +147,8 @@ def look_up(toolkit: Toolkit, kind: str, names: list[str], is_gone: bool) -> Ver
 
 def check_removed(toolkit: Toolkit, row: Row) -> Verdict:
     kind, since, names, replacement = row[0], int(row[1]), row[2].split(), row[3]
+    if kind.startswith("name "):
+        kind, names = "name", [f"{kind.split()[1]}::{name}" for name in names]
     is_gone = toolkit.version >= since or kind in ("warp", "ptx")
     if not toolkit.find("bin/nvcc"):
         # What is gone by a later release need not have existed this early.
@@ -151,7 +161,7 @@ def check_removed(toolkit: Toolkit, row: Row) -> Verdict:
     uses = [use_of(kind, name) for name in names]
     if kind == "name" and not is_gone:
         # Some constants are macros.
-        uses = [use.replace("namespace", f"#ifndef {name}\nnamespace") + "#endif\n"
+        uses = [use.replace("namespace", f"#ifndef {last_part(name)}\nnamespace") + "#endif\n"
                 for name, use in zip(names, uses)]
     for source in ["".join(uses)] if kind == "name" else uses:
         errors = toolkit.errors(source, arch)
@@ -159,7 +169,7 @@ def check_removed(toolkit: Toolkit, row: Row) -> Verdict:
         expected = is_gone * (len(names) if kind == "name" else 1)
         if bool(errors) != is_gone or count != expected:
             return f"{count} findings in {source}{errors}"
-        if is_gone and kind == "name" and not all(f'"{name}"' in errors for name in names):
+        if is_gone and kind == "name" and any(f'"{last_part(n)}"' not in errors for n in names):
             return f"not all are gone: {errors}"
         if is_gone and replacement and (errors := toolkit.errors(fixed, arch)):
             return f"the fix fails: {fixed}{errors}"

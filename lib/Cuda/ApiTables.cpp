@@ -30,7 +30,7 @@ static ArrayRef<unsigned> lookUp(const NameIndex &Index, StringRef Name) {
 static RemovedApi parseRemoved(ArrayRef<StringRef> Cells) {
   using Kind = RemovedApi::Kind;
   RemovedApi Row;
-  auto [Type, Arguments] = Cells[0].split(' ');
+  auto [Type, Detail] = Cells[0].split(' ');
   Row.Type = llvm::StringSwitch<Kind>(Type)
                  .Case("field", Kind::Field)
                  .Case("header", Kind::Header)
@@ -39,7 +39,7 @@ static RemovedApi parseRemoved(ArrayRef<StringRef> Cells) {
                  .Case("warp", Kind::Warp)
                  .Case("ptx", Kind::Ptx)
                  .Default(Kind::Name);
-  Row.Arguments = Arguments;
+  (Row.Type == Kind::Signature ? Row.Arguments : Row.Scope) = Detail;
   llvm::to_integer(Cells[1], Row.Since);
   llvm::SplitString(Cells[2], Row.Names);
   Row.Replacement = Cells[3];

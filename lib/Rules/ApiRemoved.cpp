@@ -11,8 +11,8 @@ static std::string explain(const RemovedUse &Use, const RemovedApi &Row) {
     return llvm::formatv("'{0}' without a mask does not exist on 7.0 and later "
                          "GPUs, so the build for sm_{1} stops; {2}",
                          Use.Name, Use.Target, Row.Advice);
-  StringRef Failure = Row.Type == Kind::Header  ? "No such file or directory"
-                      : Row.Type == Kind::Field ? "has no member"
+  StringRef Failure = Row.Type == Kind::Header ? "No such file or directory"
+                      : !Row.Scope.empty()     ? "has no member"
                       : Row.Type == Kind::Signature ? "too few arguments"
                       : Row.Type == Kind::Template  ? "is not a template"
                                                     : "is undefined";
@@ -20,7 +20,7 @@ static std::string explain(const RemovedUse &Use, const RemovedApi &Row) {
     Failure = "no suitable constructor exists";
   return llvm::formatv(
       "'{0}{1}' {2} in CUDA {3}.{4}, so the build stops with \"{5}\"; {6}",
-      Row.Type == Kind::Field ? "cudaDeviceProp::" : "", Use.Name,
+      Row.Scope.empty() ? "" : Row.Scope.str() + "::", Use.Name,
       Row.Type == Kind::Signature ? "changed its arguments" : "was removed",
       Row.Since / 1000, Row.Since % 1000 / 10, Failure, Row.Advice);
 }

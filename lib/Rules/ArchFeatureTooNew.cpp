@@ -30,17 +30,41 @@ static Note whereTargeted(const Compile &Step, Arch Target) {
   return {Step.Where, "this compile includes " + Target.dotted()};
 }
 
-void checkArchFeatureTooNew(RuleContext &Context) {
-  for (const auto &[In, Step, Facts] : Context.get<CompiledUnits>().all()) {
-    for (const FeatureUse &Use : Facts.Uses.Features) {
-      if (Context.hasReported(Use.Where) ||
-          !devicePassesOf(Step.Archs, In.Variant.Toolkits).contains(Use.Target))
-        continue;
-      Finding Found{Use.Where, explain(Use), {whereTargeted(Step, Use.Target)}};
-      noteConfiguration(In.Variant, Found);
-      Context.report(std::move(Found));
-    }
+static void reportFeatures(RuleContext &Context, const CompiledUnit &Compiled) {
+  const auto &[In, Step, Facts] = Compiled;
+  for (const FeatureUse &Use : Facts.Uses.Features) {
+    if (Context.hasReported(Use.Where) ||
+        !devicePassesOf(Step.Archs, In.Variant.Toolkits).contains(Use.Target))
+      continue;
+    Finding Found{Use.Where, explain(Use), {whereTargeted(Step, Use.Target)}};
+    noteConfiguration(In.Variant, Found);
+    Context.report(std::move(Found));
   }
+}
+
+static bool preprocessAlike(const Compile &First, const Compile &Second) {
+  return First.Defines == Second.Defines &&
+         First.IncludeDirs == Second.IncludeDirs &&
+         First.ForcedIncludes == Second.ForcedIncludes;
+}
+
+void checkArchFeatureTooNew(RuleContext &Context) {
+  llvm::DenseMap<const Unit *, const Compile *> DefaultCompileOf;
+  for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
+    reportFeatures(Context, Each);
+    if (!Each.Facts.Uses.Features.empty())
+      DefaultCompileOf.try_emplace(&Each.Facts, &Each.Step);
+  }
+  if (DefaultCompileOf.empty())
+    return;
+  // A switch that changes the macros too may guard the use with one of them.
+  for (const Build &Project : Context.Builds.Builds)
+    for (TargetInBuild In : Project.distinctTargets())
+      for (const Compile &Step : In.Output.Compiles)
+        for (const Unit *Facts : Context.Sources.unitsOf(Step))
+          if (const Compile *Default = DefaultCompileOf.lookup(Facts);
+              Default && preprocessAlike(*Default, Step))
+            reportFeatures(Context, {In, Step, *Facts});
 }
 
 } // namespace cudalint

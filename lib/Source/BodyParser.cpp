@@ -26,14 +26,13 @@ void BodyParser::parse(UnitContext &Context, const Definition &Defined) {
   if (Defined.Head.IsDeviceCode &&
       !hasLaunch(Context.Tokens, Context.Tokens.inside(Defined.Body)))
     return;
-  BodyParser(Context, Defined.Head, Defined.NameToken)
-      .parseFunction(Defined.Parameters, Defined.Initializers, Defined.Body);
+  BodyParser(Context, Defined.Head, Defined.NameToken).parseFunction(Defined);
 }
 
-void BodyParser::parseFunction(uint32_t Parameters, Range Initializers,
-                               uint32_t Body) {
-  bool IsGlobal = Body == NoIndex;
-  Extent = IsGlobal ? Initializers : Tokens.inside(Body);
+void BodyParser::parseFunction(const Definition &Defined) {
+  uint32_t Parameters = Defined.Parameters;
+  bool HasBody = Defined.Body != NoIndex;
+  Extent = HasBody ? Tokens.inside(Defined.Body) : Defined.Initializers;
   if (Parameters != NoIndex) {
     Result.Shape = shapeAt(Tokens, Parameters);
     Result.IsVariadic = Tokens.find(Tokens.inside(Parameters), "...") !=
@@ -51,10 +50,16 @@ void BodyParser::parseFunction(uint32_t Parameters, Range Initializers,
           readsLastError(Tokens[Default.Begin].Text))
         scan(Default, {Call::Use::Used, nullptr, Locals[Index].Id});
   }
-  scan(Initializers);
-  if (!IsGlobal)
+  if (Defined.Global)
+    initialize(*Defined.Global, {});
+  else if (Result.Name == Result.Class)
+    initializeParts(Defined.Initializers);
+  else
+    scan(Defined.Initializers);
+  if (HasBody)
     parseBlock(Extent);
-  Flow.end(FlowNode::Kind::Return, Places.place(Tokens[Extent.End]));
+  Flow.end(FlowNode::Kind::Return,
+           Places.place(Tokens[HasBody ? Extent.End : Defined.NameToken]));
   Flow.finish();
   if (WasTooDeep) {
     // With part of the flow missing, a verdict would be a guess.
@@ -66,7 +71,7 @@ void BodyParser::parseFunction(uint32_t Parameters, Range Initializers,
                   "code is nested more than " + Twine(MaxNesting) + " deep"));
     return;
   }
-  if (IsGlobal && Result.Calls.empty() && Result.Launches.empty())
+  if (!HasBody && Result.Calls.empty() && Result.Launches.empty())
     return;
   Context.Facts.Functions.push_back(
       std::make_shared<const Function>(std::move(Result)));
@@ -111,23 +116,6 @@ const Declarator *BodyParser::findVariable(StringRef Name) {
   bool MayBeInherited =
       !Result.Class.empty() && !Declared.Functions.contains(Name);
   return MayBeInherited ? &Found->second.front().Syntax : nullptr;
-}
-
-/// Whether the variable named at \p At may be changed by what stands around it.
-static bool mayBeWritten(const TokenList &Tokens, uint32_t At) {
-  uint32_t After = Tokens[At + 1].is(".") ? At + 3 : At + 1;
-  if (Tokens[At - 1].isAny({"&", ">>"}) || isAssigned(Tokens, At) ||
-      isAssigned(Tokens, After - 1))
-    return true;
-  if (!Tokens[At - 1].isAny({"(", ","}) || !Tokens[After].isAny({")", ","}))
-    return Tokens[At - 1].is("=") && Tokens[At - 3].is("&");
-  // An argument may be taken by reference, but not by a launch or a dim3.
-  while (After < Tokens.size() && Tokens[After].Partner > After)
-    After = Tokens.skip(After);
-  uint32_t Open = Tokens[After].Partner;
-  const Token &Callee = Tokens[Open - 1];
-  return Tokens[Open].is("(") && Callee.isWord() && !Callee.is("dim3") &&
-         !Tokens[Open - 2].is("dim3");
 }
 
 Range BodyParser::constantValue(StringRef Name) {
@@ -202,19 +190,44 @@ uint32_t BodyParser::parametersOf(const Declarator &Syntax) const {
   return NoIndex;
 }
 
-/// The project's class of which the variable is an object, not a pointer.
-StringRef BodyParser::valueClassOf(const Declarator &Syntax) const {
-  Range Type = Syntax.Type;
-  if (Tokens[Syntax.Name - 1].isAny({"*", "&", "&&"}))
-    return {};
-  StringRef Name = Tokens[Tokens.find(Type, "<") - 1].Text;
-  return Declared.Classes.contains(Name) ? Name : StringRef();
+/// Reads what gives a variable its first value, which may be a constructor.
+void BodyParser::initialize(const Declarator &Syntax, Destination To) {
+  Range Value = Syntax.Initializer;
+  StringRef Class = Declared.classOfObject(Tokens, Syntax);
+  if (Class.empty() || (!Value.empty() && !Syntax.hasArguments()))
+    return scan(Value, To);
+  Call Construction = callOf(Syntax.Name);
+  Construction.Name = Class;
+  scanCall(std::move(Construction), Value.empty() ? NoIndex : Value.Begin, {},
+           {});
+}
+
+/// A constructor runs those of its bases and members, listed or not.
+void BodyParser::initializeParts(Range Initializers) {
+  SmallVector<Declarator, 1> Parts;
+  if (!Tokens[Initializers.Begin].is(Result.Class) || Initializers.empty())
+    Parts = Declared.ConstructedParts.lookup(Result.Class);
+  for (Range Listed : Tokens.splitAtCommas(Initializers)) {
+    uint32_t Open = Tokens[Listed.End - 1].Partner;
+    uint32_t Name = readName(Listed).Last;
+    auto *Part = llvm::find_if(Parts, [&](const Declarator &Each) {
+      return Tokens[Each.Name].is(Tokens[Name].Text);
+    });
+    if (Part != Parts.end() && Open == Name + 1)
+      initialize({Name, Part->Type, {Open, Listed.End}}, {});
+    else
+      scan(Listed);
+    if (Part != Parts.end())
+      Parts.erase(Part);
+  }
+  for (const Declarator &Part : Parts)
+    initialize(Part, {});
 }
 
 void BodyParser::destroyLocals(size_t Keep) {
   for (const Variable &Local :
        llvm::reverse(ArrayRef(Locals).drop_front(Keep))) {
-    StringRef Class = valueClassOf(Local.Syntax);
+    StringRef Class = Declared.classOfObject(Tokens, Local.Syntax);
     if (Local.IsParameter || !Declared.ClassesWithDestructor.contains(Class))
       continue;
     Call Made = callOf(Local.Syntax.Name);
@@ -285,7 +298,7 @@ std::string BodyParser::defineLambda(const Lambda &Found, uint32_t NameToken) {
     Captured.IsParameter = true;
   }
   Result.IgnoredParameters = 0;
-  Inner.parseFunction(Found.Parameters, {}, Found.Body);
+  Inner.parseFunction({{}, NameToken, Found.Parameters, {}, Found.Body});
   return Name;
 }
 

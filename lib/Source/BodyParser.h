@@ -83,7 +83,7 @@ private:
   BodyParser(UnitContext &Context, Function Head, uint32_t NameToken);
 
   // BodyParser.cpp: functions, variables and types.
-  void parseFunction(uint32_t Parameters, Range Initializers, uint32_t Body);
+  void parseFunction(const Definition &Defined);
   void declareParameters(uint32_t Open);
   Variable &declare(const Declarator &Syntax);
   Variable *findLocal(StringRef Name);
@@ -94,7 +94,8 @@ private:
   bool classesOf(const Declarator &Syntax,
                  std::vector<std::string> &Classes) const;
   uint32_t parametersOf(const Declarator &Syntax) const;
-  StringRef valueClassOf(const Declarator &Syntax) const;
+  void initialize(const Declarator &Syntax, Destination To);
+  void initializeParts(Range Initializers);
   void destroyLocals(size_t Keep);
   std::optional<Lambda> lambdaAt(uint32_t At) const;
   void inlineLambda(const Lambda &Found);

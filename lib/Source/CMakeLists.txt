@@ -27,6 +27,7 @@ cudalint_add_library(cudalintSource
   Usage/LaunchShapes.cpp
   Usage/MemorySpaces.cpp
   Usage/NvrtcPrograms.cpp
+  Usage/PointerOrigins.cpp
   Usage/Reachability.cpp
   Usage/RemovedApis.cpp
   Usage/RuntimeSource.cpp

@@ -195,11 +195,11 @@ private:
   }
 
   /// The last name in \p Part that is outside brackets and template arguments.
-  StringRef lastName(Range Part) const {
-    StringRef Name;
+  uint32_t lastName(Range Part) const {
+    uint32_t Name = NoIndex;
     for (uint32_t At = Part.Begin; At < Part.End;) {
       if (Tokens[At].isWord() && !Tokens[At].is("final"))
-        Name = Tokens[At].Text;
+        Name = At;
       uint32_t After = Tokens.skipTemplateArguments(At);
       At = After == NoIndex ? Tokens.skip(At) : After;
     }
@@ -207,19 +207,48 @@ private:
   }
 
   void scanClass(const Head &Seen, uint32_t Open) {
-    StringRef Name = lastName({Seen.ClassKey + 1, std::min(Seen.Colon, Open)});
+    StringRef Name =
+        Tokens[lastName({Seen.ClassKey + 1, std::min(Seen.Colon, Open)})].Text;
     if (Name.empty() && Seen.IsAlias && Tokens[Tokens.skip(Open)].isWord())
       Name = Tokens[Tokens.skip(Open)].Text;
     if (Name.empty())
       Name = "(unnamed)";
     Result.Classes.insert(Name);
-    if (Seen.Colon != NoIndex)
-      for (Range Base : Tokens.splitAtCommas({Seen.Colon + 1, Open}))
-        Result.Bases.push_back({Name.str(), lastName(Base).str()});
     llvm::SaveAndRestore Outer(Current);
     Current.Path += Name.str() + "::";
     Current.Class = Name;
+    // Parts of another class of the same name.
+    Result.ConstructedParts.erase(Name);
+    if (Seen.Colon != NoIndex) {
+      for (Range Each : Tokens.splitAtCommas({Seen.Colon + 1, Open})) {
+        uint32_t Base = lastName(Each);
+        Result.Bases.push_back({Name.str(), Tokens[Base].Text.str()});
+        addPart({Base, {Base, Base + 1}});
+      }
+    }
     scanScope(Tokens.inside(Open));
+    if (Result.ConstructedParts.contains(Name) &&
+        Result.ClassesWithConstructor.insert(Name).second)
+      defineImplicitConstructor(Tokens[Open].Partner);
+  }
+
+  bool hasConstructor(const Declarator &Object) const {
+    return Result.ClassesWithConstructor.contains(
+        Result.classOfObject(Tokens, Object));
+  }
+
+  void addPart(const Declarator &Part) {
+    if (hasConstructor(Part))
+      Result.ConstructedParts[Current.Class].push_back(Part);
+  }
+
+  void defineImplicitConstructor(uint32_t Brace) {
+    Function Implicit;
+    Implicit.Name = Implicit.Class = Current.Class;
+    Implicit.Scope = Current.Path;
+    Implicit.IsLocal = Current.IsAnonymous;
+    Implicit.IsDiscardable = true;
+    Result.Definitions.push_back({std::move(Implicit), Brace});
   }
 
   /// The `A` of `A::f` or `A<T>::f`, where \p At is the index of `f`.
@@ -263,11 +292,17 @@ private:
   void declareFunction(const Head &Seen, const Function &Described) {
     StringRef Name = Tokens[Seen.Name].Text;
     bool IsMethod = !Described.Class.empty();
+    if (Described.Name == Described.Class)
+      Result.ClassesWithConstructor.insert(Name);
     auto [Entry, IsNew] = Result.Functions.try_emplace(Name);
     DeclaredFunction &Known = Entry->second;
     if (IsNew || (Known.IsMethod && !IsMethod))
       Known = {Tokens.hash(Tokens.inside(Seen.Parameters), llvm::djbHash(Name)),
-               Seen.Name, Described.Scope, IsMethod, Described.IsDeviceCode};
+               Seen.Name,
+               Described.Scope,
+               IsMethod,
+               Described.IsDeviceCode,
+               std::move(Known.Definitions)};
     Known.IsDeviceCode &= Described.IsDeviceCode;
   }
 
@@ -279,6 +314,8 @@ private:
     Range Initializers;
     if (Seen.Colon != NoIndex)
       Initializers = {Seen.Colon + 1, Body};
+    Result.Functions[Tokens[Seen.Name].Text].Definitions.push_back(
+        Result.Definitions.size());
     Result.Definitions.push_back(
         {std::move(Described), Seen.Name, Seen.Parameters, Initializers, Body});
   }
@@ -302,12 +339,24 @@ private:
   void instantiate(const Head &Seen, uint32_t End) {
     bool IsClass = Seen.Parameters == NoIndex;
     StringRef Name =
-        IsClass ? lastName({Seen.Begin + 1, End}) : Tokens[Seen.Name].Text;
+        Tokens[IsClass ? lastName({Seen.Begin + 1, End}) : Seen.Name].Text;
     for (Definition &Each : Result.Definitions)
       if (!Each.Head.IsLocal &&
           (IsClass ? Each.Head.Class == Name
                    : Each.Head.Name == Name && Each.Head.Class.empty()))
         Each.Head.IsDiscardable = false;
+  }
+
+  /// Tells the object `Pool pool(16);` from a function.
+  bool startsWithValue(uint32_t Open) const {
+    const Token &First = Tokens[Open + 1];
+    return Current.Class.empty() &&
+           (First.Type == Token::Kind::Number ||
+            First.Type == Token::Kind::String ||
+            First.isAny({"true", "false", "nullptr", "&", "-"}) ||
+            (Result.Variables.contains(First.Text) &&
+             Result.Variables.at(First.Text).front().Class.empty() &&
+             Tokens[Open + 2].isAny({")", ","})));
   }
 
   /// Takes in a declaration that ends in a semicolon.
@@ -316,7 +365,7 @@ private:
       return declareAlias({Seen.Begin, End});
     if (Tokens[Seen.Begin].is("template") && !Tokens[Seen.Begin + 1].is("<"))
       instantiate(Seen, End);
-    if (Seen.Parameters != NoIndex)
+    if (Seen.Parameters != NoIndex && !startsWithValue(Seen.Parameters))
       return declareFunction(Seen, describe(Seen));
     if (Seen.TypeBody != NoIndex) {
       // `struct Pool { ... } pool;`
@@ -327,15 +376,21 @@ private:
     }
     for (const Declarator &Each : parseDeclarators(Tokens, {Seen.Begin, End})) {
       Result.Variables[Tokens[Each.Name].Text].push_back({Each, Current.Class});
-      if (Each.Initializer.empty())
+      if (!Current.Class.empty() && !Seen.IsStatic && hasConstructor(Each)) {
+        addPart(Each);
+        continue;
+      }
+      bool IsConstructedHere = hasConstructor(Each) && Current.Class.empty() &&
+                               !Tokens.mentions(Each.Type, "extern");
+      if (Each.Initializer.empty() && !IsConstructedHere)
         continue;
       Function Global;
       Global.Name = "the initialiser of " + Tokens[Each.Name].Text.str();
       Global.Scope = Current.Path;
       Global.IsLocal = true;
       Global.IsDiscardable = Seen.IsTemplate || !Current.Class.empty();
-      Result.Definitions.push_back(
-          {std::move(Global), Each.Name, NoIndex, Each.Initializer});
+      Result.Definitions.push_back({std::move(Global), Each.Name, NoIndex,
+                                    Each.Initializer, NoIndex, Each});
     }
   }
 
@@ -345,6 +400,14 @@ private:
 };
 
 } // namespace
+
+StringRef Declarations::classOfObject(const TokenList &Tokens,
+                                      const Declarator &Syntax) const {
+  if (Tokens[Syntax.Name - 1].isAny({"*", "&", "&&"}))
+    return {};
+  StringRef Name = Tokens[Tokens.find(Syntax.Type, "<") - 1].Text;
+  return Classes.contains(Name) ? Name : StringRef();
+}
 
 Declarations scanDeclarations(const TokenList &Tokens) {
   Declarations Result;

@@ -18,8 +18,10 @@ struct Definition {
   uint32_t Parameters = NoIndex;
   /// A constructor's member initialisers, or a global's value.
   Range Initializers;
-  /// The `{` of the body; NoIndex for a global.
+  /// The `{` of the body; NoIndex for a global, or a constructor that the
+  /// compiler writes.
   uint32_t Body = NoIndex;
+  std::optional<Declarator> Global;
 };
 
 struct DeclaredFunction {
@@ -29,6 +31,8 @@ struct DeclaredFunction {
   std::string Scope;
   bool IsMethod = false;
   bool IsDeviceCode = false;
+  /// All of this name, as indices in Declarations::Definitions.
+  SmallVector<uint32_t, 1> Definitions;
 };
 
 struct DeclaredVariable {
@@ -46,10 +50,17 @@ struct Declarations {
   /// For `typedef` and `using`: the declarator's type is the aliased one.
   llvm::DenseMap<StringRef, Declarator> Aliases;
   llvm::DenseSet<StringRef> Classes;
-  llvm::DenseSet<StringRef> ClassesWithDestructor;
+  llvm::DenseSet<StringRef> ClassesWithConstructor, ClassesWithDestructor;
+  /// The bases and members of each class that have a constructor. A base is
+  /// named after its class.
+  llvm::DenseMap<StringRef, SmallVector<Declarator, 1>> ConstructedParts;
   llvm::DenseSet<StringRef> Namespaces;
   llvm::DenseSet<StringRef> TemplateParameters;
   std::vector<Unit::Inheritance> Bases;
+
+  /// The project's class of which the variable is an object, not a pointer.
+  StringRef classOfObject(const TokenList &Tokens,
+                          const Declarator &Syntax) const;
 };
 
 /// Goes by the shape of the tokens alone, so unknown types and macros lose no

@@ -18,6 +18,11 @@ struct Declarator {
   /// The `(` of the parameters, if this is a pointer to a function.
   uint32_t Parameters = NoIndex;
   bool IsArray = false;
+
+  /// Whether the initialiser is in parentheses or braces, with no `=`.
+  bool hasArguments() const {
+    return !Initializer.empty() && Initializer.Begin == Name + 1;
+  }
 };
 
 /// Reads `const T *name = value`; nothing if \p Tokens do not have that form.

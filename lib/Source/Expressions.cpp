@@ -1,6 +1,7 @@
 // Finds the calls in an expression, in the order in which they happen.
 
 #include "BodyParser.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -124,6 +125,11 @@ uint32_t BodyParser::scanWord(Range Rest, Destination To) {
                   (Tokens.opens(Name.End, "(") ||
                    (Tokens.opens(Name.End, "{") &&
                     Declared.Classes.contains(Tokens[Name.Last].Text)));
+  if (!IsCalled && Tokens[At - 1].is("new") &&
+      Declared.ClassesWithConstructor.contains(Tokens[Name.Last].Text)) {
+    scanCall(callOf(Name.Last), NoIndex, {}, {});
+    return Name.End;
+  }
   if (!IsCalled) {
     if (accessBefore(Tokens, At) == NoIndex &&
         Tokens[Name.End].Type != Token::Kind::LaunchOpen)
@@ -272,7 +278,7 @@ uint32_t BodyParser::addCall(Call Made, Destination To) {
     return NoIndex;
   uint32_t Index = Result.Calls.size();
   Made.Result = To.Use;
-  bool ReadsError = readsLastError(Made.Name);
+  bool ReadsError = readsLastError(Made.Name) || describesError(Made.Name);
   Result.Calls.push_back(std::move(Made));
   Flow.add(Kind::Call, Index);
   if (To.Arguments)

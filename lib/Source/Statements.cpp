@@ -2,6 +2,7 @@
 // of the enclosing block and returns the index after its statement.
 
 #include "BodyParser.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -331,10 +332,8 @@ bool BodyParser::parseDeclaration(Range Statement, bool IsTested) {
     return false;
   for (const Declarator &Syntax : Names) {
     Range Value = Syntax.Initializer;
-    bool HasArguments = !Value.empty() && Value.Begin == Syntax.Name + 1;
-    StringRef Class = valueClassOf(Syntax);
     // `void helper(int);` declares a function, and hides nothing.
-    if (HasArguments && Tokens[Syntax.Name - 1].is("void"))
+    if (Syntax.hasArguments() && Tokens[Syntax.Name - 1].is("void"))
       continue;
     std::optional<Lambda> Held =
         Value.empty() ? std::nullopt : lambdaAt(Value.Begin);
@@ -344,14 +343,7 @@ bool BodyParser::parseDeclaration(Range Statement, bool IsTested) {
       continue;
     }
     uint32_t Id = declare(Syntax).Id;
-    if (!Class.empty() && (HasArguments || Value.empty())) {
-      Call Construction = callOf(Syntax.Name);
-      Construction.Name = Class;
-      scanCall(std::move(Construction), HasArguments ? Value.Begin : NoIndex,
-               {}, {});
-    } else {
-      scan(Value, {Call::Use::Used, nullptr, IsTested ? NoIndex : Id});
-    }
+    initialize(Syntax, {Call::Use::Used, nullptr, IsTested ? NoIndex : Id});
   }
   return true;
 }
@@ -390,6 +382,9 @@ void BodyParser::parseExpressionStatement(Range Statement) {
       addCall(callOf(Value.Begin), {Call::Use::Dropped});
     return;
   }
+  // Nor is text that is made from it and then dropped.
+  if (describesError(First.Text) && Value.size() == 4)
+    return void(addCall(callOf(Value.Begin), {Call::Use::Dropped}));
   if (Local && Tokens[Value.Begin + 1].is("=") &&
       !Tokens[Local->Syntax.Name - 1].is("&") && Local->Id != NoIndex) {
     uint32_t Id = Local->Id;

@@ -163,6 +163,22 @@ bool isAssigned(const TokenList &Tokens, uint32_t At) {
           !Next.isAny({"==", "!=", "<=", ">="}));
 }
 
+bool mayBeWritten(const TokenList &Tokens, uint32_t At) {
+  uint32_t After = Tokens[At + 1].is(".") ? At + 3 : At + 1;
+  if (Tokens[At - 1].isAny({"&", ">>"}) || isAssigned(Tokens, At) ||
+      isAssigned(Tokens, After - 1))
+    return true;
+  if (!Tokens[At - 1].isAny({"(", ","}) || !Tokens[After].isAny({")", ","}))
+    return Tokens[At - 1].is("=") && Tokens[At - 3].is("&");
+  // An argument may be taken by reference, but not by a launch or a dim3.
+  while (After < Tokens.size() && Tokens[After].Partner > After)
+    After = Tokens.skip(After);
+  uint32_t Open = Tokens[After].Partner;
+  const Token &Callee = Tokens[Open - 1];
+  return Tokens[Open].is("(") && Callee.isWord() && !Callee.is("dim3") &&
+         !Tokens[Open - 2].is("dim3");
+}
+
 bool isSyntaxKeyword(StringRef Word) {
   static const llvm::StringSet<> Keywords = {"if",
                                              "else",

@@ -61,6 +61,7 @@ struct Range {
 
   bool empty() const { return Begin >= End; }
   uint32_t size() const { return empty() ? 0 : End - Begin; }
+  bool contains(uint32_t Index) const { return Begin <= Index && Index < End; }
 };
 
 /// Tokens with their brackets paired. Any index may be read: one that is out
@@ -111,6 +112,9 @@ private:
 
 /// Whether an assignment, `++` or `--` has the word at \p At as its target.
 bool isAssigned(const TokenList &Tokens, uint32_t At);
+
+/// Whether the variable named at \p At may be changed by what stands around it.
+bool mayBeWritten(const TokenList &Tokens, uint32_t At);
 
 /// Whether the word is a keyword that can stand in an expression or a statement
 /// without naming a type, a variable or a function.

@@ -17,6 +17,8 @@ struct RemovedApi {
   unsigned Since = 0;
   /// For a signature: a letter for each argument of the old form.
   StringRef Arguments;
+  /// The structure of a field, or the namespace of a name.
+  StringRef Scope;
   /// Empty if no fix is mechanical.
   StringRef Replacement;
   StringRef Advice;
@@ -58,6 +60,11 @@ ArrayRef<unsigned> gpuFeaturesNamed(StringRef Name);
 /// For a host header, its counterpart in libcu++, or "" if it has none. Nothing
 /// for any other header.
 std::optional<StringRef> deviceHeaderFor(StringRef Header);
+
+/// Whether \p Function only turns a status into text.
+inline bool describesError(StringRef Function) {
+  return Function == "cudaGetErrorString" || Function == "cudaGetErrorName";
+}
 
 } // namespace cudalint
 

@@ -1,4 +1,5 @@
 #include "Analysis/ErrorFlow.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -139,9 +140,12 @@ private:
 
   bool isResultUsed(const Call &Made) const {
     if (Made.Result != Call::Use::Argument)
-      return Made.Result == Call::Use::Used;
+      return Made.Result == Call::Use::Used ||
+             Made.Result == Call::Use::Returned;
     if (Made.Outer == NoIndex || Made.Position >= 32)
       return true;
+    if (describesError(Body.Calls[Made.Outer].Name))
+      return isResultUsed(Body.Calls[Made.Outer]);
     auto Takers = Flow.Calls.resolve(In, Body.Calls[Made.Outer]).Targets;
     return Takers.empty() || llvm::any_of(Takers, [&](Instance Taker) {
              return Taker.Body->IsVariadic ||

@@ -63,7 +63,7 @@ private:
   Judgement judge(Instance In, uint32_t Node) {
     Fate After = Flow.follow(In, Node);
     if (After.isAlwaysSeen())
-      return {};
+      return After.IsUsed ? Judgement() : judgeReturned(In);
     Judgement Result{Verdict::Unchecked};
     if (After.Return && !After.Loss)
       Result = judgeCallers(*In.Body);
@@ -78,6 +78,22 @@ private:
            quoted(*In.Body) + " returns here without reading the last error"});
     Result.Notes.insert(Result.Notes.begin(), Local.begin(), Local.end());
     return Result;
+  }
+
+  /// A returned error is lost if all callers are known, and each drops it.
+  Judgement judgeReturned(Instance In) {
+    auto IsMain = [](const auto &Body) { return Body->Name == "main"; };
+    if (!In.Body->IsLocal && llvm::none_of(In.In->Functions, IsMain))
+      return {};
+    std::vector<CallSite> Sites = Calls.callersOf(*In.Body);
+    if (Sites.empty() || llvm::any_of(Sites, [](const CallSite &Site) {
+          return Site.call().Result != Call::Use::Dropped;
+        }))
+      return {};
+    return {
+        Verdict::Unchecked,
+        {{Sites.front().call().Where,
+          quoted(*In.Body) + " returns the error, and it is dropped here"}}};
   }
 
   static std::string quoted(const Function &Body) {

@@ -14,22 +14,26 @@ struct Style {
 
 } // namespace
 
-static StringRef indentOf(StringRef Line) {
-  return Line.take_front(Line.size() - Line.ltrim(" \t").size());
-}
+/// How far from a launch its style is looked for.
+static constexpr unsigned MaxStyleDistance = 200;
 
-/// Goes by the blocks of the file's `if`s and loops, or else by any block.
-static Style styleOf(const SourceFile &File) {
+/// Goes by the blocks of the `if`s and loops nearby, or else by any block.
+static Style styleAround(Span Code) {
+  const SourceFile &File = *Code.File;
   Style Result{File.newline().str()};
   int OwnLineLead = 0;
   std::map<StringRef, unsigned> Steps;
-  for (unsigned Line = 1; Line < File.lineCount(); ++Line) {
-    StringRef Code = File.line(Line).trim(), Next = File.line(Line + 1);
-    if (Code.starts_with("if") || Code.starts_with("for"))
-      OwnLineLead += (Next.trim() == "{") - Code.ends_with("{");
-    StringRef Step = indentOf(Next);
-    if (Code.ends_with("{") && !Next.trim().empty() &&
-        Step.consume_front(indentOf(File.line(Line))) && !Step.empty())
+  unsigned End = std::min(Code.line() + MaxStyleDistance, File.lineCount());
+  for (unsigned Line =
+           Code.line() - std::min(Code.line() - 1, MaxStyleDistance);
+       Line < End; ++Line) {
+    StringRef Head = File.line(Line).trim(), Next = File.line(Line + 1);
+    if (Head.starts_with("if") || Head.starts_with("for"))
+      OwnLineLead += (Next.trim() == "{") - Head.ends_with("{");
+    StringRef Step = File.indentAt(File.lineStart(Line + 1));
+    if (Head.ends_with("{") && !Next.trim().empty() &&
+        Step.consume_front(File.indentAt(File.lineStart(Line))) &&
+        !Step.empty())
       ++Steps[Step];
   }
   Result.BracesOnOwnLine = OwnLineLead > 0;
@@ -94,7 +98,7 @@ std::vector<Edit> insertAfter(const LaunchStatement &Place,
   const SourceFile &File = *Code.File;
   if (Place.IsInMacroDefinition || !LineEnd || !startsLine(Code))
     return insertOnSameLine(Place, Added);
-  Style Like = styleOf(File);
+  Style Like = styleAround(Code);
   std::string Lines = onOwnLines(Added, Like, File.indentAt(Code.Begin));
   if (!Place.NeedsBraces)
     return {{LineEnd, Lines}};

@@ -10,24 +10,26 @@ static bool mayRunOnDevice(const Code &In, Range Head) {
         (isAllCapitals(In.Tokens[At].Text) && !In.declares(In.Tokens[At].Text)))
       return true;
   // A macro may stand for `__device__` in the device pass alone.
-  return llvm::any_of(In.Source.Expansions, [&](const Unit::Declared &Use) {
-    return Head.Begin <= Use.Position && Use.Position <= Head.End;
-  });
+  auto Use = std::ranges::lower_bound(In.Source.Expansions, Head.Begin, {},
+                                      &Unit::Declared::Position);
+  return Use != In.Source.Expansions.end() && Use->Position <= Head.End;
 }
 
 static bool isHostOnly(const Code &In, const Definition &Function,
                        uint32_t Position) {
   const TokenList &Tokens = In.Tokens;
+  Range Head = In.headOf(Function.NameToken);
+  if (mayRunOnDevice(In, Head))
+    return false;
   for (uint32_t At = Function.Body; At < Position; ++At)
     if (uint32_t After = In.skipLambda(At);
         Tokens[At].is("__device__") || (After != NoIndex && After > Position))
       return false;
   // An earlier declaration may have the specifiers, or a directive may.
-  Range Head = In.headOf(Function.NameToken);
-  for (uint32_t At = 0; At <= Function.NameToken; ++At)
-    if (Tokens[At].is(Tokens[Function.NameToken].Text) && !In.functionAt(At) &&
-        (At == Function.NameToken ||
-         !Tokens.mentions(In.headOf(At), "__global__")) &&
+  StringRef Name = Tokens[Function.NameToken].Text;
+  for (uint32_t At = 0; At < Function.NameToken; ++At)
+    if (Tokens[At].is(Name) && !In.functionAt(At) &&
+        !Tokens.mentions(In.headOf(At), "__global__") &&
         mayRunOnDevice(In, In.headOf(At)))
       return false;
   return llvm::none_of(In.Source.Directives.Guards, [&](const Guard &Each) {

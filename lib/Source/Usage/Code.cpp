@@ -49,6 +49,13 @@ SmallVector<Range> Code::argumentsOf(uint32_t At) const {
   return Tokens.splitAtCommas(Tokens.inside(At + 1));
 }
 
+uint32_t Code::openingAround(uint32_t At) const {
+  for (; At < Tokens.size() && !Tokens[At].is(";"); At = Tokens.skip(At))
+    if (Tokens[At].Partner < At)
+      return Tokens[At].Partner;
+  return NoIndex;
+}
+
 Range Code::stripCasts(Range Expression) const {
   while (!(Expression = Tokens.stripParentheses(Expression)).empty()) {
     uint32_t At = Expression.Begin, After = NoIndex;
@@ -63,15 +70,40 @@ Range Code::stripCasts(Range Expression) const {
   return Expression;
 }
 
-const Definition *Code::functionAt(uint32_t At) const {
+static const Definition *definitionBefore(const Declarations &Declared,
+                                          uint32_t At) {
   auto After = std::ranges::upper_bound(Declared.Definitions, At, {},
                                         &Definition::NameToken);
-  if (After == Declared.Definitions.begin())
-    return nullptr;
-  const Definition &Last = *std::prev(After);
-  bool Holds =
-      Last.Body != NoIndex && Last.Body < At && At <= Tokens[Last.Body].Partner;
-  return Holds ? &Last : nullptr;
+  return After == Declared.Definitions.begin() ? nullptr : &*std::prev(After);
+}
+
+const Definition *Code::functionAt(uint32_t At) const {
+  const Definition *Last = definitionBefore(Declared, At);
+  bool Holds = Last && Last->Body < At && At <= Tokens[Last->Body].Partner;
+  return Holds ? Last : nullptr;
+}
+
+const Definition *Code::onlyDefinitionOf(StringRef Name) const {
+  auto Known = Declared.Functions.find(Name);
+  return Known == Declared.Functions.end() ||
+                 Known->second.Definitions.size() != 1
+             ? nullptr
+             : &Declared.Definitions[Known->second.Definitions.front()];
+}
+
+SmallVector<uint32_t> Code::callsOf(const Definition &Function) const {
+  SmallVector<uint32_t> Calls;
+  for (uint32_t At = 0; At < Tokens.size(); ++At)
+    if (Tokens[At].is(Function.Head.Name) && Tokens.opens(At + 1, "(") &&
+        functionAt(At))
+      Calls.push_back(At);
+  return Calls;
+}
+
+size_t Code::positionOf(const Declarator &Parameter,
+                        const Definition &Function) const {
+  return llvm::count_if(parametersAt(Tokens, Function.Parameters),
+                        [&](Range Each) { return Each.End <= Parameter.Name; });
 }
 
 Range Code::headOf(uint32_t Name) const {
@@ -130,6 +162,12 @@ std::optional<Declarator> Code::declarationOf(uint32_t At) const {
   auto Found = Declared.Variables.find(Tokens[At].Text);
   if (Found == Declared.Variables.end())
     return std::nullopt;
+  if (const Definition *Method = functionAt(At);
+      Method && !Method->Head.Class.empty() &&
+      (!isMember(At) || Tokens[At - 2].is("this")))
+    for (const DeclaredVariable &Each : Found->second)
+      if (Each.Class == Method->Head.Class)
+        return Each.Syntax;
   // A global may be declared before it is defined.
   bool IsOneVariable =
       Found->second.size() == 1 ||
@@ -162,7 +200,12 @@ bool Code::hasType(const Declarator &Variable,
 SmallVector<uint32_t> Code::usesOf(const Declarator &Local) const {
   SmallVector<uint32_t> Uses;
   int Depth = 0;
-  for (uint32_t At = Local.Name + 1; At < Tokens.size() && Depth >= 0; ++At) {
+  // A parameter's scope ends with the body.
+  uint32_t End = Tokens.size();
+  if (const Definition *Function = definitionBefore(Declared, Local.Name);
+      Function && Function->Body != NoIndex && Local.Name < Function->Body)
+    End = Tokens.skip(Function->Body);
+  for (uint32_t At = Local.Name + 1; At < End && Depth >= 0; ++At) {
     Depth += Tokens[At].is("{") - Tokens[At].is("}");
     if (Tokens[At].is(Tokens[Local.Name].Text) && !isMember(At))
       Uses.push_back(At);
@@ -200,6 +243,18 @@ std::optional<IfStatement> Code::ifAt(uint32_t At, unsigned Depth) const {
     If.End = If.Else.End;
   }
   return If;
+}
+
+bool Code::isInBranchWithout(uint32_t At, uint32_t Other) const {
+  for (uint32_t Index = functionAt(At)->Body; Index < At; ++Index) {
+    if (Tokens[Index].is("switch") && At < skipStatement(Index))
+      return true;
+    if (std::optional<IfStatement> If = ifAt(Index))
+      for (Range Branch : {If->Then, If->Else})
+        if (Branch.contains(At) && !Branch.contains(Other))
+          return true;
+  }
+  return false;
 }
 
 uint32_t Code::skipLambda(uint32_t At) const {

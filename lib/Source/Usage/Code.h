@@ -33,11 +33,20 @@ struct Code {
   bool declares(StringRef Name) const;
   /// The arguments of the call whose name is at \p At.
   SmallVector<Range> argumentsOf(uint32_t At) const;
+  /// The innermost bracket that is open at the token, if it closes before the
+  /// statement ends; else NoIndex.
+  uint32_t openingAround(uint32_t At) const;
   /// Takes off parentheses and casts.
   Range stripCasts(Range Expression) const;
 
   /// The definition whose body holds the token, or null.
   const Definition *functionAt(uint32_t At) const;
+  /// Null unless the unit defines just one function of this name.
+  const Definition *onlyDefinitionOf(StringRef Name) const;
+  /// The name of each call that may be of \p Function.
+  SmallVector<uint32_t> callsOf(const Definition &Function) const;
+  size_t positionOf(const Declarator &Parameter,
+                    const Definition &Function) const;
   /// All of a declaration that comes before its name.
   Range headOf(uint32_t Name) const;
   /// The declaration of the variable or the field that is named at \p At.
@@ -51,6 +60,8 @@ struct Code {
   /// The index after the statement that starts at \p At.
   uint32_t skipStatement(uint32_t At, unsigned Depth = 0) const;
   std::optional<IfStatement> ifAt(uint32_t At, unsigned Depth = 0) const;
+  /// Whether \p At, in a function, is in a branch that \p Other is not in.
+  bool isInBranchWithout(uint32_t At, uint32_t Other) const;
   /// The index after the lambda that starts at \p At, or NoIndex.
   uint32_t skipLambda(uint32_t At) const;
 };

@@ -14,8 +14,7 @@ void findRemovedApis(const Code &Host, Usage &Uses);
 void findArchTestsInHost(const Code &Host, bool IsCuda, Usage &Uses);
 void findDivergentBarriers(const Code &Host, const Definition &Function,
                            Usage &Uses);
-void findSpaceMismatches(const Code &Host, const Definition &Function,
-                         Usage &Uses);
+void findSpaceMismatches(const Code &Host, Usage &Uses);
 
 // These take the device pass for the target.
 void findWarpOperations(const Code &Device, Arch Target, Usage &Uses);

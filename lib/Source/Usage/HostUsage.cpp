@@ -30,14 +30,10 @@ void findHostUsage(const Code &Host, const SourceFlags &Flags, Usage &Uses) {
   findRemovedApis(Host, Uses);
   findArchTestsInHost(Host, Flags.Lang == Language::Cuda, Uses);
   describeKernels(Host, Uses);
-  for (const Definition &Function : Host.Declared.Definitions) {
-    if (Function.Body == NoIndex)
-      continue;
-    if (Function.Head.IsDeviceCode)
+  findSpaceMismatches(Host, Uses);
+  for (const Definition &Function : Host.Declared.Definitions)
+    if (Function.Body != NoIndex && Function.Head.IsDeviceCode)
       findDivergentBarriers(Host, Function, Uses);
-    else
-      findSpaceMismatches(Host, Function, Uses);
-  }
 }
 
 } // namespace cudalint

@@ -8,8 +8,49 @@ static LaunchShape::Size toSize(std::optional<int64_t> Value) {
   return Value ? LaunchShape::Size(std::max<int64_t>(*Value, 0)) : std::nullopt;
 }
 
-static bool isDefaultStream(const Code &In, Range Stream) {
+/// A `dim3` whose members are each set once, on the way to the launch at
+/// \p Use. Empty for any other variable.
+static std::vector<LaunchShape::Size>
+assignedDimensions(const Code &In, uint32_t Use, ConstantLookup Lookup) {
+  const TokenList &Tokens = In.Tokens;
+  std::optional<Declarator> Local = In.localDeclarationOf(Use);
+  if (!Local || !Tokens[Local->Name - 1].is("dim3"))
+    return {};
+  std::vector<LaunchShape::Size> Sizes(3);
+  std::array<unsigned, 3> TimesSet = {};
+  for (uint32_t At : In.usesOf(*Local)) {
+    if (!mayBeWritten(Tokens, At))
+      continue;
+    size_t Axis = StringRef("xyz").find(Tokens[At + 2].Text);
+    if (!Tokens[At + 1].is(".") || !Tokens[At + 3].is("=") || Axis > 2)
+      return {};
+    Sizes[Axis].reset();
+    if (++TimesSet[Axis] == 1 && At < Use && !In.isInBranchWithout(At, Use))
+      Sizes[Axis] = toSize(evaluateConstant(
+          Tokens, {At + 4, Tokens.find({At, Tokens.size()}, ";")}, Lookup));
+  }
+  return Sizes;
+}
+
+static std::vector<LaunchShape::Size>
+dimensionsOf(const Code &In, Range Argument, ConstantLookup Lookup) {
+  std::vector<LaunchShape::Size> Sizes;
+  for (auto Size : evaluateDimensions(In.Tokens, Argument, Lookup))
+    Sizes.push_back(toSize(Size));
+  bool IsUnknown = Sizes.size() == 1 && !Sizes.front();
+  return IsUnknown && Argument.size() == 1
+             ? assignedDimensions(In, Argument.Begin, Lookup)
+             : Sizes;
+}
+
+static bool isDefaultStream(const Code &In, Range Stream,
+                            ConstantLookup Lookup) {
+  if (Stream.size() == 1)
+    if (Range Value = Lookup(In.Tokens[Stream.Begin].Text); !Value.empty())
+      Stream = Value;
   Stream = In.Tokens.stripParentheses(Stream);
+  if (In.Tokens.mentions(Stream, "getDefaultCUDAStream"))
+    return !In.Tokens.mentions(Stream, "?");
   return Stream.size() == 1 &&
          In.Tokens[Stream.Begin].isAny(
              {"0", "NULL", "nullptr", "cudaStreamDefault", "cudaStreamLegacy"});
@@ -48,17 +89,15 @@ void addLaunchShape(UnitContext &Context, Range Kernel, Span Where,
     return;
   LaunchShape Shape{Where, Tokens[Tokens.find(Kernel, "<") - 1].Text.str()};
   if (!isRuledOut(In, Kernel.End, Lookup)) {
-    for (auto Size : evaluateDimensions(Tokens, Arguments[0], Lookup))
-      Shape.Grid.push_back(toSize(Size));
-    for (auto Size : evaluateDimensions(Tokens, Arguments[1], Lookup))
-      Shape.Block.push_back(toSize(Size));
+    Shape.Grid = dimensionsOf(In, Arguments[0], Lookup);
+    Shape.Block = dimensionsOf(In, Arguments[1], Lookup);
     if (Arguments.size() > 2)
       Shape.SharedBytes =
           toSize(evaluateConstant(Tokens, Arguments[2], Lookup));
   }
   Shape.ArgumentCount = Arguments.size();
   Shape.IsOnDefaultStream =
-      Arguments.size() < 4 || isDefaultStream(In, Arguments[3]);
+      Arguments.size() < 4 || isDefaultStream(In, Arguments[3], Lookup);
   Shape.LastArgument = In.spellingBeside(Kernel.End, Arguments.back());
   Context.Facts.Uses.Launches.push_back(std::move(Shape));
 }
@@ -106,17 +145,8 @@ static void findOptIns(const Code &In, Usage &Uses) {
 
 void describeKernels(const Code &Host, Usage &Uses) {
   findOptIns(Host, Uses);
-  if (Uses.Launches.empty())
-    return;
-  // Null for a name with overloads.
-  llvm::DenseMap<StringRef, const Definition *> Kernels;
-  for (const Definition &Each : Host.Declared.Definitions)
-    if (Each.Head.IsDeviceCode)
-      if (auto [Entry, IsNew] = Kernels.try_emplace(Each.Head.Name, &Each);
-          !IsNew)
-        Entry->second = nullptr;
   for (LaunchShape &Shape : Uses.Launches) {
-    if (const Definition *Kernel = Kernels.lookup(Shape.Kernel))
+    if (const Definition *Kernel = Host.onlyDefinitionOf(Shape.Kernel))
       addBounds(Host, *Kernel, Shape);
     if (Shape.SharedBytes.value_or(0))
       Shape.MayOptIn = !Host.Declared.Functions.contains(Shape.Kernel) ||

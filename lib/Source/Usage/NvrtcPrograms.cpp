@@ -75,13 +75,10 @@ public:
     std::optional<Declarator> Parameter = In.localDeclarationOf(Source.Begin);
     if (!Parameter || Parameter->Name > Helper->Body)
       return {};
-    size_t Position =
-        llvm::count_if(parametersAt(Tokens, Helper->Parameters),
-                       [&](Range Each) { return Each.End <= Parameter->Name; });
+    size_t Position = In.positionOf(*Parameter, *Helper);
     std::vector<Text> Sources;
-    for (uint32_t At = 0; At < Tokens.size(); ++At)
-      if (Tokens[At].is(Helper->Head.Name) && In.functionAt(At) &&
-          Position < In.argumentsOf(At).size())
+    for (uint32_t At : In.callsOf(*Helper))
+      if (Position < In.argumentsOf(At).size())
         Sources.push_back(valueOf(In.argumentsOf(At)[Position]));
     return Sources;
   }

@@ -15,9 +15,6 @@ public:
     for (const Definition &Each : In.Declared.Definitions) {
       if (Each.Body == NoIndex)
         continue;
-      auto [Entry, IsNew] = ByName.try_emplace(Each.Head.Name, &Each);
-      if (!IsNew)
-        Entry->second = nullptr;
       if (Each.Head.IsDeviceCode ? isEmittedKernel(Each)
                                  : !Each.Head.IsDiscardable)
         reach(Each, Each.Head.IsDeviceCode);
@@ -91,13 +88,57 @@ private:
     return NoIndex;
   }
 
-  void followCall(uint32_t At, bool IsOnDevice) {
-    if (In.isMember(At) || !Tokens[At + 1].isAny({"(", "<", "<<"}))
-      return;
-    const Definition *Callee = ByName.lookup(Tokens[At].Text);
-    if (Callee &&
-        (Callee->Head.Class.empty() || Tokens[At - 2].is(Callee->Head.Class)))
-      reach(*Callee, IsOnDevice || Callee->Head.IsDeviceCode);
+  /// The class whose method is named at \p At, as far as that is written.
+  StringRef classOfCall(const Definition &Caller, uint32_t At) const {
+    if (Tokens[At - 1].is("::"))
+      return Tokens[At - 2].Text;
+    if (!In.isMember(At) || Tokens[At - 2].is("this"))
+      return Caller.Head.Class;
+    std::optional<Declarator> Object = In.declarationOf(At - 2);
+    return Object ? In.Declared.classOfObject(Tokens, *Object) : "";
+  }
+
+  /// Whether the call whose name is at \p At has as many arguments as
+  /// \p Callee can take.
+  bool fitsArguments(const Definition &Callee, uint32_t At) const {
+    uint32_t Open = Tokens.skipTemplateArguments(At + 1);
+    Open = Open == NoIndex ? At + 1 : Open;
+    if (Tokens[Open].Type == Token::Kind::LaunchOpen)
+      Open = Tokens.skip(Open);
+    if (!Tokens.opens(Open, "(") ||
+        Tokens.mentions(Tokens.inside(Open), "...") ||
+        Tokens.mentions(Tokens.inside(Callee.Parameters), "..."))
+      return true;
+    SmallVector<Range> Parameters = parametersAt(Tokens, Callee.Parameters);
+    size_t Count = In.argumentsOf(Open - 1).size();
+    return Count == Parameters.size() ||
+           (Count < Parameters.size() &&
+            Tokens.mentions(Parameters[Count], "="));
+  }
+
+  /// Null unless just one definition can be meant.
+  const Definition *calleeAt(const Definition &Caller, uint32_t At) const {
+    auto Known = In.Declared.Functions.find(Tokens[At].Text);
+    if (Known == In.Declared.Functions.end())
+      return nullptr;
+    StringRef Class = classOfCall(Caller, At);
+    const Definition *Found = nullptr;
+    for (uint32_t Index : Known->second.Definitions) {
+      const Definition &Each = In.Declared.Definitions[Index];
+      if ((Each.Head.Class.empty() ? In.isMember(At)
+                                   : Each.Head.Class != Class) ||
+          (Known->second.Definitions.size() > 1 && !fitsArguments(Each, At)))
+        continue;
+      if (std::exchange(Found, &Each))
+        return nullptr;
+    }
+    return Found;
+  }
+
+  void followCall(const Definition &Caller, uint32_t At, bool IsOnDevice) {
+    if (Tokens[At + 1].isAny({"(", "<", "<<"}))
+      if (const Definition *Callee = calleeAt(Caller, At))
+        reach(*Callee, IsOnDevice || Callee->Head.IsDeviceCode);
   }
 
   void walk(const Definition &Function, bool IsOnDevice) {
@@ -110,7 +151,7 @@ private:
         At = After - 1;
         continue;
       }
-      followCall(At, IsOnDevice);
+      followCall(Function, At, IsOnDevice);
       if (IsOnDevice)
         Visit(Function, At);
     }
@@ -119,8 +160,6 @@ private:
   const Code &In;
   const TokenList &Tokens;
   Visitor Visit;
-  /// Null for a name with overloads.
-  llvm::DenseMap<StringRef, const Definition *> ByName;
   llvm::DenseSet<std::pair<const Definition *, unsigned>> Reached;
   SmallVector<std::pair<const Definition *, bool>> Pending;
 };

@@ -33,15 +33,36 @@ static bool hasOldSignature(const Code &In, uint32_t At, StringRef Old) {
   });
 }
 
-/// Whether the object before the `.` or `->` at \p Access is a cudaDeviceProp.
-static bool isDeviceProperties(const Code &In, uint32_t Access) {
+static bool returnsStructure(const Code &In, StringRef Function,
+                             StringRef Structure) {
+  auto Known = In.Declared.Functions.find(Function);
+  if (Known != In.Declared.Functions.end())
+    return lastTypeWord(In.Tokens, Known->second.Position) == Structure;
+  // PyTorch's.
+  return Structure == "cudaDeviceProp" &&
+         (Function == "getCurrentDeviceProperties" ||
+          Function == "getDeviceProperties");
+}
+
+/// Whether the expression that ends at \p Last is, or points to, a \p
+/// Structure.
+static bool isStructure(const Code &In, uint32_t Last, StringRef Structure,
+                        bool FollowsAuto = true) {
   const TokenList &Tokens = In.Tokens;
-  uint32_t Object = Access - 1;
-  while (Tokens[Object].is("]") && Tokens[Object].Partner != NoIndex)
-    Object = Tokens[Object].Partner - 1;
-  std::optional<Declarator> Variable = In.declarationOf(Object);
-  return Variable && In.hasType(*Variable, {"cudaDeviceProp"}) &&
-         !In.declares("cudaDeviceProp");
+  while (Tokens[Last].is("]") && Tokens[Last].Partner != NoIndex)
+    Last = Tokens[Last].Partner - 1;
+  if (Tokens[Last].is(")") && Tokens[Last].Partner != NoIndex) {
+    const Token &Callee = Tokens[Tokens[Last].Partner - 1];
+    return Callee.isWord() && !isSyntaxKeyword(Callee.Text)
+               ? returnsStructure(In, Callee.Text, Structure)
+               : Tokens[Last - 2].is("*") &&
+                     isStructure(In, Last - 1, Structure, FollowsAuto);
+  }
+  std::optional<Declarator> Variable = In.declarationOf(Last);
+  if (!Variable || !In.hasType(*Variable, {"auto"}))
+    return Variable && In.hasType(*Variable, Structure);
+  return FollowsAuto && !Variable->Initializer.empty() &&
+         isStructure(In, Variable->Initializer.End - 1, Structure, false);
 }
 
 static bool declaresReference(const Code &In, uint32_t At) {
@@ -52,9 +73,23 @@ static bool declaresReference(const Code &In, uint32_t At) {
          !In.Declared.Aliases.contains(In.Tokens[At].Text);
 }
 
+/// A project that opens the namespace has its own copy, or a stand-in.
+static bool isInToolkitNamespace(const Code &In, uint32_t At,
+                                 StringRef Namespace) {
+  return In.Tokens[At - 1].is("::") && In.Tokens[At - 2].is(Namespace) &&
+         !In.Declared.Namespaces.contains(Namespace) &&
+         llvm::any_of(
+             In.Source.Directives.Includes, [&](const ForeignInclude &Include) {
+               return Include.Where.text().split('/').first == Namespace;
+             });
+}
+
 static bool isUse(const Code &In, uint32_t At, const RemovedApi &Row) {
   if (Row.Type == Kind::Field)
-    return In.isMember(At) && isDeviceProperties(In, At - 1);
+    return In.isMember(At) && !In.declares(Row.Scope) &&
+           isStructure(In, At - 2, Row.Scope);
+  if (!Row.Scope.empty())
+    return isInToolkitNamespace(In, At, Row.Scope);
   if (Row.Type == Kind::Template)
     return declaresReference(In, At);
   if (In.isMember(At) || In.declares(In.Tokens[At].Text) ||
@@ -91,7 +126,8 @@ void findRemovedApis(const Code &Host, Usage &Uses) {
   findRemovedHeaders(Host.Source.Directives, Uses);
   for (uint32_t At = 0; At < Host.Tokens.size(); ++At) {
     const Token &Word = Host.Tokens[At];
-    if (!Word.isWord() || Word.Text.size() < StringRef("texture").size())
+    if (!Word.isWord() || (Word.Text.size() < StringRef("texture").size() &&
+                           !Host.Tokens[At - 1].is("::")))
       continue;
     for (unsigned Row : removedApisNamed(Word.Text))
       if (!removedApis()[Row].isWarpOperation() &&
