@@ -1,5 +1,6 @@
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -31,6 +32,34 @@ std::string Assumption::describe() const {
   if (StringRef(Value).contains(Text::UnknownChar))
     return Name + " set";
   return Name + "=" + Value;
+}
+
+static bool isGpu(StringRef Word) {
+  return llvm::any_of(Word, llvm::isDigit) &&
+         !llvm::errorToBool(parseGpu(Word).takeError());
+}
+
+static bool isGpuOrToolkitName(StringRef Word) {
+  if (Word.consume_front_insensitive("cuda"))
+    return !Word.empty() && llvm::all_of(Word, llvm::isDigit);
+  return (llvm::isAlpha(Word.front()) && isGpu(Word)) ||
+         llvm::any_of(knownArchs(), [&](Arch Each) {
+           return Word.equals_insensitive(Each.generation());
+         });
+}
+
+bool Assumption::namesMachine() const {
+  if (Type != Kind::Switch)
+    return false;
+  SmallVector<StringRef> Words;
+  llvm::SplitString(Name, Words, "_{}");
+  llvm::SplitString(Value, Words, "_- ");
+  bool IsAnyValue = StringRef(Value).contains(Text::UnknownChar);
+  return llvm::any_of(Words, isGpuOrToolkitName) ||
+         (suggestsArchitectures(Name) && IsAnyValue) ||
+         ((suggestsArchitectures(Name) ||
+           containsAnyInsensitive(Name, {"gpu", "cuda", "cc"})) &&
+          llvm::any_of(Words, isGpu));
 }
 
 const Target *Configuration::find(StringRef Name) const {

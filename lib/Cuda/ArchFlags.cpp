@@ -1,4 +1,5 @@
 #include "cudalint/Cuda/ArchFlags.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -11,12 +12,24 @@ Text ArchName::number() const {
   return First == StringRef::npos ? Spelling : Spelling.slice(First);
 }
 
-Span ArchName::where() const {
+Span ArchName::typed() const {
   if (Span Whole = Spelling.spelling())
     return Whole;
   Text Number = number();
-  Span Typed = Number.spelling();
-  return Typed ? Typed : Number.origin();
+  if (Span Digits = Number.spelling(); Digits || Number.empty())
+    return Digits;
+  Span First = Number.pieces().front().Origin,
+       Last = Number.pieces().back().Origin;
+  if (First.File != Last.File || First.End > Last.Begin)
+    return {};
+  Span Dotted{First.File, First.Begin, Last.End};
+  auto [Major, Minor] = Dotted.text().split('.');
+  return (Major + Minor).str() == Number.str() ? Dotted : Span();
+}
+
+Span ArchName::where() const {
+  Span Typed = typed();
+  return Typed ? Typed : number().origin();
 }
 
 static Meaning meaningOf(const Text &Value) {
@@ -63,13 +76,19 @@ ArchFlag ArchFlag::fromArchOption(Text Option, Text Value) {
 static void readTargets(ArchFlag &Flag, const Text &Virtual,
                         ArrayRef<Text> CodeLists) {
   auto Unquote = [](const Text &Item) {
-    return Item.slice(Item.str().trim("[]\"'\\ "));
+    StringRef Name = Item.str().trim("[]\"'\\ ");
+    Name.consume_front("code=");
+    return Item.slice(Name);
   };
   std::vector<Text> Spellings = {Unquote(Virtual)};
   for (const Text &List : CodeLists)
     for (const Text &Code : List.split(','))
       Spellings.push_back(Unquote(Code));
-  if (Spellings.size() == 1 || llvm::any_of(Spellings, [](const Text &Name) {
+  bool LacksValue =
+      Spellings.size() == 1 &&
+      (Flag.Form != ArchFlag::Syntax::Gencode || !Flag.Value.isKnown() ||
+       Flag.Value.str().contains("code"));
+  if (LacksValue || llvm::any_of(Spellings, [](const Text &Name) {
         return meaningOf(Name) == Meaning::Unknown;
       })) {
     Flag.Kind = Meaning::Unknown;
@@ -162,11 +181,90 @@ ArchFlag ArchFlag::compilerDefault() {
   return {Syntax::CMakeList, Meaning::Default};
 }
 
+/// Whether nvcc can make \p Code of the PTX for \p Virtual.
+static bool canMake(Arch Virtual, Arch Code, bool IsPtx) {
+  if (IsPtx)
+    return Code == Virtual;
+  return Code.Number >= Virtual.Number &&
+         (!Virtual.Suffix || Code.major() == Virtual.major()) &&
+         (Virtual.Suffix != 'a' || Code.Suffix == 'a');
+}
+
+ArchFlag::Fault ArchFlag::fault() const {
+  if ((Form != Syntax::Gencode && Form != Syntax::ArchAndCode) ||
+      !isLiteral() || !llvm::all_of(Names, [](const ArchName &Name) {
+        return Name.Value.has_value();
+      }))
+    return Fault::None;
+  if (Names.size() == 1)
+    return Fault::NoCode;
+  // Only a value that is as it was typed cannot have lost its quotes here.
+  if (Form == Syntax::Gencode && Names.size() > 2 && Value.spelling() &&
+      Value.str().find_first_of("[\"'") == StringRef::npos)
+    return Fault::BareList;
+  if (Names.front().Spelling.str().starts_with("sm_"))
+    return Fault::NotVirtual;
+  for (const ArchName &Code : ArrayRef(Names).drop_front())
+    if (!canMake(*Names.front().Value, *Code.Value,
+                 Code.Spelling.str().starts_with("compute_")))
+      return Fault::Incompatible;
+  return Fault::None;
+}
+
+/// \p Open, with the text after it that closes its quotes and brackets. No span
+/// if other text comes first.
+static Span withClosers(Span Open) {
+  SmallVector<StringRef> Closers;
+  for (StringRef Rest = Open.text(); !Rest.empty();) {
+    // A quote is closed with as many backslashes as it was opened with.
+    StringRef Mark = Rest.substr(0, Rest.size() - Rest.ltrim('\\').size() + 1);
+    Rest = Rest.drop_front(Mark.size());
+    if (!Closers.empty() && Closers.back() == Mark)
+      Closers.pop_back();
+    else if (StringRef("[\"'").contains(Mark.back()))
+      Closers.push_back(Mark == "[" ? "]" : Mark);
+  }
+  for (StringRef Closer : llvm::reverse(Closers)) {
+    if (!Open.File->contents().substr(Open.End).starts_with(Closer))
+      return {};
+    Open.End += Closer.size();
+  }
+  return Open;
+}
+
+Span ArchFlag::typed() const {
+  Span Whole = Option.spelling();
+  size_t Needed = Whole.size();
+  for (const ArchName &Name : Names) {
+    Span Typed = Name.Spelling.spelling();
+    if (!Whole || Typed.File != Whole.File || Typed.Begin < Whole.Begin)
+      return {};
+    Whole.End = std::max(Whole.End, Typed.End);
+    Needed += Typed.size();
+  }
+  // Nothing but the flag's own keys and punctuation may lie between its parts.
+  SmallVector<StringRef> Words;
+  llvm::SplitString(Whole.text(), Words, " \t\r\n\\=,;[]\"'");
+  size_t Found = 0;
+  for (StringRef Word : Words)
+    if (!isOneOf(Word, {"arch", "code", "-code", "--gpu-code"}))
+      Found += Word.size();
+  return isLiteral() && Found == Needed ? withClosers(Whole) : Span();
+}
+
+bool ArchFlag::isTypedWithDot() const {
+  return isLiteral() && !Option.origin() &&
+         Names.back().typed().text().contains('.');
+}
+
 std::vector<std::string> ArchFlag::nvccArguments() const {
   if (Kind == Meaning::Default)
     return {};
   if (!isLiteral() || Form == Syntax::ArchOption)
     return {"-arch=" + Value.str().str()};
+  if (fault() == Fault::NoCode)
+    return {"-gencode", Value.str().str()};
+
   std::string Virtual = Names.front().Spelling.str().str();
   std::vector<std::string> Codes;
   for (const ArchName &Code : ArrayRef(Names).drop_front())
@@ -231,6 +329,13 @@ std::vector<const ArchName *> ArchSet::names() const {
     for (const ArchName &Name : Flag.Names)
       Names.push_back(&Name);
   return Names;
+}
+
+std::vector<std::string> ArchSet::nvccArguments() const {
+  std::vector<std::string> Words;
+  for (const ArchFlag &Flag : Flags)
+    llvm::append_range(Words, Flag.nvccArguments());
+  return Words;
 }
 
 } // namespace cudalint

@@ -1,5 +1,6 @@
 #include "cudalint/Cuda/Architecture.h"
 #include "Tables.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -146,6 +147,17 @@ Expected<Arch> parseGpu(StringRef Name) {
   std::reverse(Valid.begin(), Valid.end());
   return llvm::createStringError("unknown GPU '" + Name + "'" +
                                  suggestName(Name, Valid));
+}
+
+bool suggestsArchitectures(StringRef Name) {
+  std::string Upper = Name.upper();
+  SmallVector<StringRef> Parts;
+  llvm::SplitString(Upper, Parts, "_{}");
+  return llvm::any_of(Parts, [](StringRef Part) {
+    return Part.starts_with("ARCHITECTURE") || Part.starts_with("CAPABILIT") ||
+           isOneOf(Part, {"ARCH", "ARCHS", "ARCHES", "CUDAARCHS", "GENCODE",
+                          "GENCODES", "SM", "SMS", "COMPUTE"});
+  });
 }
 
 } // namespace cudalint

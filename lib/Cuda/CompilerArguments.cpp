@@ -1,4 +1,5 @@
 #include "cudalint/Cuda/CompilerArguments.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -7,7 +8,6 @@ namespace cudalint {
 
 namespace path = llvm::sys::path;
 using Action = CompilerArguments::Action;
-using Names = std::initializer_list<StringRef>;
 
 std::optional<Language> languageOfFile(StringRef Path) {
   return llvm::StringSwitch<std::optional<Language>>(path::extension(Path))
@@ -18,8 +18,8 @@ std::optional<Language> languageOfFile(StringRef Path) {
 }
 
 bool isHeaderFile(StringRef Path) {
-  return llvm::is_contained(Names{".h", ".cuh", ".hpp", ".hh", ".hxx", ".h++",
-                                  ".inl", ".ipp", ".tpp", ".tcc", ".cuhpp"},
+  return llvm::is_contained(Strings{".h", ".cuh", ".hpp", ".hh", ".hxx", ".h++",
+                                    ".inl", ".ipp", ".tpp", ".tcc", ".cuhpp"},
                             path::extension(Path).lower());
 }
 
@@ -31,12 +31,11 @@ std::optional<Compiler> classifyCompiler(StringRef Program) {
   Name = Name.substr(Name.rfind('-') + 1);
   if (Name == "nvcc" || Name == "nvcc_wrapper")
     return Compiler::Nvcc;
-  if (llvm::is_contained(
-          Names{"cc",      "c++",     "CC",    "gcc",    "g++",     "clang",
-                "clang++", "icc",     "icpc",  "icx",    "icpx",    "mpicc",
-                "mpicxx",  "mpic++",  "mpiCC", "mpiicc", "mpiicpc", "gfortran",
-                "mpif",    "mpifort", "ifort"},
-          Name))
+  if (isOneOf(Name,
+              {"cc",      "c++",     "CC",    "gcc",    "g++",     "clang",
+               "clang++", "icc",     "icpc",  "icx",    "icpx",    "mpicc",
+               "mpicxx",  "mpic++",  "mpiCC", "mpiicc", "mpiicpc", "gfortran",
+               "mpif",    "mpifort", "ifort"}))
     return Compiler::Host;
   return std::nullopt;
 }
@@ -64,66 +63,66 @@ Span stubsIn(const Text &Folder) {
 
 /// Options of no interest here whose value is the next word.
 static bool takesSeparateValue(StringRef Option) {
-  static const Names Options = {"-MF",
-                                "-MT",
-                                "-MQ",
-                                "-Xassembler",
-                                "-Xclang",
-                                "-Xpreprocessor",
-                                "-framework",
-                                "-isysroot",
-                                "--sysroot",
-                                "-target",
-                                "-arch",
-                                "-T",
-                                "-u",
-                                "-z",
-                                "--param",
-                                "-install_name",
-                                "-rpath",
-                                "-soname",
-                                "-ccbin",
-                                "--compiler-bindir",
-                                "-Xptxas",
-                                "--ptxas-options",
-                                "-Xcudafe",
-                                "-Xnvlink",
-                                "--nvlink-options",
-                                "-Xfatbin",
-                                "-Xarchive",
-                                "-Xcicc",
-                                "-maxrregcount",
-                                "--maxrregcount",
-                                "--machine",
-                                "-m",
-                                "--default-stream",
-                                "-default-stream",
-                                "-odir",
-                                "--output-directory",
-                                "--threads",
-                                "-t",
-                                "--optimize",
-                                "--Werror",
-                                "--diag-suppress",
-                                "-diag-suppress",
-                                "--keep-dir",
-                                "-keep-dir",
-                                "--fmad",
-                                "-fmad",
-                                "--ftz",
-                                "-ftz",
-                                "--prec-div",
-                                "-prec-div",
-                                "--prec-sqrt",
-                                "-prec-sqrt",
-                                "--cudadevrt",
-                                "-cudadevrt",
-                                "--dependency-output",
-                                "--split-compile",
-                                "--dependency-target-name",
-                                "-target-dir",
-                                "--compress-mode",
-                                "-dopt"};
+  static const Strings Options = {"-MF",
+                                  "-MT",
+                                  "-MQ",
+                                  "-Xassembler",
+                                  "-Xclang",
+                                  "-Xpreprocessor",
+                                  "-framework",
+                                  "-isysroot",
+                                  "--sysroot",
+                                  "-target",
+                                  "-arch",
+                                  "-T",
+                                  "-u",
+                                  "-z",
+                                  "--param",
+                                  "-install_name",
+                                  "-rpath",
+                                  "-soname",
+                                  "-ccbin",
+                                  "--compiler-bindir",
+                                  "-Xptxas",
+                                  "--ptxas-options",
+                                  "-Xcudafe",
+                                  "-Xnvlink",
+                                  "--nvlink-options",
+                                  "-Xfatbin",
+                                  "-Xarchive",
+                                  "-Xcicc",
+                                  "-maxrregcount",
+                                  "--maxrregcount",
+                                  "--machine",
+                                  "-m",
+                                  "--default-stream",
+                                  "-default-stream",
+                                  "-odir",
+                                  "--output-directory",
+                                  "--threads",
+                                  "-t",
+                                  "--optimize",
+                                  "--Werror",
+                                  "--diag-suppress",
+                                  "-diag-suppress",
+                                  "--keep-dir",
+                                  "-keep-dir",
+                                  "--fmad",
+                                  "-fmad",
+                                  "--ftz",
+                                  "-ftz",
+                                  "--prec-div",
+                                  "-prec-div",
+                                  "--prec-sqrt",
+                                  "-prec-sqrt",
+                                  "--cudadevrt",
+                                  "-cudadevrt",
+                                  "--dependency-output",
+                                  "--split-compile",
+                                  "--dependency-target-name",
+                                  "-target-dir",
+                                  "--compress-mode",
+                                  "-dopt"};
   return llvm::is_contained(Options, Option);
 }
 
@@ -166,7 +165,7 @@ private:
   }
 
   /// Matches `OPTION VALUE` or `OPTION=VALUE`, and sets Option and Value.
-  bool match(Names Spellings) {
+  bool match(Strings Spellings) {
     for (StringRef Spelling : Spellings) {
       StringRef Rest = Word->str();
       if (!Rest.consume_front(Spelling) || (!Rest.empty() && Rest[0] != '='))
@@ -195,7 +194,7 @@ private:
     return IsNvcc ? Value.split(',') : std::vector<Text>{Value};
   }
 
-  bool is(Names Spellings) const {
+  bool is(Strings Spellings) const {
     return llvm::is_contained(Spellings, Word->str());
   }
 

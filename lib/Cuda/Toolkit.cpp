@@ -1,6 +1,5 @@
 #include "cudalint/Cuda/Toolkit.h"
 #include "Tables.h"
-#include "cudalint/Core/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -50,12 +49,21 @@ static Expected<ArrayRef<Toolkit>> releasesNamed(StringRef Version) {
       allToolkits().drop_until(Matches).take_while(Matches);
   if (!Found.empty())
     return Found;
-  std::vector<std::string> Valid;
-  for (const Toolkit &Release : llvm::reverse(allToolkits()))
-    Valid.push_back(Release.version());
+  // The nearest release by number, which is seldom the nearest by spelling.
+  std::pair<unsigned, unsigned> Asked;
+  std::string Advice = "write it as 12, 12.6 or 11.8-13.0";
+  if (!Major.getAsInteger(10, Asked.first) && Asked.first < 100) {
+    Minor.getAsInteger(10, Asked.second);
+    ArrayRef<Toolkit> Older =
+        allToolkits().take_while([&](const Toolkit &Each) {
+          return std::pair(Each.Major, Each.Minor) <= Asked;
+        });
+    Advice = "the nearest is " +
+             (Older.empty() ? allToolkits().front() : Older.back()).version();
+  }
   return llvm::createStringError(
       "unknown CUDA version '" + Version + "' (the tables hold " +
-      describeToolkits(allToolkits()) + ")" + suggestName(Version, Valid));
+      describeToolkits(allToolkits()) + "); " + Advice);
 }
 
 Expected<ArrayRef<Toolkit>> parseToolkitRange(StringRef Range) {

@@ -13,9 +13,12 @@ void checkArchNoPtx(RuleContext &Context) {
       continue;
     Arch Highest = Images.back().Target;
     std::vector<const ArchName *> Names = Archs.names();
+    // `arch=compute_100f,code=sm_103` gives an image that no name spells.
     Span Where =
-        (*std::ranges::find(Names, Highest, &ArchName::Value))->where();
-    if (Context.hasReported(Where))
+        (*std::ranges::find(Names, Highest.Number, [](const ArchName *Name) {
+          return Name->Value.value_or(Arch()).Number;
+        }))->where();
+    if (Context.hasReported(Where) || Each.isPickedFromMenu(Where))
       continue;
     std::string WayOut =
         Each.isSpecialized() || Each.isEmbeddedOnly()

@@ -5,9 +5,12 @@
 
 namespace cudalint {
 
-static std::string explainRejection(const ArchName &Name,
-                                    ArrayRef<Toolkit> Rejecters) {
-  std::string Failure = "nvcc stops with \"Unsupported gpu architecture\"";
+static std::string explainRejection(const CudaCompile &Each,
+                                    const ArchName &Name) {
+  ArrayRef<Toolkit> Rejecters = Each.rejecters(Name);
+  StringRef Failure = Each.Step.Tool == Compiler::Nvcc
+                          ? "nvcc stops with \"Unsupported gpu architecture\""
+                          : "Clang cannot compile for it";
   auto Accepts = [&](const Toolkit &Nvcc) {
     return Name.Value && Nvcc.accepts(*Name.Value);
   };
@@ -36,30 +39,81 @@ static std::string explainRejection(const ArchName &Name,
                        Accepters.back().version());
 }
 
-void checkArchUnsupported(RuleContext &Context) {
-  const CudaCompiles &Compiles = Context.get<CudaCompiles>();
-  for (const CudaCompile &Each : Compiles.all()) {
-    std::map<Span, std::vector<const ArchName *>> RejectedByStatement;
-    for (const ArchName *Name : Each.archs().names())
-      if (Name->where() && !Each.rejecters(*Name).empty())
-        RejectedByStatement[statementStart(Name->where())].push_back(Name);
+static std::string explainFault(const ArchFlag &Flag) {
+  StringRef Virtual = Flag.Names.front().Spelling.str();
+  std::string Number = Flag.Names.front().Value->str();
+  switch (Flag.fault()) {
+  case ArchFlag::Fault::NotVirtual:
+    return llvm::formatv(
+        "{0} is given where the code's source belongs, so nvcc stops with "
+        "\"must be a virtual code architecture\"; write compute_{1}",
+        Virtual, Number);
+  case ArchFlag::Fault::Incompatible:
+    return llvm::formatv(
+        "this asks for code that cannot be made from {0}, so nvcc stops with "
+        "\"Incompatible code generation requested\"; give both the same number",
+        Virtual);
+  case ArchFlag::Fault::NoCode:
+    return llvm::formatv(
+        "-gencode gets only '{0}', so nvcc stops with \"missing code\"; write "
+        "arch=compute_{1},code=sm_{1} as one argument",
+        Flag.Value.str(), Number);
+  default:
+    return "several values of code need brackets, so nvcc stops with \"is not "
+           "in "
+           "'keyword=value' format\" or \"redefinition of keyword\"; write "
+           "code=[...]";
+  }
+}
 
-    for (auto &[Statement, Rejected] : RejectedByStatement) {
-      std::ranges::stable_sort(Rejected, {}, &ArchName::where);
-      const ArchName &First = *Rejected.front();
-      if (Context.hasReported(First.where()) ||
-          (First.Value &&
-           Compiles.dependsOnUndecidedVersion(Each, First.where())))
-        continue;
-      Finding Found{First.where(),
-                    explainRejection(First, Each.rejecters(First))};
-      if (Span Start = Each.In.Project.StartedAt;
-          Start && !Start.contains(First.where()))
-        Found.Notes.push_back({Start, "in the build that this starts"});
-      noteConfiguration(Each.In.Variant, Found);
-      Found.Remedy = dropRejected(Each, Rejected);
-      Context.report(std::move(Found));
-    }
+static void report(RuleContext &Context, const CudaCompile &Each,
+                   Finding Found) {
+  if (Span Start = Each.In.Project.StartedAt;
+      Start && !Start.contains(Found.Where))
+    Found.Notes.push_back({Start, "in the build that this starts"});
+  noteConfiguration(Each.In.Variant, Found);
+  Context.report(std::move(Found));
+}
+
+static void checkNames(RuleContext &Context, const CudaCompile &Each) {
+  const CudaCompiles &Compiles = Context.get<CudaCompiles>();
+  std::map<Span, std::vector<const ArchName *>> RejectedByStatement;
+  for (const ArchName *Name : Each.archs().names())
+    if (Name->where() && !Each.rejecters(*Name).empty())
+      RejectedByStatement[statementStart(Name->where())].push_back(Name);
+
+  for (auto &[Statement, Rejected] : RejectedByStatement) {
+    std::ranges::stable_sort(Rejected, {}, &ArchName::where);
+    const ArchName &First = *Rejected.front();
+    Span Where = First.where();
+    if (Context.hasReported(Where) ||
+        (First.Value && (Each.isPickedFromMenu(Where) ||
+                         Compiles.dependsOnUndecidedVersion(Each, Where))))
+      continue;
+    report(Context, Each,
+           {Where,
+            explainRejection(Each, First),
+            {},
+            dropRejected(Each, Rejected)});
+  }
+}
+
+static void checkForms(RuleContext &Context, const CudaCompile &Each) {
+  for (const ArchFlag &Flag : Each.archs().Flags) {
+    if (Flag.fault() == ArchFlag::Fault::None)
+      continue;
+    // A template is at fault once, whichever numbers it is filled with.
+    Span Where = Flag.Names.front().Spelling.origin();
+    if (Where && !Context.hasReported(Where))
+      report(Context, Each,
+             {Where, explainFault(Flag), {}, mendFlag(Each, Flag)});
+  }
+}
+
+void checkArchUnsupported(RuleContext &Context) {
+  for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
+    checkNames(Context, Each);
+    checkForms(Context, Each);
   }
 }
 

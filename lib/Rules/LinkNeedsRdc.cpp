@@ -20,15 +20,17 @@ static bool isWholeProgram(const CudaCompiles &Compiles,
                        });
 }
 
-/// The file of the same link that defines \p Function for the device.
-static const SourceFile *definer(const SourceModel &Sources, TargetInBuild In,
-                                 const std::string &Function) {
+/// The file of the same link that defines \p Function for the device, and its
+/// target.
+static std::pair<const SourceFile *, const Target *>
+definer(const SourceModel &Sources, TargetInBuild In,
+        const std::string &Function) {
   for (const Target *Part : In.Variant.linkedParts(In.Output))
     for (const Compile &Step : Part->Compiles)
       for (const Unit *Each : Sources.unitsOf(Step))
         if (llvm::is_contained(Each->DeviceDefinitions, Function))
-          return Each->Files.front();
-  return nullptr;
+          return {Each->Files.front(), Part};
+  return {};
 }
 
 void checkLinkNeedsRdc(RuleContext &Context) {
@@ -36,7 +38,7 @@ void checkLinkNeedsRdc(RuleContext &Context) {
   for (const CudaCompile &Each : Compiles.all()) {
     for (const Unit *Caller : Context.Sources.unitsOf(Each.Step)) {
       for (const auto &[Function, Where] : Caller->ExternalDeviceCalls) {
-        const SourceFile *Other = definer(Context.Sources, Each.In, Function);
+        auto [Other, Owner] = definer(Context.Sources, Each.In, Function);
         if (!Other || Caller->MissesProjectHeader ||
             !isWholeProgram(Compiles, Each))
           continue;
@@ -53,6 +55,8 @@ void checkLinkNeedsRdc(RuleContext &Context) {
                     : "compile and link with -rdc=true")};
         Found.Notes.push_back({Each.Step.Where, "the file is compiled here"});
         noteConfiguration(Each.In.Variant, Found);
+        if (Each.Editor)
+          Found.Remedy = Each.Editor->makeRelocatable(Each.In, *Owner);
         Context.report(std::move(Found));
       }
     }

@@ -46,33 +46,54 @@ static const LinkedLibrary *tooEarly(RuleContext &Context, const Target &Output,
   return Last;
 }
 
+/// Whether a shared library gets by without the library that its link drops.
+static bool worksWithout(TargetInBuild In, const LibraryUse &Use) {
+  Target Rest = In.Output;
+  llvm::erase_if(Rest.Libraries, [&](const LinkedLibrary &Linked) {
+    return libraryNamed(Linked.Name) == Use.Library;
+  });
+  return links(Rest, Use) || isSuppliedByOthers(In, Use);
+}
+
+static void checkUse(RuleContext &Context, TargetInBuild In,
+                     const LibraryUse &Use) {
+  bool IsShared = In.Output.Type == Target::Kind::SharedLibrary;
+  const LinkedLibrary *Early = tooEarly(Context, In.Output, Use);
+  if (!Early || Use.IsLookup ||
+      (In.Output.LinksRuntime && Use.Library == &runtimeLibrary()) ||
+      (IsShared && worksWithout(In, Use)))
+    return;
+  Finding Found{
+      In.Output.Where,
+      llvm::formatv("-l{0} comes before the code that uses it, so the "
+                    "linker drops it and {1} with \"undefined reference "
+                    "to `{2}'\"; put it after the objects",
+                    Early->Name,
+                    IsShared ? "a program that uses this library fails"
+                             : "fails",
+                    Use.symbol())};
+  Found.Notes = {Use.note(), {Early->Where, "the library is named here"}};
+  noteConfiguration(In.Variant, Found);
+  BuildEditor *Editor = Context.get<BuildEditors>().of(In.Project);
+  if (Editor && Early->Name == Use.Library->LinkName)
+    Found.Remedy = Editor->link(In, *Use.Library, /*KeepIfUnused=*/false);
+  Context.report(std::move(Found), Use.Library->LinkName);
+}
+
 void checkLinkOrder(RuleContext &Context) {
   for (TargetInBuild In : allLinks(Context.Builds)) {
-    // A shared library links all the same, and its user may make up for it.
     if (In.Output.HasUnknownInputs ||
-        In.Output.Type != Target::Kind::Executable ||
         llvm::none_of(In.Output.Libraries, [](const LinkedLibrary &Linked) {
-          return Linked.ServesOnly.has_value();
+          return Linked.ServesOnly && libraryNamed(Linked.Name);
         }))
       continue;
-    for (const LibraryUse &Use : Context.get<LibraryUses>().in(In.Output)) {
-      const LinkedLibrary *Early =
-          Use.IsLookup ? nullptr : tooEarly(Context, In.Output, Use);
-      if (!Early)
-        continue;
-      Finding Found{
-          In.Output.Where,
-          llvm::formatv("-l{0} comes before the code that uses it, so the "
-                        "linker drops it and fails with \"undefined reference "
-                        "to `{1}'\"; put it after the objects",
-                        Early->Name, Use.symbol())};
-      Found.Notes = {Use.note(), {Early->Where, "the library is named here"}};
-      noteConfiguration(In.Variant, Found);
-      BuildEditor *Editor = Context.get<BuildEditors>().of(In.Project);
-      if (Editor && Early->Name == Use.Library->LinkName)
-        Found.Remedy = Editor->link(In, *Use.Library, /*KeepIfUnused=*/false);
-      Context.report(std::move(Found), Use.Library->LinkName);
-    }
+    LibraryUses &Uses = Context.get<LibraryUses>();
+    for (const LibraryUse &Use : Uses.in(In.Output))
+      checkUse(Context, In, Use);
+    for (const Target *Archive : In.Variant.linkedParts(In.Output))
+      if (Archive->Type == Target::Kind::StaticLibrary)
+        for (const LibraryUse &Use : Uses.pulledFrom(*Archive, In))
+          checkUse(Context, In, Use);
   }
 }
 

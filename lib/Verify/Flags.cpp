@@ -21,7 +21,7 @@ static Error checkName(StringRef Name) {
 }
 
 static Error checkFlag(const ArchFlag &Flag) {
-  if (Flag.Kind == Meaning::Unknown)
+  if (Flag.Kind == Meaning::Unknown || Flag.fault() == ArchFlag::Fault::NoCode)
     return llvm::createStringError("an architecture flag is incomplete, or "
                                    "known only when the build runs");
   for (const ArchName &Name : Flag.Names) {

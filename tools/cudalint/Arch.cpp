@@ -17,6 +17,11 @@ static cl::opt<std::string>
                cl::value_desc("FORMAT"),
                cl::desc("text (the default), or json for the whole model"));
 
+static cl::opt<bool>
+    AllVariants("all-variants", cl::sub(ArchCommand),
+                cl::desc("Also show the builds that a switch or an undecided "
+                         "condition leads to"));
+
 const Configuration *principalConfiguration(const Build &Project) {
   for (const Configuration &Variant : Project.Configurations)
     if (Variant.compilesCuda())
@@ -38,8 +43,8 @@ static Expected<ExitCode> runArch() {
   Expected<LintResult> Read = lint(*Request);
   if (!Read)
     return Read.takeError();
-  (*WantsJson ? printModelJson : printArchTable)(*Read, Request->Directory,
-                                                 output());
+  (*WantsJson ? printModelJson : printArchTable)(
+      *Read, {Request->Directory, AllVariants}, output());
   return Clean;
 }
 

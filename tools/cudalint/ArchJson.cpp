@@ -27,7 +27,7 @@ namespace {
 
 class ModelWriter {
 public:
-  explicit ModelWriter(StringRef Directory) : Directory(Directory) {}
+  explicit ModelWriter(ArchView View) : View(View) {}
 
   json::Value write(const Build &Project) const {
     static constexpr StringRef Systems[] = {"make",    "cmake",      "python",
@@ -35,7 +35,8 @@ public:
                                             "database"};
     json::Array Variants;
     for (const Configuration &Variant : Project.Configurations)
-      if (!Variant.Parent || &Variant == principalConfiguration(Project))
+      if (View.ShowsAllVariants || !Variant.Parent ||
+          &Variant == principalConfiguration(Project))
         Variants.push_back(write(Variant));
     return json::Object{{"system", Systems[size_t(Project.System)]},
                         {"path", path(Project.Path)},
@@ -44,7 +45,7 @@ public:
   }
 
   json::Value path(StringRef Path) const {
-    return toJson(relativePath(Directory, Path));
+    return toJson(relativePath(View.Directory, Path));
   }
 
 private:
@@ -105,14 +106,13 @@ private:
     return Result;
   }
 
-  StringRef Directory;
+  ArchView View;
 };
 
 } // namespace
 
-void printModelJson(const LintResult &Read, StringRef Directory,
-                    raw_ostream &OS) {
-  ModelWriter Writer(Directory);
+void printModelJson(const LintResult &Read, ArchView View, raw_ostream &OS) {
+  ModelWriter Writer(View);
   json::Array Builds;
   for (const auto &Project : Read.Projects)
     for (const Build &Each : Project->Builds.Builds)

@@ -7,11 +7,14 @@
 
 namespace cudalint {
 
-/// Paths are printed relative to \p Directory.
-void printArchTable(const LintResult &Read, StringRef Directory,
-                    raw_ostream &OS);
-void printModelJson(const LintResult &Read, StringRef Directory,
-                    raw_ostream &OS);
+struct ArchView {
+  /// Paths are printed relative to it.
+  StringRef Directory;
+  bool ShowsAllVariants = false;
+};
+
+void printArchTable(const LintResult &Read, ArchView View, raw_ostream &OS);
+void printModelJson(const LintResult &Read, ArchView View, raw_ostream &OS);
 
 /// Where the architectures of \p Step were typed, or else its recipe.
 Span placeOfFlags(const Compile &Step);

@@ -85,35 +85,42 @@ static std::string remarkOn(const Build &Project, const Configuration &Variant,
   return Parts.empty() ? "" : " (" + llvm::join(Parts, "; ") + ")";
 }
 
-static void addRows(const Build &Project, ArrayRef<Arch> Gpus,
-                    StringRef Directory, std::vector<Row> &Rows) {
-  const Configuration *Variant = principalConfiguration(Project);
-  if (!Variant)
-    return;
-  const Toolkit &Nvcc = Variant->Toolkits.back();
-  for (const auto &Output : Variant->Targets) {
-    for (const Compile &Step : Output->Compiles) {
-      if (Step.Lang != Language::Cuda)
-        continue;
-      Row Next{{},
-               {},
-               placeOfFlags(Step),
-               remarkOn(Project, *Variant, Step.Archs, Directory),
-               Project.System,
-               &Step.Archs,
-               &Nvcc};
-      for (Arch Gpu : Gpus)
-        Next.Cells.push_back(cell(Step.Archs, Nvcc, Gpu));
-      auto Same = llvm::find_if(Rows, [&](const Row &Other) {
-        return std::tie(Other.Where, Other.Cells, Other.Remark) ==
-               std::tie(Next.Where, Next.Cells, Next.Remark);
-      });
-      Row &Kept = Same == Rows.end() ? Rows.emplace_back(Next) : *Same;
-      std::string Name = llvm::sys::path::filename(Output->Name).str();
-      if (!llvm::is_contained(Kept.Targets, Name))
-        Kept.Targets.push_back(Name);
-    }
+static void addRows(TargetInBuild In, ArrayRef<Arch> Gpus, StringRef Directory,
+                    std::vector<Row> &Rows) {
+  const Toolkit &Nvcc = In.Variant.Toolkits.back();
+  for (const Compile &Step : In.Output.Compiles) {
+
+    if (Step.Lang != Language::Cuda)
+      continue;
+    Row Next{{},
+             {},
+             placeOfFlags(Step),
+             remarkOn(In.Project, In.Variant, Step.Archs, Directory),
+             In.Project.System,
+             &Step.Archs,
+             &Nvcc};
+    for (Arch Gpu : Gpus)
+      Next.Cells.push_back(cell(Step.Archs, Nvcc, Gpu));
+    auto Same = llvm::find_if(Rows, [&](const Row &Other) {
+      return std::tie(Other.Where, Other.Cells, Other.Remark) ==
+             std::tie(Next.Where, Next.Cells, Next.Remark);
+    });
+    Row &Kept = Same == Rows.end() ? Rows.emplace_back(Next) : *Same;
+    std::string Name = llvm::sys::path::filename(In.Output.Name).str();
+    if (!llvm::is_contained(Kept.Targets, Name))
+      Kept.Targets.push_back(Name);
   }
+}
+
+static std::vector<TargetInBuild> shownTargets(const Build &Project,
+                                               ArchView View) {
+  if (View.ShowsAllVariants)
+    return Project.distinctTargets();
+  std::vector<TargetInBuild> Shown;
+  if (const Configuration *Variant = principalConfiguration(Project))
+    for (const auto &Output : Variant->Targets)
+      Shown.push_back({Project, *Variant, *Output});
+  return Shown;
 }
 
 static void printColumns(const Table &Lines, raw_ostream &OS) {
@@ -211,8 +218,8 @@ static void printEdited(const Fix &Remedy, StringRef Directory,
     OS << "  " << toPrintable(Line.trim()) << '\n';
 }
 
-void printArchTable(const LintResult &Read, StringRef Directory,
-                    raw_ostream &OS) {
+void printArchTable(const LintResult &Read, ArchView View, raw_ostream &OS) {
+  StringRef Directory = View.Directory;
   std::set<Arch> Named;
   for (const auto &Project : Read.Projects)
     if (const auto &Gpus = Project->Chosen.Gpus)
@@ -223,7 +230,8 @@ void printArchTable(const LintResult &Read, StringRef Directory,
   std::vector<Row> Rows;
   for (const auto &Project : Read.Projects)
     for (const Build &Each : Project->Builds.Builds)
-      addRows(Each, Gpus, Directory, Rows);
+      for (TargetInBuild In : shownTargets(Each, View))
+        addRows(In, Gpus, Directory, Rows);
 
   if (Rows.empty())
     OS << "No build here compiles CUDA.\n";

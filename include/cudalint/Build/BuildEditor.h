@@ -25,6 +25,10 @@ public:
   virtual std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
                                   bool KeepIfUnused) = 0;
 
+  /// Lets the target's device code call that of \p Definer, which is the target
+  /// itself or one of its libraries.
+  virtual std::optional<Fix> makeRelocatable(TargetInBuild In,
+                                             const Target &Definer) = 0;
   /// Whether this build may spell `all-major` in place of \p Flag, given a
   /// toolkit that knows it.
   virtual bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) = 0;
@@ -37,12 +41,6 @@ std::unique_ptr<BuildEditor> makeEditor(const Build &Project);
 std::unique_ptr<BuildEditor> cmakeEditor(const Build &Project);
 std::unique_ptr<BuildEditor> pythonEditor();
 std::unique_ptr<BuildEditor> scriptEditor();
-
-/// The words that add \p Library to a link command. \p FindToolkit spells the
-/// toolkit's folder, for a link that does not tell it.
-std::string linkArguments(const MakeTargetDetails &Link,
-                          const CudaLibrary &Library, bool KeepIfUnused,
-                          StringRef FindToolkit);
 
 /// Null for a build that is not to be edited.
 std::unique_ptr<BuildEditor> editorFor(const Build &Project);

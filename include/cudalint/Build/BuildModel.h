@@ -18,6 +18,8 @@ struct Compile {
   Compiler Tool = Compiler::Host;
   /// The recipe, or the command that adds the target.
   Span Where;
+  /// Where more arguments can be typed, in a recipe or a script.
+  Span CommandEnd;
 
   /// "NAME" or "NAME=VALUE". A value may be unknown.
   std::vector<std::string> Defines;
@@ -64,21 +66,26 @@ struct CMakeTargetDetails {
   bool operator==(const CMakeTargetDetails &) const = default;
 };
 
-/// What only Make's fixes need to know of a target.
-struct MakeTargetDetails {
-  /// Where more arguments for the link can be typed; may point nowhere.
-  Span CommandEnd;
+/// What fixes need to know of a link in a recipe or a script.
+struct LinkCommand {
+  /// Where more arguments can be typed; may point nowhere.
+  Span End;
   /// The target's name in its makefile, if a built-in rule links it.
   std::string BuiltInRuleTarget;
-  bool IsLinkedByNvcc = false;
-  /// Each whole `-L` option of the link.
+  bool IsByNvcc = false;
+  /// It is by nvcc with its objects' architectures, so it can finish
+  /// relocatable device code.
+  bool LinksDeviceCode = false;
+  /// Each whole `-L` option.
   std::vector<Text> LibraryDirs;
   /// `CUDA_HOME` or a variable like it, if the makefile sets one.
   std::string ToolkitVariable;
-  /// The toolkit's folder, as the build's path to nvcc or an `-I` names it.
-  Text ToolkitFolder;
+  /// The whole `-I` option by which its objects find the toolkit, if any.
+  Text ToolkitInclude;
+  /// What to type there for nvcc.
+  std::string Nvcc = "nvcc";
 
-  bool operator==(const MakeTargetDetails &) const = default;
+  bool operator==(const LinkCommand &) const = default;
 };
 
 /// An object or archive that is a file of the project, not a product.
@@ -120,7 +127,7 @@ struct Target {
   bool HasUnknownInputs = false;
 
   CMakeTargetDetails CMake;
-  MakeTargetDetails Make;
+  LinkCommand Command;
 
   bool operator==(const Target &) const = default;
 };
@@ -144,6 +151,9 @@ struct Assumption {
 
   /// "GPU=1", "CUDA_ARCH set", "the condition at line 12 true".
   std::string describe() const;
+  /// Whether the user says by it which GPU or toolkit they have: `SM=35`,
+  /// `GPU=Kepler`, `CUDA9=1`.
+  bool namesMachine() const;
 };
 
 /// The build under one set of assumptions. Two configurations' flags never mix.

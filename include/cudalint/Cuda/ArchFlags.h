@@ -16,7 +16,10 @@ struct ArchName {
 
   /// The part of Spelling from its first digit on; all of it if it has none.
   Text number() const;
-  /// What the user typed for it: the whole name, or else its number.
+  /// The text that spells the whole name, or else its number, which may be
+  /// `8.6` for 86. No span if it was computed.
+  Span typed() const;
+  /// That, or else what the number was computed from.
   Span where() const;
 
   bool operator==(const ArchName &) const = default;
@@ -39,6 +42,19 @@ struct ArchFlag {
     ClangOption,
   };
   enum class Meaning { Literal, Native, All, AllMajor, Unknown, Default };
+
+  /// Why every nvcc refuses a literal flag, whichever architectures it knows.
+  enum class Fault {
+    None,
+    /// `arch=sm_86,code=sm_86`
+    NotVirtual,
+    /// `arch=compute_86,code=sm_80`
+    Incompatible,
+    /// `arch=compute_86`
+    NoCode,
+    /// `arch=compute_86,code=sm_86,compute_86`
+    BareList,
+  };
 
   Syntax Form = Syntax::ArchOption;
   Meaning Kind = Meaning::Literal;
@@ -63,6 +79,13 @@ struct ArchFlag {
   static ArchFlag compilerDefault();
 
   bool isLiteral() const { return Kind == Meaning::Literal; }
+  Fault fault() const;
+  /// The text from the option to the end of its value, with the quotes and
+  /// brackets that it opens. No span unless it was all typed in one place.
+  Span typed() const;
+  /// Whether it is typed as `8.6` or `8.6+PTX`, for PyTorch or for FindCUDA's
+  /// `cuda_select_nvcc_arch_flags`.
+  bool isTypedWithDot() const;
   /// The flag as nvcc takes it, in one or two words.
   std::vector<std::string> nvccArguments() const;
 
@@ -83,6 +106,8 @@ struct ArchSet {
   std::vector<GpuCode> images(const Toolkit &Nvcc) const;
   /// The names in the literal flags, in the order of the command line.
   std::vector<const ArchName *> names() const;
+  /// All the flags, as nvcc takes them.
+  std::vector<std::string> nvccArguments() const;
 
   bool operator==(const ArchSet &) const = default;
 };

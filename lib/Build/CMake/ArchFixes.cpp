@@ -21,6 +21,15 @@ static bool needsAtLeast(const Target &Output, StringRef Version) {
   return compareVersions(Output.CMake.MinimumVersion, Version) >= 0;
 }
 
+/// Whether the compile has only what CMake gives when nobody chooses, and so
+/// would take a new default.
+static bool leavesArchsUnset(const Target &Owner, const Compile &Step) {
+  bool IsUnset =
+      Owner.CMake.ArchAssignments.empty() && Owner.CMake.ArchProperties.empty();
+  return llvm::is_contained(Step.Archs.Flags, ArchFlag::compilerDefault()) ||
+         (IsUnset && llvm::none_of(Step.Archs.Flags, isListElement));
+}
+
 static Fix defaultFix(bool IsSafe, std::vector<Edit> Edits) {
   return {IsSafe,
           "make it the default for CMAKE_CUDA_ARCHITECTURES and CUDAARCHS",
@@ -95,8 +104,8 @@ private:
   bool addUser(const Target &Owner, const Compile &Other) {
     const CMakeTargetDetails &Details = Owner.CMake;
     if (Other.Archs.Flags != Step.Archs.Flags) {
-      ChangesOthers |=
-          llvm::is_contained(Other.Archs.Flags, ArchFlag::compilerDefault());
+      ChangesOthers |= leavesArchsUnset(Owner, Other);
+
       // The same target is pinned otherwise under some condition, or another
       // takes its architectures from the variable.
       return Other.Where != Step.Where &&
@@ -239,7 +248,7 @@ std::optional<Fix> makeOverridable(EditedTarget In, const Compile &Step) {
   bool IsPlainList = llvm::all_of(Step.Archs.Flags, [](const ArchFlag &Flag) {
     return isListElement(Flag) && Flag.isLiteral();
   });
-  if (IsPlainList && needsAtLeast(In.Output, "3.18")) {
+  if (IsPlainList) {
     if (std::optional<Fix> Guarded = guardInPlace(In))
       return Guarded;
     if (std::optional<Fix> Moved = PinMover(In, Step).run())
@@ -280,7 +289,7 @@ static bool allowsAllMajorInList(EditedTarget In, const ArchSet &Archs,
   if (Variable.empty() ? !Typed->hasKeyword("CUDA_ARCHITECTURES")
                        : Typed->Name != "set")
     return false;
-  return llvm::all_of(Words{Variable, ArchVariable}, [&](StringRef Name) {
+  return llvm::all_of(Strings{Variable, ArchVariable}, [&](StringRef Name) {
     return llvm::all_of(usesInBuild(In, Name), [&](const Command *Use) {
       return onlyPassesOn(*Use, Name);
     });

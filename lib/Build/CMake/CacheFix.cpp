@@ -95,6 +95,12 @@ static Span stretchOfFlags(const ArchSet &Archs, const Command &Source) {
       continue;
     if (Flag.Form == ArchFlag::Syntax::ArchAndCode)
       return {};
+    if (Flag.isTypedWithDot()) {
+      Span &Item = Parts.emplace_back(Flag.Names.back().typed());
+      if (Item.File->contents().substr(Item.End).starts_with("+PTX"))
+        Item.End += strlen("+PTX");
+      continue;
+    }
     if (!Flag.Option.empty())
       Parts.push_back(Flag.Option.spelling());
     Parts.push_back(Flag.Value.spelling());
@@ -205,8 +211,7 @@ static std::optional<Fix> cacheFlags(EditedTarget In, const Compile &Step,
     *Value += (IsString ? " " : ";") + *Items;
     Edits.push_back(removeCommand(Next));
   }
-  bool IsList =
-      Step.Archs.names().front()->Spelling.str().find('_') == StringRef::npos;
+  bool IsList = !firstLiteral(Step).text().contains('_');
   std::string Name = freshName(In, Step, Typed,
                                IsList ? "GPU_ARCHITECTURES" : "GPU_ARCH_FLAGS");
   std::string Reference = "${" + Name + "}";

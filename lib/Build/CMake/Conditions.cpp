@@ -101,6 +101,9 @@ private:
 
   bool readTerm() {
     llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+    if (Depth > MaxDepth)
+      CMake.giveUp(Where, "this condition nests more than " + Twine(MaxDepth) +
+                              " deep");
     if (Rest.empty() || Depth > MaxDepth)
       return false;
     if (Rest.size() > 1 && !isBinaryTest(keyword(1)) && consume("NOT")) {

@@ -103,6 +103,10 @@ public:
                           bool KeepIfUnused) override {
     return linkLibrary({In, scripts()}, Library, KeepIfUnused);
   }
+  std::optional<Fix> makeRelocatable(TargetInBuild In,
+                                     const Target &Definer) override {
+    return cmake::makeRelocatable({In, scripts()}, Definer);
+  }
   bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) override {
     return cmake::allowsAllMajor({In, scripts()}, Flag);
   }

@@ -59,6 +59,7 @@ std::optional<Fix> moveIntoCache(EditedTarget In, const Compile &Step);
 
 std::optional<Fix> linkLibrary(EditedTarget In, const CudaLibrary &Library,
                                bool KeepIfUnused);
+std::optional<Fix> makeRelocatable(EditedTarget In, const Target &Definer);
 
 } // namespace cudalint::cmake
 

@@ -18,7 +18,8 @@ static void runExecuteProcess(Interpreter &CMake, const Call &C) {
        "OUTPUT_STRIP_TRAILING_WHITESPACE", "ERROR_STRIP_TRAILING_WHITESPACE"});
   List Line = Parts.all("COMMAND");
   Text Joined = Text::join(Line, " ");
-  bool AsksNvcc = Joined.str().contains("nvcc");
+  // What `nvcc --run` prints is the program's answer, not the toolkit's.
+  bool AsksNvcc = Joined.str().contains("nvcc") && !hasWord(Line, "--run");
   bool IsVersion = Line.size() == 2 && isNvcc(Line[0]) &&
                    isOneOf(Line[1].str(), {"--version", "-V"});
   uint8_t Traits = AsksNvcc ? Text::AboutToolkit : Text::None;

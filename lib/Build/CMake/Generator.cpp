@@ -294,8 +294,8 @@ private:
   }
 
   static bool hasFlags(const Properties &OfSource) {
-    return llvm::any_of(Words{"COMPILE_DEFINITIONS", "COMPILE_FLAGS",
-                              "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES"},
+    return llvm::any_of(Strings{"COMPILE_DEFINITIONS", "COMPILE_FLAGS",
+                                "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES"},
                         [&](StringRef Name) { return OfSource.find(Name); });
   }
 
@@ -339,6 +339,12 @@ private:
     }
     CompilerArguments Link = parseCompilerArguments(Compiler::Host, Line.Words);
     Output.Libraries = std::move(Link.Libraries);
+    if (!Link.Inputs.empty() && Link.Inputs[0].str() == OwnObjects &&
+        !CMake.isWindows())
+      for (LinkedLibrary &Library : Output.Libraries)
+        if (!Library.InputsBefore)
+          Library.ServesOnly.emplace();
+
     Output.HasUnknownInputs = Line.HasUnknownInputs || Link.HasUnknownWords;
     // HIP's own language brings the driver and the runtime.
     Output.HasUnknownInputs |= Head.Home->IsHipOnNvidia;

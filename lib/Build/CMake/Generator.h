@@ -32,11 +32,14 @@ List evaluateList(const Context &For, const Text &Value);
 /// from all that it links.
 List collectProperty(const Context &For, StringRef Property);
 
+/// Stands for a target's objects on its link line.
+constexpr llvm::StringLiteral OwnObjects = "/.own-objects.o";
+
 /// What a target's link line holds besides its own objects.
 struct LinkLine {
   /// The targets that it reaches, each once.
   std::vector<const TargetDefinition *> Targets;
-  /// Flags and other libraries, as the linker gets them.
+  /// Flags, OwnObjects and other libraries, as the linker gets them.
   List Words;
   bool HasUnknownInputs = false;
 };

@@ -47,6 +47,9 @@ public:
     StringRef Chars = Input.str();
     if (!Chars.contains("$<"))
       return Input;
+    if (Depth > MaxNesting && Input.origin())
+      For.CMake.giveUp(Input.origin(), "generator expressions nest more than " +
+                                           Twine(MaxNesting) + " deep here");
     if (Depth > MaxNesting ||
         (For.Head && !For.CMake.spend(Chars.size(), For.Head->Where)))
       return Text::unknown(Input.origin());

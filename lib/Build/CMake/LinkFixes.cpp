@@ -1,4 +1,4 @@
-// Adds a CUDA library to a target's link.
+// Adds a CUDA library, or a device link, to a target's link.
 
 #include "Editing.h"
 
@@ -169,6 +169,45 @@ std::optional<Fix> linkLibrary(EditedTarget In, const CudaLibrary &Library,
   if (In.Output.Type == Target::Kind::Objects)
     return std::nullopt;
   return LinkFixer(In, Library).run(KeepIfUnused);
+}
+
+/// Nothing if another target, or a custom command, compiles its CUDA files.
+static std::optional<Edit> compileSeparably(EditedTarget In, const Target &Part,
+                                            bool LinksItself) {
+  const Command *Added = In.Scripts.commandAt(Part.Where);
+  if (!Added || Added->Arguments.empty() ||
+      llvm::any_of(Part.Compiles, [&](const Compile &Step) {
+        return Step.Lang == Language::Cuda && Step.Where != Part.Where;
+      }))
+    return std::nullopt;
+  NewLines Lines(*Added);
+  if (Added->Name.starts_with("cuda_"))
+    return Lines.add("set", "CUDA_SEPARABLE_COMPILATION ON").before();
+  return Lines
+      .add("set_target_properties",
+           Added->Arguments.front().Where.text() +
+               " PROPERTIES CUDA_SEPARABLE_COMPILATION ON" +
+               (LinksItself ? " CUDA_RESOLVE_DEVICE_SYMBOLS ON" : ""))
+      .after();
+}
+
+std::optional<Fix> makeRelocatable(EditedTarget In, const Target &Definer) {
+  bool IsOwn = &Definer == &In.Output;
+  bool IsArchive = In.Output.Type == Target::Kind::StaticLibrary;
+  // A device link does not look into shared libraries, nor FindCUDA's into any.
+  if (!IsOwn && (Definer.Type != Target::Kind::StaticLibrary ||
+                 Definer.CMake.HasFindCuda))
+    return std::nullopt;
+  Fix Result{/*IsSafe=*/false, "turn on CUDA_SEPARABLE_COMPILATION"};
+  for (const Target *Part : {&In.Output, &Definer}) {
+    std::optional<Edit> Change =
+        compileSeparably(In, *Part, IsOwn && IsArchive);
+    if (!Change)
+      return std::nullopt;
+    if (!llvm::is_contained(Result.Edits, *Change))
+      Result.Edits.push_back(std::move(*Change));
+  }
+  return Result;
 }
 
 } // namespace cudalint::cmake

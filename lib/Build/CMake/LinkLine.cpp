@@ -103,24 +103,37 @@ static void addOptions(const Context &For, LinkLine &Line) {
   };
   // The compiler's flags are on the link line too. Unknown ones are the user's
   // or a package's flags for compiling, so only named libraries count.
-  for (StringRef Name :
-       {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS"})
-    if (Variables.get(Name).str().contains("-l"))
-      for (const Text &Flag : splitCommandLine(Variables.get(Name)))
-        if (Flag.str().starts_with("-l") && Flag.str() != "-lineinfo")
-          llvm::append_range(Line.Words, Flag.split(','));
+  auto AddNamedLibraries = [&](StringRef Name) {
+    if (!containsAny(Variables.get(Name).str(), {"-l", "-as-needed"}))
+      return;
+    for (const Text &Flag : splitCommandLine(Variables.get(Name))) {
+      if (Flag.str().starts_with("-l") && Flag.str() != "-lineinfo")
+        llvm::append_range(Line.Words, Flag.split(','));
+      else if (Flag.str().starts_with("-Wl,") &&
+               Flag.str().ends_with("-as-needed"))
+        Line.Words.push_back(Flag);
+    }
+  };
+
+  AddNamedLibraries("CMAKE_CXX_FLAGS");
+
   AddFlags(Variables.get(IsProgram ? "CMAKE_EXE_LINKER_FLAGS"
                                    : "CMAKE_SHARED_LINKER_FLAGS"));
   if (!IsProgram)
     AddFlags(Variables.get("CMAKE_MODULE_LINKER_FLAGS"));
-  AddFlags(Variables.get("CMAKE_C_STANDARD_LIBRARIES"));
-  AddFlags(Variables.get("CMAKE_CXX_STANDARD_LIBRARIES"));
   AddFlags(For.Head->Own.get("LINK_FLAGS"));
   for (Text Option : collectProperty(For, "LINK_OPTIONS")) {
     if (Option.str().starts_with("LINKER:"))
       Option = Text("-Wl,") + Option.slice(strlen("LINKER:"));
     AddFlags(Option.slice(Option.str().starts_with("SHELL:") ? 6 : 0));
   }
+  Line.Words.emplace_back(OwnObjects);
+  // Whether these are on the line, and where, depends on the language that
+  // links.
+  AddNamedLibraries("CMAKE_C_FLAGS");
+  AddNamedLibraries("CMAKE_CUDA_FLAGS");
+  AddFlags(Variables.get("CMAKE_C_STANDARD_LIBRARIES"));
+  AddFlags(Variables.get("CMAKE_CXX_STANDARD_LIBRARIES"));
 }
 
 LinkLine linkLineOf(const Context &For) {

@@ -25,7 +25,7 @@ static void defineVersion(Interpreter &CMake, const Twine &Name,
   CMake.Vars.set(Name.str(), Version);
   List Numbers = Version.split('.');
   Numbers.resize(4, computed("", Version));
-  const Words Parts = {"_MAJOR", "_MINOR", "_PATCH", "_TWEAK"};
+  const Strings Parts = {"_MAJOR", "_MINOR", "_PATCH", "_TWEAK"};
   for (auto [Part, Number] : llvm::zip(Parts, Numbers))
     CMake.Vars.set((Name + Part).str(), Number);
 }
@@ -210,7 +210,7 @@ static void keepFinalVariables(Interpreter &CMake) {
     Final[Name] =
         CMake.value(Name) + Text(" ") + CMake.value(Name.str() + Suffix);
   CMake.Here->IsHipOnNvidia = llvm::any_of(
-      Words{"CMAKE_HIP_PLATFORM", "HIP_PLATFORM", "ENV{HIP_PLATFORM}"},
+      Strings{"CMAKE_HIP_PLATFORM", "HIP_PLATFORM", "ENV{HIP_PLATFORM}"},
       [&](StringRef Name) {
         return isNvidiaPlatform(CMake.value(Name).str());
       });

@@ -1,4 +1,5 @@
 #include "Syntax.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -35,6 +36,7 @@ public:
   std::vector<Fragment> parse(unsigned Depth = 0) {
     std::vector<Fragment> Result;
     while (At < Source.size() && !(Depth && Source[At] == '}')) {
+      IsTooDeep |= Depth == MaxReferenceDepth;
       if (Depth < MaxReferenceDepth && readReference(Result, Depth))
         continue;
       if (Result.empty() || Result.back().Type != Fragment::Kind::Literal)
@@ -43,6 +45,8 @@ public:
     }
     return Result;
   }
+
+  bool IsTooDeep = false;
 
 private:
   bool readReference(std::vector<Fragment> &Result, unsigned Depth) {
@@ -135,7 +139,7 @@ private:
 
   bool readCommand() {
     uint32_t Begin = At;
-    while (llvm::isAlnum(peek()) || peek() == '_')
+    while (isNameChar(peek()))
       ++At;
     Command Next{from(Begin).text().lower()};
     skipBlanks();
@@ -154,6 +158,16 @@ private:
     return true;
   }
 
+  std::vector<Fragment> fragmentsOf(Span Content) {
+    FragmentParser Parser(Content);
+    std::vector<Fragment> Fragments = Parser.parse();
+    if (Parser.IsTooDeep)
+      Result.Problem =
+          Gap::at(Content,
+                  "references nest " + Twine(MaxReferenceDepth) + " deep here");
+    return Fragments;
+  }
+
   Argument readArgument() {
     uint32_t Begin = At;
     if (Span Content = skipBrackets())
@@ -164,13 +178,13 @@ private:
         skipCharacter();
       Span Content = from(Begin + 1);
       skipCharacter();
-      return {from(Begin), true, FragmentParser(Content).parse()};
+      return {from(Begin), true, fragmentsOf(Content)};
     }
     if (peek() == '(' || peek() == ')')
       ++At;
     else
       skipUnquoted();
-    return {from(Begin), false, FragmentParser(from(Begin)).parse()};
+    return {from(Begin), false, fragmentsOf(from(Begin))};
   }
 
   void skipCharacter() {

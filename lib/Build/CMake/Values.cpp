@@ -9,17 +9,6 @@ ArrayRef<EmbeddedFile> cmakeTables();
 
 namespace cudalint::cmake {
 
-bool containsAny(StringRef Whole, Words Parts) {
-  return llvm::any_of(Parts,
-                      [&](StringRef Part) { return Whole.contains(Part); });
-}
-
-bool isIdentifier(StringRef Word) {
-  return !Word.empty() && !llvm::isDigit(Word[0]) &&
-         llvm::all_of(Word,
-                      [](char C) { return llvm::isAlnum(C) || C == '_'; });
-}
-
 bool hasWord(ArrayRef<Text> Arguments, StringRef Word) {
   return llvm::any_of(Arguments,
                       [&](const Text &Each) { return Each.str() == Word; });
@@ -47,17 +36,6 @@ bool isListed(StringRef Group, StringRef Name) {
          llvm::any_of(Listed.Prefixes, [&](StringRef Prefix) {
            return Lower.starts_with(Prefix);
          });
-}
-
-bool suggestsArchitectures(StringRef Name) {
-  std::string Upper = Name.upper();
-  SmallVector<StringRef> Parts;
-  llvm::SplitString(Upper, Parts, "_{}");
-  return llvm::any_of(Parts, [](StringRef Part) {
-    return Part.starts_with("ARCHITECTURE") || Part.starts_with("CAPABILIT") ||
-           isOneOf(Part, {"ARCH", "ARCHS", "ARCHES", "CUDAARCHS", "GENCODE",
-                          "GENCODES", "SM", "SMS", "COMPUTE"});
-  });
 }
 
 bool namesLibraries(StringRef Name) {
@@ -133,7 +111,7 @@ List splitCommandLine(const Text &Line) {
   return Result;
 }
 
-static bool isOneOfInAnyCase(StringRef Value, Words Choices) {
+static bool isOneOfInAnyCase(StringRef Value, Strings Choices) {
   return llvm::any_of(
       Choices, [&](StringRef Each) { return Value.equals_insensitive(Each); });
 }
@@ -204,7 +182,7 @@ Text absolutePath(StringRef Directory, const Text &Path) {
   return Text((Directory + "/").str()) + Path;
 }
 
-KeywordArguments::KeywordArguments(ArrayRef<Text> Arguments, Words Keywords) {
+KeywordArguments::KeywordArguments(ArrayRef<Text> Arguments, Strings Keywords) {
   auto TakeValues = [&] {
     ArrayRef<Text> Values = Arguments.take_until(
         [&](const Text &Each) { return isOneOf(Each.str(), Keywords); });

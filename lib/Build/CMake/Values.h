@@ -3,7 +3,9 @@
 #ifndef CUDALINT_LIB_BUILD_CMAKE_VALUES_H
 #define CUDALINT_LIB_BUILD_CMAKE_VALUES_H
 
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Text.h"
+#include "cudalint/Cuda/Architecture.h"
 #include "llvm/ADT/StringMap.h"
 #include <optional>
 
@@ -13,21 +15,13 @@ namespace cudalint::cmake {
 constexpr size_t MaxValueSize = 4 << 20;
 
 using List = std::vector<Text>;
-using Words = std::initializer_list<StringRef>;
 
-inline bool isOneOf(StringRef Word, Words Choices) {
-  return llvm::is_contained(Choices, Word);
-}
-bool containsAny(StringRef Whole, Words Parts);
-bool isIdentifier(StringRef Word);
 bool hasWord(ArrayRef<Text> Arguments, StringRef Word);
 
 /// Whether data/names.txt has \p Name in \p Group, in any letter case.
 bool isListed(StringRef Group, StringRef Name);
 
-/// Whether the name is one that projects give to a list of architectures.
-bool suggestsArchitectures(StringRef Name);
-/// Likewise for a list of libraries.
+/// Whether the name is one that projects give to a list of libraries.
 bool namesLibraries(StringRef Name);
 
 List splitList(const Text &Value, bool KeepEmpty = false);
@@ -59,7 +53,7 @@ Text absolutePath(StringRef Directory, const Text &Path);
 /// A command's arguments, grouped under the keywords that they follow.
 class KeywordArguments {
 public:
-  KeywordArguments(ArrayRef<Text> Arguments, Words Keywords);
+  KeywordArguments(ArrayRef<Text> Arguments, Strings Keywords);
 
   /// What comes before the first keyword.
   ArrayRef<Text> leading() const { return Leading; }

@@ -3,12 +3,12 @@
 
 #include "Evaluator.h"
 #include "Functions.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint::make {
 
 using Kind = Statement::Kind;
-using Names = std::initializer_list<StringRef>;
 
 /// As a switch's value: whatever the user likes.
 static constexpr StringRef AnyValue(&Text::UnknownChar, 1);
@@ -178,18 +178,12 @@ Text Evaluator::expandTest(const Expr &Test) {
 /// found, or that it is recent.
 static bool isLikelyEqual(const Text &Unknown, StringRef Literal) {
   std::string Source = describe(Unknown, {});
-  auto Mentions = [&](Names Parts) {
-    return llvm::any_of(Parts, [&](StringRef Part) {
-      return StringRef(Source).contains(Part);
-    });
-  };
-  bool IsStatus = Mentions({"$$?"});
+  bool IsStatus = containsAny(Source, {"$$?"});
   bool MeansYes =
       Literal == (IsStatus ? "0" : "1") ||
-      llvm::is_contained(Names{"y", "yes", "true", "ok", "found", "exists"},
-                         Literal.lower());
-  bool AsksOlder = Mentions({"-lt", "-le ", "\\<", "<=", " < "});
-  bool AsksNewer = Mentions({"-gt", "-ge ", "\\>", ">=", " > 1"});
+      isOneOf(Literal.lower(), {"y", "yes", "true", "ok", "found", "exists"});
+  bool AsksOlder = containsAny(Source, {"-lt", "-le ", "\\<", "<=", " < "});
+  bool AsksNewer = containsAny(Source, {"-gt", "-ge ", "\\>", ">=", " > 1"});
   if (!AsksOlder && !AsksNewer)
     return MeansYes && Literal != "1" && Literal != "true";
   if (!MeansYes && Literal != "0" && Literal != "1" && Literal != "false")

@@ -15,9 +15,6 @@ constexpr unsigned MaxDepth = 600;
 constexpr size_t MaxValueSize = 4 << 20;
 /// A step is a statement, a reference, or some dozens of bytes of its value.
 constexpr size_t MaxStepsPerRun = 5'000'000;
-/// Past this, no more variants of a build are asked for.
-constexpr size_t MaxStepsPerBuild = 15'000'000;
-
 /// Makefiles that have been parsed.
 using ParseCache = std::map<const SourceFile *, Program>;
 

@@ -226,6 +226,10 @@ Text Evaluator::shellOutput(const Text &Command, Span Where) {
   shell::Interpreter Shell(Outside, Directory);
   Text Output = Shell.capture(Command, Where);
   Shared.spend(Shell.steps());
+  std::optional<bool> Succeeded = Shell.succeeded();
+  define(".SHELLSTATUS",
+         Succeeded ? Text(*Succeeded ? "0" : "1") : Text::unknown(Where),
+         Variable::Origin::Override);
   std::vector<Text> Lines = Output.split('\n');
   for (Text &Line : Lines)
     Line = Line.slice(Line.str().rtrim('\r'));

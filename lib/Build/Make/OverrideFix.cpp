@@ -1,12 +1,15 @@
 #include "OverrideFix.h"
 #include "Outline.h"
+#include "Recipes.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 namespace cudalint::make {
 
 using Kind = Statement::Kind;
 using Operator = Statement::Operator;
-using Names = std::initializer_list<StringRef>;
 
 namespace {
 
@@ -22,60 +25,17 @@ struct Run {
 
 } // namespace
 
-/// The flag as it was typed in one place, quotes included; else no span.
-static Span typedFlag(const ArchFlag &Flag) {
-  Span Whole = Flag.Option.spelling();
-  Text Rest = Flag.Value;
-  if (Flag.Form == ArchFlag::Syntax::ArchAndCode)
-    for (const ArchName &Code : ArrayRef(Flag.Names).drop_front())
-      Rest += Code.Spelling;
-  for (const Text::Piece &Each : Rest.pieces()) {
-    if (!Whole || !Each.IsVerbatim || Each.Origin.File != Whole.File ||
-        Each.Origin.Begin < Whole.End)
-      return {};
-    StringRef Between =
-        Span{Whole.File, Whole.End, Each.Origin.Begin}.text().trim(
-            "=,\"'[\\ \t\r\n");
-    if (!Between.empty() && Between != "-code" && Between != "--gpu-code")
-      return {};
-    Whole.End = Each.Origin.End;
-  }
-  auto IsOpen = [&] {
-    StringRef Typed = Whole.text();
-    return Typed.count('"') % 2 || Typed.count('\'') % 2 ||
-           Typed.count('[') != Typed.count(']');
-  };
-  for (; IsOpen(); ++Whole.End)
-    if (Whole.File->contents().substr(Whole.End, 1).find_first_of("\"'\\]"))
-      return {};
-  return Whole;
-}
-
-/// The name or its number as typed, which may be `8.6` for 86; else no span.
-static Span typedName(const ArchName &Name) {
-  Text Number = Name.number();
-  if (Number.empty() || Name.Spelling.spelling() || Number.spelling())
-    return Name.where();
-  Span First = Number.pieces().front().Origin,
-       Last = Number.pieces().back().Origin;
-  if (First.File != Last.File || First.End > Last.Begin)
-    return {};
-  Span Whole{First.File, First.Begin, Last.End};
-  auto [Major, Minor] = Whole.text().split('.');
-  return (Major + Minor).str() == Number.str() ? Whole : Span();
-}
-
 static std::vector<Run> runsWithinLines(const Compile &Step) {
   std::set<Run> Parts;
   for (const ArchFlag &Flag : Step.Archs.Flags) {
     if (!Flag.isLiteral() || Flag.Value.has(Text::Overridable))
       continue;
-    if (Span Whole = typedFlag(Flag)) {
+    if (Span Whole = Flag.typed()) {
       Parts.insert({Whole, /*HasFlags=*/true});
       continue;
     }
     for (const ArchName &Name : Flag.Names)
-      if (Span Typed = typedName(Name))
+      if (Span Typed = Name.typed())
         Parts.insert({Typed});
   }
   std::vector<Run> Runs;
@@ -99,25 +59,26 @@ static std::vector<Run> runsWithinLines(const Compile &Step) {
 static bool isCudaSpecific(StringRef Typed) {
   std::string Upper = Typed.upper();
   StringRef Name = Upper;
-  auto Has = [&](Names Parts) {
-    return llvm::any_of(Parts,
-                        [&](StringRef Part) { return Name.contains(Part); });
-  };
-  if (llvm::is_contained(Names{"CUDAARCHS", "CUDA_ARCH_LIST", "GPU_ARCHS",
-                               "GPU_TARGETS", "TORCH_CUDA_ARCH_LIST"},
-                         Name))
+  if (isOneOf(Name, {"CUDAARCHS", "CUDA_ARCH_LIST", "GPU_ARCHS", "GPU_TARGETS",
+                     "TORCH_CUDA_ARCH_LIST"}))
     return false;
-  if (Has({"GENCODE", "COMPUTE", "SM_", "_SM"}) || Name == "SM" ||
+  if (containsAny(Name, {"GENCODE", "COMPUTE", "SM_", "_SM"}) || Name == "SM" ||
       Name == "SMS")
     return true;
-  return (Has({"CUDA", "GPU"}) || Name.starts_with("NV") ||
+  return (containsAny(Name, {"CUDA", "GPU"}) || Name.starts_with("NV") ||
           Name.starts_with("CU")) &&
-         Has({"ARCH", "CAP", "_CC", "CODE"});
+         containsAny(Name, {"ARCH", "CAP", "_CC", "CODE"});
 }
 
 static bool isPlainAssignment(const Statement *Line) {
   return Line && Line->Type == Kind::Assignment && !Line->IsDefine &&
          !Line->Targets && !Line->IsOverride;
+}
+
+static bool isWholeValue(const Run &Typed, const Statement *Line) {
+  Text Value = isPlainAssignment(Line) ? Line->Right.Raw.trim() : Text();
+  return !Value.empty() && Typed.Range.contains(Value.origin()) &&
+         Typed.Range.contains(Value.pieces().back().Origin);
 }
 
 /// The run as one value, with its later lines indented by \p Column.
@@ -128,8 +89,6 @@ static std::string valueOf(const Run &Typed, size_t Column) {
       llvm::map_range(Typed.Lines, std::mem_fn(&Span::text)),
       (" \\" + Typed.Range.File->newline() + std::string(Column, ' ')).str());
 }
-
-static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
 
 /// Whether \p File has \p Name as a word, outside comments.
 static bool mentions(const SourceFile &File, StringRef Name) {
@@ -152,10 +111,24 @@ public:
   explicit OverrideFixer(const Build &Project) : Project(Project) {
     for (const SourceFile *File : Project.Scripts)
       Outlines.try_emplace(File, *File);
+    for (const auto &[File, Statements] : Outlines)
+      for (const Outline::Entry &Each : Statements.entries())
+        if (Each.Line)
+          noteSharing(*Each.Line);
   }
 
-  std::optional<Fix> operator()(const Compile &Step) {
+  std::optional<Fix> operator()(const Target &Output, const Compile &Step) {
     std::vector<Run> Runs = runsOf(Step);
+    if (const Statement *List = listOfEntries(Runs))
+      return Fix{/*IsSafe=*/true,
+                 titleFor({List->Left.Raw.str().str()}),
+                 {{List->OperatorWhere, "?="}}};
+    // A device link must follow its objects' architectures.
+    for (const Compile &Link : Output.Compiles)
+      if (Link.Sources.empty() && !Runs.empty() &&
+          Link.Archs.Flags != Step.Archs.Flags &&
+          Link.Archs.nvccArguments() == Step.Archs.nvccArguments())
+        llvm::append_range(Runs, runsOf(Link));
     Fix Result{/*IsSafe=*/true};
     std::vector<std::string> Variables;
     for (const Run &Each : Runs) {
@@ -173,7 +146,7 @@ public:
                                  Holder->Line->OperatorWhere.size())});
       } else {
         Name = nameFor(Each);
-        Result.Edits.push_back(definition(Name, Each, *Holder->Anchor.Line));
+        Result.Edits.push_back(definition(Name, firstLike(Each, Name)));
         Result.Edits.push_back({Each.Range, "$(" + Name + ")"});
       }
       if (!llvm::is_contained(Variables, Name))
@@ -181,13 +154,18 @@ public:
     }
     if (Runs.empty())
       return std::nullopt;
-    Result.Title = "keep the value as a default, which " + listOf(Variables) +
-                   (Variables.size() == 1 ? " overrides" : " override");
+    Result.Title = titleFor(Variables);
+
     joinInsertions(Result.Edits);
     return Result;
   }
 
 private:
+  static std::string titleFor(ArrayRef<std::string> Variables) {
+    return "keep the value as a default, which " + listOf(Variables) +
+           (Variables.size() == 1 ? " overrides" : " override");
+  }
+
   const Outline::Entry *holderOf(const Run &Typed) const {
     auto Found = Outlines.find(Typed.Range.File);
     return Found == Outlines.end() ? nullptr
@@ -239,17 +217,44 @@ private:
     return true;
   }
 
-  bool canBecomeDefault(const Run &Typed, const Outline::Entry &Holder) const {
+  /// Whether `?=` would give the same value, to a variable that is the user's.
+  bool canBecomeDefault(const Outline::Entry &Holder) const {
     const Statement *Line = Holder.Line;
-    if (!isPlainAssignment(Line) || !Line->OperatorWhere ||
-        (Line->Assigns != Operator::Recursive &&
-         Line->Assigns != Operator::Simple))
-      return false;
-    Text Value = Line->Right.Raw.trim();
-    return Line->Left.isLiteral() && isCudaSpecific(Line->Left.Raw.str()) &&
-           !Value.empty() && Typed.Range.contains(Value.origin()) &&
-           Typed.Range.contains(Value.pieces().back().Origin) &&
+    return isPlainAssignment(Line) && Line->OperatorWhere &&
+           (Line->Assigns == Operator::Recursive ||
+            Line->Assigns == Operator::Simple) &&
+           Line->Left.isLiteral() && isCudaSpecific(Line->Left.Raw.str()) &&
            isFirstAssignment(Holder);
+  }
+
+  bool canBecomeDefault(const Run &Typed, const Outline::Entry &Holder) const {
+    return isWholeValue(Typed, Holder.Line) && canBecomeDefault(Holder);
+  }
+
+  /// The `ALL = $(SM_70) $(SM_80)` that lists the variables whose values are
+  /// \p Runs, and nothing else.
+  const Statement *listOfEntries(ArrayRef<Run> Runs) const {
+    std::set<std::string> Entries;
+    for (const Run &Each : Runs) {
+      const Outline::Entry *Holder = holderOf(Each);
+      if (!Holder || !isWholeValue(Each, Holder->Line) ||
+          !isFirstAssignment(*Holder))
+        return nullptr;
+      Entries.insert(("$(" + Holder->Line->Left.Raw.str() + ")").str());
+    }
+    if (Entries.size() < 2)
+      return nullptr;
+    for (const Outline::Entry &Each :
+         Outlines.at(Runs[0].Range.File).entries()) {
+      if (!isPlainAssignment(Each.Line) || Each.Where < Runs.back().Range)
+        continue;
+      std::set<std::string> Words;
+      for (const Text &Word : Each.Line->Right.Raw.words())
+        Words.insert(Word.str().str());
+      if (Words == Entries && canBecomeDefault(Each))
+        return Each.Line;
+    }
+    return nullptr;
   }
 
   /// Names all runs of the build at once, so that fixes which are applied
@@ -267,6 +272,26 @@ private:
     }
   }
 
+  void noteSharing(const Statement &Line) {
+    StringRef Operands = Line.Left.Raw.str();
+    SharesAll |= (Line.Type == Kind::Export && Operands.empty()) ||
+                 Operands.starts_with(".EXPORT_ALL_VARIABLES");
+    if (Line.Type != Kind::Include && Line.Type != Kind::OptionalInclude)
+      return;
+    for (const Text &Path : Line.Left.Raw.words())
+      Included.insert(llvm::sys::path::filename(Path.str()).str());
+  }
+
+  /// Whether each file is read by a make of its own, with its own variables.
+  bool areApart(const SourceFile *One, const SourceFile *Other) const {
+    auto IsOnItsOwn = [&](const SourceFile *File) {
+      StringRef Name = llvm::sys::path::filename(File->path());
+      return llvm::is_contained(defaultMakefileNames(), Name) &&
+             !Included.contains(Name);
+    };
+    return One != Other && !SharesAll && IsOnItsOwn(One) && IsOnItsOwn(Other);
+  }
+
   bool isFree(const std::string &Name, const Run &Typed) {
     auto [Mentioned, IsNew] = IsMentioned.try_emplace(Name);
     if (IsNew)
@@ -274,7 +299,8 @@ private:
         return mentions(*Entry.first, Name);
       });
     auto Excludes = [&](const Run *Other) {
-      return areExclusive(holderOf(*Other)->Anchor.Within,
+      return areApart(Other->Range.File, Typed.Range.File) ||
+             areExclusive(holderOf(*Other)->Anchor.Within,
                           holderOf(Typed)->Anchor.Within);
     };
     return !Mentioned->second &&
@@ -299,8 +325,20 @@ private:
     return Found == Chosen.end() ? freeNameFor(Typed) : Found->second;
   }
 
-  static Edit definition(StringRef Name, const Run &Typed,
-                         const Statement &Before) {
+  /// The first run in the file whose definition of \p Name serves \p Typed too.
+  const Run &firstLike(const Run &Typed, const std::string &Name) {
+    const Branches &Own = holderOf(Typed)->Anchor.Within;
+    for (const Run *Other : Named[Name][Typed.Range.text()]) {
+      const Branches &Outer = holderOf(*Other)->Anchor.Within;
+      if (Other->Range.File == Typed.Range.File && Other->Range < Typed.Range &&
+          std::ranges::mismatch(Outer, Own).in1 == Outer.end())
+        return *Other;
+    }
+    return Typed;
+  }
+
+  Edit definition(StringRef Name, const Run &Typed) const {
+    const Statement &Before = *holderOf(Typed)->Anchor.Line;
     const SourceFile &File = *Typed.Range.File;
     unsigned Line = Before.Where.line();
     // A rule keeps the comment above it, and gets a blank line.
@@ -336,6 +374,10 @@ private:
   /// The runs that have each name, by their text.
   std::map<std::string, std::map<StringRef, std::vector<const Run *>>> Named;
   std::map<std::string, bool> IsMentioned;
+  /// The names of the files that some makefile includes.
+  llvm::StringSet<> Included;
+  /// Some make exports all its variables.
+  bool SharesAll = false;
 };
 
 } // namespace

@@ -10,7 +10,8 @@ namespace cudalint::make {
 
 /// Gives the fix for each compile of one build. It remembers the variables that
 /// it has named, so that the fixes can be applied together.
-using OverrideFix = llvm::unique_function<std::optional<Fix>(const Compile &)>;
+using OverrideFix =
+    llvm::unique_function<std::optional<Fix>(const Target &, const Compile &)>;
 
 OverrideFix overrideFixer(const Build &Project);
 

@@ -29,16 +29,11 @@ static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
   llvm::SetVector<const SourceFile *> Makefiles;
-  size_t Steps = 0;
+
   Build Result = explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
     make::Context Shared{Files, Run, Parsed, Makefiles, Path};
-    if (Steps > make::MaxStepsPerBuild * Options.Toolkits.size()) {
-      Shared.addGap({}, "this build has too many variants to read them all");
-      Run.fail({});
-      return std::vector<Target>();
-    }
     std::vector<Target> Targets = make::evaluateMakefile(Shared, Path);
-    Steps += Shared.Steps;
+    Run.charge(Shared.Steps);
     return Targets;
   });
   Result.Scripts.assign(Makefiles.begin(), Makefiles.end());

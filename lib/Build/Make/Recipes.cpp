@@ -122,7 +122,7 @@ std::vector<Target> Builder::run(StringRef Path) {
       Principal.begin()[Index].second->Goals.buildFromCudaPatterns();
   if (!Shared.spend(0))
     Shared.addGap({}, "this makefile takes too many steps to evaluate");
-  return std::move(Commands).finish();
+  return std::move(Commands).finish(Shared.Run);
 }
 
 void Builder::start(const Launch &Asked) {
@@ -199,7 +199,7 @@ static const RecipeLine &lineOf(const shell::Command &Command,
 void Builder::runScript(const Recipe &Running, const Text &Script,
                         ArrayRef<const RecipeLine *> Lines) {
   Evaluator &Make = Running.Owner.Make;
-  if (isHousekeeping(Script.str()) || !Shared.spend(Script.size() / 8))
+  if (isHousekeeping(Script.str()) || !Shared.spend(0))
     return;
   auto Getenv = [&](StringRef Name) { return Make.exportedValue(Name); };
   auto Observe = [&](const shell::Invocation &Command) {
@@ -214,7 +214,7 @@ void Builder::runScript(const Recipe &Running, const Text &Script,
   };
   shell::Host Outside{Shared.Files, Shared.Run, Getenv, Observe};
   shell::Interpreter Shell(Outside, Make.directory());
-  if (!Shell.run(Script) && Script.str().contains("nvcc"))
+  if (Shell.run(Script) && Script.str().contains("nvcc"))
     Shared.addGap(Lines.front()->Where, "this recipe is not understood");
   Shared.spend(Shell.steps());
 }
@@ -270,18 +270,19 @@ void Builder::addCommand(const Recipe &Running,
     Platform = Own->second;
   else if (Running.Owner.Make.isDefined("HIP_PLATFORM"))
     Platform = Running.Owner.Make.valueOf("HIP_PLATFORM", Where).trim();
-  shell::Link *Linked =
-      Commands.add(Command.Words, Command.Directory, Where, Platform.str());
-  if (!Linked)
+  LinkCommand *Link =
+      Commands.add(Command.Words,
+                   {Command.Directory, Where,
+                    IsBuiltIn ? Span() : endOfCommand(Command.Syntax, Line)},
+                   Platform.str());
+  if (!Link)
     return;
-  MakeTargetDetails &Details = Linked->Output.Make;
-  Details.IsLinkedByNvcc = Linked->Tool == Compiler::Nvcc;
-  Details.LibraryDirs = Linked->LibraryDirs;
-  Details.ToolkitVariable = toolkitVariable(Running.Owner.Make);
+  const Evaluator &Make = Running.Owner.Make;
+  Link->ToolkitVariable = toolkitVariable(Make);
+  if (Make.originOf("NVCC") == "file")
+    Link->Nvcc = "$(NVCC)";
   if (IsBuiltIn)
-    Details.BuiltInRuleTarget = Running.Target.Name.str();
-  else
-    Details.CommandEnd = endOfCommand(Command.Syntax, Line);
+    Link->BuiltInRuleTarget = Running.Target.Name.str();
 }
 
 Arguments parseArguments(ArrayRef<Text> Words, StringRef Directory) {

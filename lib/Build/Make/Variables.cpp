@@ -2,23 +2,21 @@
 
 #include "Evaluator.h"
 #include "Functions.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint::make {
 
 using Operator = Statement::Operator;
 using Origin = Variable::Origin;
-using Names = std::initializer_list<StringRef>;
 
 bool namesToolkitVersion(StringRef Name) {
-  auto HasAny = [&](Names Parts) {
-    return llvm::any_of(
-        Parts, [&](StringRef Part) { return Name.contains_insensitive(Part); });
-  };
-  return HasAny({"cuda", "nvcc"}) &&
-         (HasAny({"version", "major", "minor", "release"}) ||
+  return containsAnyInsensitive(Name, {"cuda", "nvcc"}) &&
+         (containsAnyInsensitive(Name,
+                                 {"version", "major", "minor", "release"}) ||
           Name.ends_with_insensitive("ver")) &&
-         !HasAny({"arch", "compute", "sm_", "gpu", "driver", "flag"});
+         !containsAnyInsensitive(
+             Name, {"arch", "compute", "sm_", "gpu", "driver", "flag"});
 }
 
 void Evaluator::define(StringRef Name, Text Value, Origin From) {
@@ -180,8 +178,9 @@ Text Evaluator::expand(const Expr &Source) {
 Text Evaluator::expandNode(const Node &Source) {
   Nesting Level(Shared, Source.Where);
   if (Source.Type == Node::Kind::Invalid)
-    Shared.addGap(Source.Where,
-                  "this reference is not closed, or lacks arguments");
+    Shared.addGap(
+        Source.Where,
+        "this reference is not closed, lacks arguments, or nests too deeply");
   if (!Level || Source.Type == Node::Kind::Invalid)
     return Text::unknown(Source.Where);
   if (Source.Type == Node::Kind::Variable)
@@ -210,7 +209,7 @@ Text Evaluator::expandReference(const Node &Source) {
 Text Evaluator::undefinedValue(StringRef Name, Span Where) const {
   if (namesToolkitVersion(Name))
     return Text::unknown(Where, Text::AboutToolkit);
-  if (llvm::is_contained(Names{"HOME", "USER", "PATH"}, Name))
+  if (isOneOf(Name, {"HOME", "USER", "PATH"}))
     return Text::unknown(Where, Text::Unrelated);
   // Without its program a command would be taken for one that ignores errors.
   bool IsProgram = Current && !InTest &&
@@ -236,7 +235,12 @@ Text Evaluator::valueOf(StringRef Name, Span Where) {
     return Text::unknown(Where);
   }
   llvm::SaveAndRestore Busy(Entry.Found->IsBeingExpanded, true);
-  return expandVariable(Name, Entry, Where);
+  Text Value = expandVariable(Name, Entry, Where);
+  // Nobody typed the value of a `-D` in a file, so findings go to its use.
+  if (Entry.Found->From == Origin::CommandLine && !Value.origin() &&
+      Shared.Run.options().Variables.contains(Name))
+    return Text::derived(Value.str(), Where, Value.traits());
+  return Value;
 }
 
 Text Evaluator::expandVariable(StringRef Name, const Lookup &Entry,

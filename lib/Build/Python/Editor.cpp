@@ -88,6 +88,11 @@ public:
                "LIBRARY_PATH to build"};
   }
 
+  /// Whether PyTorch can link device code depends on its version and on ninja.
+  std::optional<Fix> makeRelocatable(TargetInBuild, const Target &) override {
+    return std::nullopt;
+  }
+
   bool allowsAllMajor(TargetInBuild, const ArchFlag &Flag) override {
     return Flag.Form == ArchFlag::Syntax::ArchOption;
   }

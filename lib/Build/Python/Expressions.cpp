@@ -24,6 +24,13 @@ Value Interpreter::evaluate(const Node &Expression) {
   if (!spend(1))
     return {};
   Value Result = compute(Expression);
+  if (Result.Spelling.size() > MaxTextSize) {
+    Run.addGap(
+        Gap::at(Expression.Where,
+                "this string grows past " + Twine(MaxTextSize >> 20) + " MiB"));
+    spend(MaxTextSize / 16);
+    return Value::unknown(Expression.Where);
+  }
   spend(Result.Items ? Result.Items->size() : Result.Spelling.size() / 16);
   return Result;
 }
@@ -151,16 +158,14 @@ bool Interpreter::isTrue(const Value &Tested, const Node &Test) {
   if (Tested.is(Value::Kind::String) || Tested.is(Value::Kind::Function))
     return !Tested.Spelling.empty();
   if (Tested.isKnown())
-    return !llvm::is_contained(Words{"None", "False", "0"}, Tested.str());
+    return !isOneOf(Tested.str(), {"None", "False", "0"});
   std::string Typed = Test.Where.text().lower();
-  bool TestsToolkit =
-      (Tested.traits() & Text::AboutToolkit) ||
-      llvm::any_of(
-          Words{"ver", "major", "minor", "release", "nvcc", "support"},
-          [&](StringRef Word) { return StringRef(Typed).contains(Word); });
-  bool IsLikely = llvm::none_of(
-      Words{"hip", "rocm", "win", "is none", "==", "<", "debug"},
-      [&](StringRef Word) { return StringRef(Typed).contains(Word); });
+  bool TestsToolkit = (Tested.traits() & Text::AboutToolkit) ||
+                      containsAny(Typed, {"ver", "major", "minor", "release",
+                                          "nvcc", "support"});
+  bool IsLikely = !containsAny(
+      Typed, {"hip", "rocm", "win", "is none", "==", "<", "debug"});
+
   return Run.decide(Typed, IsLikely, TestsToolkit, Test.Where);
 }
 

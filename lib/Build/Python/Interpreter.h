@@ -12,6 +12,9 @@ namespace cudalint::python {
 
 constexpr llvm::StringLiteral ArchVariable = "TORCH_CUDA_ARCH_LIST";
 
+/// A longer string is unknown.
+constexpr size_t MaxTextSize = 1 << 20;
+
 struct Call {
   Values Positional;
   Value Named = Value::list({}, Value::Kind::Dict);
@@ -98,6 +101,8 @@ private:
 
   Flow Pending = Flow::Normal;
   Value Returned;
+  /// The statement that is running.
+  Span Current{&File};
   size_t Steps = 0;
   unsigned Depth = 0;
 };

@@ -20,9 +20,8 @@ Value Interpreter::symbol(const Twine &Name, Span Where) {
   std::string Dotted = Name.str();
   if (Dotted == "True" || Dotted == "False")
     return Value::boolean(Dotted == "True");
-  if (llvm::is_contained(Words{"None", "torch.version.hip",
-                               "torch.utils.cpp_extension.ROCM_HOME"},
-                         Dotted))
+  if (isOneOf(Dotted, {"None", "torch.version.hip",
+                       "torch.utils.cpp_extension.ROCM_HOME"}))
     return Value::none();
   if (Dotted == "torch.version.cuda")
     return Value::string(
@@ -104,7 +103,7 @@ Result Interpreter::callOnPaths(StringRef Function, const Call &Given) {
   if (!First.isKnown())
     return std::nullopt;
   std::string Absolute = resolvePath(directory(), First.str());
-  if (llvm::is_contained(Words{"abspath", "realpath", "normpath"}, Function) ||
+  if (isOneOf(Function, {"abspath", "realpath", "normpath"}) ||
       (Function == "relpath" && Given.Positional.size() == 1))
     return Value::string(Absolute);
   if (Function == "dirname")

@@ -11,9 +11,6 @@ namespace path = llvm::sys::path;
 using Kind = Value::Kind;
 using Result = std::optional<Value>;
 
-/// Longer results are unknown.
-static constexpr size_t MaxTextSize = 1 << 20;
-
 static Result toNumber(const Value &From, bool IsWhole) {
   if (From.is(Kind::Bool))
     return Value{Kind::Number, Text(From.str() == "True" ? "1" : "0")};
@@ -46,7 +43,7 @@ static Result extremeOf(const Values &Items, int Sign) {
 
 Result callBuiltin(StringRef Name, const Call &Given) {
   Value First = Given.at(0);
-  if (llvm::is_contained(Words{"str", "os.fspath", "pathlib.Path"}, Name))
+  if (isOneOf(Name, {"str", "os.fspath", "pathlib.Path"}))
     return Value::string(First.Spelling);
   if (Name == "int" || Name == "float")
     return toNumber(First, Name == "int");
@@ -54,8 +51,7 @@ Result callBuiltin(StringRef Name, const Call &Given) {
       Name.ends_with("version.parse"))
     return toVersion(First);
   // The order of flags and of sources does not matter here.
-  if (llvm::is_contained(Words{"list", "tuple", "set", "sorted", "reversed"},
-                         Name))
+  if (isOneOf(Name, {"list", "tuple", "set", "sorted", "reversed"}))
     return Value::list(First.is(Kind::None) ? Values() : First.elements());
   if (Name == "dict" && Given.Positional.empty())
     return Given.Named;
@@ -79,8 +75,9 @@ static Result joinWith(ArrayRef<Text> Parts, const Text &Separator) {
   Text Whole;
   for (const Text &Part : Parts) {
     Whole += &Part == Parts.begin() ? Part : Separator + Part;
+    // The interpreter reports a string that has grown past the limit.
     if (Whole.size() > MaxTextSize)
-      return std::nullopt;
+      break;
   }
   return Value::string(Whole);
 }
@@ -120,9 +117,8 @@ static Result callOnString(const Text &Self, StringRef Name,
   }
   if (Name == "joinpath")
     return Value::string(joinPath(Self, First.Spelling));
-  if (llvm::is_contained(
-          Words{"decode", "resolve", "absolute", "as_posix", "expanduser"},
-          Name))
+  if (isOneOf(Name,
+              {"decode", "resolve", "absolute", "as_posix", "expanduser"}))
     return Value::string(Self);
   if (!Self.isKnown() || !First.isKnown() || First.Items || First.str().empty())
     return std::nullopt;

@@ -23,7 +23,9 @@ Node Parser::parseStatements() {
 Node Parser::skipStatement(size_t First) {
   Failed = false;
   At = First;
-  Node Skipped = make(Kind::Opaque, First, {});
+  Node Skipped =
+      make(std::exchange(IsTooHigh, false) ? Kind::TooHigh : Kind::Opaque,
+           First, {});
   for (size_t Open = 0; !sees(Token::Kind::End);) {
     const Token &Taken = take();
     if (Taken.Type == Token::Kind::Name && sees({"=", "+=", ".", "["}))
@@ -193,7 +195,7 @@ Node Parser::parseSimple() {
     StringRef Word = take().text();
     while (!sees({";", ""}))
       take();
-    bool Jumps = !llvm::is_contained(Words{"pass", "assert", "@"}, Word);
+    bool Jumps = !isOneOf(Word, {"pass", "assert", "@"});
     return make(Jumps ? Kind::Jump : Kind::Block, First, Word);
   }
   Node Left = parseExpressions();

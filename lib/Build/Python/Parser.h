@@ -8,9 +8,6 @@
 
 namespace cudalint::python {
 
-/// Bounds the height of the tree, which is walked by recursion.
-constexpr unsigned MaxHeight = 400;
-
 enum Precedence { None, Or, And, Not, Comparison, Bits, Sum, Product, Power };
 
 class Parser {
@@ -33,7 +30,7 @@ private:
     return Taken;
   }
   bool sees(Token::Kind Type) const { return peek().Type == Type; }
-  bool sees(Words Spellings) const {
+  bool sees(Strings Spellings) const {
     return llvm::is_contained(Spellings, peek().text());
   }
   bool accept(StringRef Spelling) {
@@ -43,7 +40,10 @@ private:
   bool atEndOfList() const {
     return peek().text().empty() || sees({")", "]", "}", "=", ":", ";", "in"});
   }
-  void grow() { Failed |= ++Height > MaxHeight; }
+  void grow() {
+    IsTooHigh |= ++Height > MaxHeight;
+    Failed |= IsTooHigh;
+  }
 
   /// A node that spans the tokens from \p First to the last one taken.
   template <typename... Nodes>
@@ -86,6 +86,7 @@ private:
   size_t At = 0;
   unsigned Height;
   bool Failed = false;
+  bool IsTooHigh = false;
 };
 
 } // namespace cudalint::python

@@ -10,8 +10,18 @@ static constexpr size_t MaxSteps = 300'000;
 static constexpr unsigned MaxDepth = 500;
 
 bool Interpreter::spend(size_t Count) {
+  if (Steps >= MaxSteps)
+    return false;
   Steps += Depth > MaxDepth ? MaxSteps : Count;
-  return Steps < MaxSteps;
+  if (Steps < MaxSteps)
+    return true;
+  std::string Reason = Depth > MaxDepth
+                           ? "calls and blocks nest more than " +
+                                 std::to_string(MaxDepth) + " deep here"
+                           : "this takes too many steps to evaluate";
+  Run.addGap(
+      Gap::at(Current, Reason + ", so the file's extensions were not judged"));
+  return false;
 }
 
 std::vector<Target> Interpreter::run(const Node &Module) {
@@ -25,22 +35,26 @@ std::vector<Target> Interpreter::run(const Node &Module) {
       callDefined(*Function, {Values(Function->Parts.size() - 1)});
     }
   Run.charge(Steps);
-  if (spend(0))
-    return std::move(Targets);
-  Run.addGap({File.path().str(), 1, "it takes too many steps to evaluate"});
-  return {};
+  // What was not read may change any list that they were given.
+  return spend(0) ? std::move(Targets) : std::vector<Target>();
 }
 
 void Interpreter::execute(const Node &Statement) {
   llvm::SaveAndRestore Nested(Depth, Depth + 1);
   if (Pending != Flow::Normal || !spend(1))
     return;
+  if (Statement.Where)
+    Current = Statement.Where;
   ArrayRef<Node> Parts = Statement.Parts;
   switch (Statement.Type) {
   case Kind::Block:
     for (const Node &Inner : Parts)
       execute(Inner);
     return;
+  case Kind::TooHigh:
+    Run.addGap(Gap::at(Statement.Where, "this statement nests more than " +
+                                            Twine(MaxHeight) + " deep"));
+    [[fallthrough]];
   case Kind::Opaque:
     return forget(Statement);
   case Kind::Update:
@@ -123,10 +137,10 @@ void Interpreter::executeTry(const Node &Try) {
 void Interpreter::executeClass(const Node &Class) {
   HasBuildHooks |=
       Class.Where.File->contents().contains("cmdclass") &&
-      llvm::any_of(
-          Words{"extra_compile_args", "extra_link_args", "libraries",
-                "postargs", "gencode", "compiler_so", ArchVariable},
-          [&](StringRef Word) { return Class.Where.text().contains(Word); });
+      containsAny(Class.Where.text(),
+                  {"extra_compile_args", "extra_link_args", "libraries",
+                   "postargs", "gencode", "compiler_so", ArchVariable});
+
   Scopes.emplace_back();
   execute(Class.Parts.front());
   Scopes.pop_back();

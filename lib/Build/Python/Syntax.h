@@ -3,11 +3,13 @@
 #ifndef CUDALINT_LIB_BUILD_PYTHON_SYNTAX_H
 #define CUDALINT_LIB_BUILD_PYTHON_SYNTAX_H
 
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Text.h"
 
 namespace cudalint::python {
 
-using Words = std::initializer_list<StringRef>;
+/// Bounds the height of the tree, which is walked by recursion.
+constexpr unsigned MaxHeight = 400;
 
 /// A statement or an expression. The comments give its Parts.
 struct Node {
@@ -16,6 +18,8 @@ struct Node {
     Absent,
     /// Not understood: the names that it may change.
     Opaque,
+    /// Likewise, because it is past MaxHeight.
+    TooHigh,
     Name,
     Number,
     String,

@@ -1,12 +1,12 @@
 #include "Commands.h"
 #include "../Make/Recipes.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint::scripts {
 
 using shell::Invocation;
-using Words = std::initializer_list<StringRef>;
 
 /// From the first word of the command to its last, if they are typed together.
 static Span typedCommand(const shell::Command &Syntax) {
@@ -17,11 +17,11 @@ static Span typedCommand(const shell::Command &Syntax) {
   return Whole;
 }
 
-void CommandReader::run(const Text &Script, StringRef Directory,
-                        const shell::Variables &Environment, Span Where) {
+size_t CommandReader::run(const Text &Script, StringRef Directory,
+                          const shell::Variables &Environment, Span Where) {
   auto Getenv = [](StringRef) { return std::optional<Text>(); };
-  bool MayTestToolkit = Script.str().contains_insensitive("ver") ||
-                        Script.str().contains_insensitive("release");
+  bool MayTestToolkit =
+      containsAnyInsensitive(Script.str(), {"ver", "release"});
   auto Observe = [&](const Invocation &Command) {
     // It may be the side of a version test that this toolkit never takes.
     if (!Command.IsUncertain || !MayTestToolkit)
@@ -29,8 +29,11 @@ void CommandReader::run(const Text &Script, StringRef Directory,
   };
   shell::Host Outside{Started.Files, Run, Getenv, Observe};
   shell::Interpreter Shell(Outside, Directory, Environment);
-  if (!Shell.run(Script) && Script.str().contains("nvcc ") && Script.origin())
-    Run.addGap(Gap::at(Script.origin(), "this script is not understood"));
+  Span Misread = Shell.run(Script);
+  if (Misread && containsAny(Script.str(), {"nvcc ", "hipcc ", "CUDA_ARCH"}))
+    Run.addGap(Gap::at(Misread, "this is not understood, or nests too deeply; "
+                                "the rest of the script was not read"));
+  return Shell.steps();
 }
 
 static bool asksForGpu(ArrayRef<Text> Command) {
@@ -64,16 +67,12 @@ void CommandReader::observe(const Invocation &Command, Span Where) {
 
 void CommandReader::compile(const Invocation &Command, Span Where) {
   auto Platform = Command.Environment.find("HIP_PLATFORM");
-  shell::Link *Linked = Products.add(
-      Command.Words, Locate(Command.Directory), Where,
-      Platform == Command.Environment.end() ? "" : Platform->second.str());
-  if (!Linked)
-    return;
-  MakeTargetDetails &Details = Linked->Output.Make;
-  Details.IsLinkedByNvcc = Linked->Tool == Compiler::Nvcc;
-  Details.LibraryDirs = Linked->LibraryDirs;
-  if (Span Typed = typedCommand(Command.Syntax); Where.contains(Typed))
-    Details.CommandEnd = Typed.atEnd();
+  Span Typed = typedCommand(Command.Syntax);
+  Products.add(Command.Words,
+               {Locate(Command.Directory), Where,
+                Where.contains(Typed) ? Typed.atEnd() : Span()},
+               Platform == Command.Environment.end() ? ""
+                                                     : Platform->second.str());
 }
 
 /// An unknown word may set any variable.
@@ -90,8 +89,7 @@ bool CommandReader::readCMake(const Invocation &Command,
     StringRef Option = Word.str().take_front(2);
     if (Word.empty())
       continue;
-    if (llvm::is_contained(Words{"--build", "--install", "-E", "-P"},
-                           Word.str()))
+    if (isOneOf(Word.str(), {"--build", "--install", "-E", "-P"}))
       return false;
     // What is not read may name the architectures.
     Into.On.IsImage &= !hidesArguments(Word) && Option != "-C" &&
@@ -99,8 +97,7 @@ bool CommandReader::readCMake(const Invocation &Command,
                        !Word.str().contains_insensitive("toolchain");
     if (!Option.starts_with("-") && !hidesArguments(Word))
       Source = Source.value_or(Word.str());
-    if (!llvm::is_contained(
-            Words{"-D", "-S", "-H", "-B", "-G", "-C", "-T", "-A"}, Option))
+    if (!isOneOf(Option, {"-D", "-S", "-H", "-B", "-G", "-C", "-T", "-A"}))
       continue;
     bool IsJoined = Word.size() > 2 || Rest.empty();
     const Text &Holder = IsJoined ? Word : Rest.consume_front();

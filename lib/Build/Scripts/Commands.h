@@ -18,9 +18,10 @@ public:
         Products(Started.Files) {}
 
   /// Findings about a command go to \p Where, or else to the command itself.
-  void run(const Text &Script, StringRef Directory,
-           const shell::Variables &Environment, Span Where = {});
-  std::vector<Target> finish() && { return std::move(Products).finish(); }
+  /// Returns the steps that it took.
+  size_t run(const Text &Script, StringRef Directory,
+             const shell::Variables &Environment, Span Where = {});
+  std::vector<Target> finish() && { return std::move(Products).finish(Run); }
 
 private:
   void observe(const shell::Invocation &Command, Span Where);

@@ -9,8 +9,10 @@ namespace cudalint::scripts {
 
 namespace path = llvm::sys::path;
 
-namespace {
+/// Those of the shell, over all instructions.
+static constexpr size_t MaxSteps = 1'000'000;
 
+namespace {
 struct Instruction {
   /// In upper case.
   std::string Name;
@@ -24,7 +26,7 @@ struct Image {
   Machine On;
   shell::Variables Environment;
   std::string Directory = "/";
-  /// Each copy's path in the image and in the project, the latest first.
+  /// Each copy's path in the image and in the project.
   std::vector<std::pair<std::string, std::string>> Copies;
 };
 
@@ -92,7 +94,8 @@ public:
 
   void run() {
     std::vector<Instruction> All = parseInstructions(File);
-    for (ArrayRef<Instruction> Rest = All; !Rest.empty();) {
+    for (ArrayRef<Instruction> Rest = All;
+         !Rest.empty() && Spent <= MaxSteps;) {
       size_t Size = 1;
       while (Size < Rest.size() && Rest[Size].Name != "FROM")
         ++Size;
@@ -116,8 +119,15 @@ private:
     Scenario InImage(Into.Options, Current.On.Toolkits.back(), {}, Result);
     auto Locate = [&](StringRef Path) { return locate(Path); };
     CommandReader Commands(Into, InImage, Current.On, Locate);
-    for (const Instruction &Step : Steps)
+    for (const Instruction &Step : Steps) {
       apply(Step, InImage, Commands);
+      if ((Spent += 50 + Current.Copies.size() / 8) > MaxSteps) {
+        InImage.addGap(Gap::at(
+            Step.Where,
+            "this Dockerfile takes too many steps; the rest was not read"));
+        break;
+      }
+    }
     if (!IsStage)
       Global = Arguments;
     else if (From.size() == 3)
@@ -155,17 +165,22 @@ private:
   }
 
   /// Docker substitutes and unquotes as a shell does.
-  std::vector<Text> expand(const Text &Operands, Scenario &Run) const {
+  std::vector<Text> expand(const Text &Operands, Scenario &Run) {
     auto Getenv = [](StringRef) { return std::optional<Text>(); };
     shell::Host Outside{Files, Run, Getenv, nullptr};
-    return shell::Interpreter(Outside, "/", visibleVariables())
-        .expandArguments(Operands);
+    shell::Interpreter Shell(Outside, "/", visibleVariables());
+    std::vector<Text> Words = Shell.expandArguments(Operands);
+    Spent += Shell.steps() + Words.size();
+    return Words;
   }
 
   void apply(const Instruction &Step, Scenario &Run, CommandReader &Commands) {
-    if (Step.Name == "RUN")
-      return Commands.run(Step.Operands, Current.Directory, visibleVariables(),
-                          Step.Where);
+    if (Step.Name == "RUN") {
+      Spent += Commands.run(Step.Operands, Current.Directory,
+                            visibleVariables(), Step.Where);
+      return;
+    }
+
     std::vector<Text> Words = expand(Step.Operands, Run);
     if (Words.empty())
       return;
@@ -213,11 +228,11 @@ private:
       To = path::parent_path(To).str();
     if (!Files.isDirectory(From))
       From = path::parent_path(From).str();
-    Current.Copies.emplace(Current.Copies.begin(), To, From);
+    Current.Copies.emplace_back(To, From);
   }
 
   std::string locate(StringRef Path) const {
-    for (const auto &[To, From] : Current.Copies)
+    for (const auto &[To, From] : llvm::reverse(Current.Copies))
       if (isWithin(To, Path))
         if (std::string Own = resolvePath(From, relativePath(To, Path));
             Files.exists(Own))
@@ -239,6 +254,7 @@ private:
   Image Current;
   /// Those of `ARG` before the first stage, and in this one.
   shell::Variables Global, Arguments;
+  size_t Spent = 0;
 };
 
 } // namespace

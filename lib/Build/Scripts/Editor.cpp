@@ -1,5 +1,6 @@
 // The fixes for shell scripts and Dockerfiles.
 
+#include "../Shell/CommandFixes.h"
 #include "cudalint/Build/BuildEditor.h"
 #include "cudalint/Build/Readers.h"
 
@@ -44,15 +45,17 @@ public:
 
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
                           bool KeepIfUnused) override {
-    const MakeTargetDetails &Link = In.Output.Make;
-    if (!Link.CommandEnd)
+    Span End = In.Output.Command.End;
+    if (!End)
       return std::nullopt;
-    std::string Added =
-        linkArguments(Link, Library, KeepIfUnused,
-                      R"sh("$(dirname "$(command -v nvcc)")"/..)sh");
     return Fix{/*IsSafe=*/true,
                ("link " + Library.Title).str(),
-               {{Link.CommandEnd, " " + Added}}};
+               {{End, " " + shell::linkArguments(In, Library, KeepIfUnused)}}};
+  }
+
+  std::optional<Fix> makeRelocatable(TargetInBuild In,
+                                     const Target &Definer) override {
+    return shell::makeRelocatable(In, Definer);
   }
 
   bool allowsAllMajor(TargetInBuild, const ArchFlag &) override { return true; }

@@ -12,6 +12,8 @@ namespace cudalint::scripts {
 using python::Node;
 using Variables = std::map<std::string, Text, std::less<>>;
 
+static constexpr size_t MaxPresets = 1000;
+
 static const Node &member(const Node &Object, StringRef Key) {
   static const Node Absent;
   if (Object.Type == Node::Kind::Dict)
@@ -87,14 +89,18 @@ void readPresets(const SourceFile &File, StartedBuilds &Into) {
   if (Document.Parts.size() != 1 ||
       Document.Parts[0].Type != Node::Kind::Dict) {
     Into.Builds.emplace_back().Gaps = {
-        {File.path().str(), 1, "it is not JSON"}};
+        {File.path().str(), 1, "it is not JSON, or nests too deeply"}};
     return;
   }
   ArrayRef<Node> All = member(Document.Parts[0], "configurePresets").Parts;
   llvm::StringMap<const Node *> ByName;
   for (const Node &Preset : All)
     ByName[scalar(member(Preset, "name")).str()] = &Preset;
-  for (const Node &Preset : All) {
+  if (All.size() > MaxPresets)
+    Into.Builds.emplace_back().Gaps = {
+        Gap::at(All[MaxPresets].Where,
+                "only the first " + Twine(MaxPresets) + " presets were read")};
+  for (const Node &Preset : All.take_front(MaxPresets)) {
     BuildRequest Asked{BuildSystem::CMake,
                        resolvePath(llvm::sys::path::parent_path(File.path()),
                                    "CMakeLists.txt")};

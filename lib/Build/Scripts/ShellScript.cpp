@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -18,7 +19,7 @@ static Build readCommands(BuildSystem System, const SourceFile &File,
   shell::Variables Given = {{"0", Text(File.path())},
                             {"BASH_SOURCE", Text(File.path())}};
   for (const auto &[Name, Value] : Into.Options.Variables)
-    Given[Name] = Text::derived(Value, {}, Text::Overridable);
+    Given[Name] = Text::derived(Value, {&File}, Text::Overridable);
   BuildOptions Options{On.Toolkits};
   auto Locate = [](StringRef Path) { return Path.str(); };
   Build Result = explore(System, File.path(), Options, [&](Scenario &Run) {
@@ -32,11 +33,10 @@ static Build readCommands(BuildSystem System, const SourceFile &File,
 
 void scripts::readShellScript(const SourceFile &File, StartedBuilds &Into) {
   StringRef Contents = File.contents();
-  if (llvm::none_of(
-          std::initializer_list<StringRef>{"nvcc", "cuda", "arch", "hipcc",
-                                           "make"},
-          [&](StringRef Word) { return Contents.contains_insensitive(Word); }))
+  if (!containsAnyInsensitive(
+          Contents, {"nvcc", "cuda", "arch", "make", "cc ", "++ ", "clang"}))
     return;
+
   std::string Code = path::filename(File.path()).str();
   for (StringRef Line : llvm::split(Contents, '\n'))
     Code += "\n" + Line.split('#').first.str();

@@ -1,11 +1,11 @@
 #include "StartedBuilds.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
 
 namespace path = llvm::sys::path;
-using Words = std::initializer_list<StringRef>;
 
 /// Each costs as much as one variant of a build.
 static constexpr size_t MaxStartedBuilds = 100;
@@ -36,23 +36,18 @@ void scripts::Machine::stamp(Build &Result) const {
   Result.IsInImage = IsImage;
 }
 
-static bool mentionsAny(StringRef Name, Words Parts) {
-  return llvm::any_of(
-      Parts, [&](StringRef Part) { return Name.contains_insensitive(Part); });
-}
-
 void scripts::StartedBuilds::start(BuildRequest Asked) {
   bool SetsArchs = false;
   std::string Key = Asked.Path + Asked.On.Toolkits.back().version();
   for (auto *Given : {&Asked.Options.Arguments, &Asked.Options.Environment}) {
     for (auto &[Name, Value] : *Given) {
       Value.mark(Text::Overridable);
-      bool IsArch = mentionsAny(Name, {"arch", "sm", "compute", "gencode", "cc",
-                                       "gpu"}) ||
-                    mentionsAny(Value.str(), {"sm_", "compute_"});
+      bool IsArch = containsAnyInsensitive(Name, {"arch", "sm", "compute",
+                                                  "gencode", "cc", "gpu"}) ||
+                    containsAnyInsensitive(Value.str(), {"sm_", "compute_"});
       SetsArchs |= IsArch && llvm::any_of(Value.str(), llvm::isDigit);
       if (Span At = Value.origin();
-          At && (IsArch || mentionsAny(Name, {"cuda"})))
+          At && (IsArch || containsAnyInsensitive(Name, {"cuda"})))
         Key += (At.File->path() + Twine(At.Begin) + Value.str()).str();
     }
   }
@@ -81,8 +76,9 @@ void scripts::StartedBuilds::start(BuildRequest Asked) {
 }
 
 static bool isShellScript(StringRef Path) {
-  return llvm::is_contained(Words{".sh", ".bash", ".sbatch", ".slurm", ".pbs"},
-                            path::extension(Path));
+  return llvm::is_contained(
+      Strings{".sh", ".bash", ".sbatch", ".slurm", ".pbs"},
+      path::extension(Path));
 }
 
 bool isDockerfile(StringRef Path) {
@@ -90,8 +86,9 @@ bool isDockerfile(StringRef Path) {
   return (StringRef(Name).starts_with("dockerfile") ||
           StringRef(Name).starts_with("containerfile") ||
           StringRef(Name).ends_with(".dockerfile")) &&
-         !llvm::is_contained(Words{".md", ".in", ".j2", ".dockerignore", ".py"},
-                             path::extension(Name));
+         !llvm::is_contained(
+             Strings{".md", ".in", ".j2", ".dockerignore", ".py"},
+             path::extension(Name));
 }
 
 static bool isPresets(StringRef Path) {

@@ -1,6 +1,7 @@
 #include "Assembler.h"
 #include "Utilities.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/Support/Path.h"
 
@@ -9,7 +10,12 @@ namespace cudalint::shell {
 namespace path = llvm::sys::path;
 using Action = CompilerArguments::Action;
 using Kind = Target::Kind;
-using Names = std::initializer_list<StringRef>;
+
+/// The inputs of all links together.
+static constexpr size_t MaxTraced = 500'000;
+/// How far back an equal compile or product is looked for. One that is missed
+/// is only listed twice.
+static constexpr size_t MaxLookBack = 100;
 
 static bool hasWord(ArrayRef<Text> Words, function_ref<bool(StringRef)> Test) {
   return llvm::any_of(Words,
@@ -33,8 +39,8 @@ static bool looksLikeNvcc(ArrayRef<Text> Words) {
 static bool mayHoldCode(StringRef Path) {
   return !isHeaderFile(Path) &&
          (!libraryNameOfFile(Path).empty() ||
-          llvm::is_contained(Names{".o", ".obj", ".lo", ".la", ".s", ".f",
-                                   ".f90", ".cuf", ".cu_o", ".cuo"},
+          llvm::is_contained(Strings{".o", ".obj", ".lo", ".la", ".s", ".f",
+                                     ".f90", ".cuf", ".cu_o", ".cuo"},
                              path::extension(Path).lower()));
 }
 
@@ -46,8 +52,8 @@ static bool isHipccForNvidia(ArrayRef<Text> Words, StringRef Platform) {
           }));
 }
 
-Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where,
-                     StringRef HipPlatform) {
+LinkCommand *Assembler::add(ArrayRef<Text> Words, const Site &At,
+                            StringRef HipPlatform) {
   StringRef Program = programName(Words.front().str());
   bool IsHip = isHipccForNvidia(Words, HipPlatform);
   std::optional<Compiler> Tool =
@@ -58,18 +64,18 @@ Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where,
   if (!Tool && (IsMissing || Program.contains(Text::UnknownChar))) {
     // An unknown word may be a launcher, or the `@` that keeps make quiet.
     if (!IsMissing && !Rest.empty() && classifyCompiler(Rest.front().str()))
-      return add(Rest, Directory, Where);
+      return add(Rest, At);
     if (looksLikeNvcc(Rest))
       Tool = Compiler::Nvcc;
   }
 
   if (!Tool) {
     if (Program == "ar" || Program.ends_with("-ar"))
-      addArchive(Rest, Directory, Where);
+      addArchive(Rest, At);
     else if (Program == "cp" || Program == "mv")
-      addCopy(Rest, Directory);
+      addCopy(Rest, At.Directory);
     else
-      addForeignLink(Rest, Directory, Where);
+      addForeignLink(Rest, At);
     return nullptr;
   }
 
@@ -81,59 +87,76 @@ Link *Assembler::add(ArrayRef<Text> Words, StringRef Directory, Span Where,
     llvm::append_range(Arguments.Defines, HipOnNvidiaMacros);
     Arguments.ForcedLanguage = Language::Cuda;
     Arguments.Libraries.insert(Arguments.Libraries.end(),
-                               {{"cuda", Where}, {"cudart", Where}});
+                               {{"cuda", At.Where}, {"cudart", At.Where}});
   }
-  if (Arguments.Does == Action::Link || Arguments.Does == Action::Archive) {
-    Product *Made = addLink(std::move(Arguments), *Tool, Directory, Where);
-    // nvcc moves the libraries to the end, and Clang keeps them all.
-    if (Made)
-      Made->MindsOrder = Tool == Compiler::Host && !Program.contains("clang");
-    return Made;
-  }
-  if (Arguments.Does != Action::Nothing)
-    addObjects(Arguments, *Tool, Directory, Where);
-  return nullptr;
+  size_t Before = Products.size();
+  Product *Linked = nullptr;
+  if (Arguments.Does == Action::Link || Arguments.Does == Action::Archive)
+    Linked = addLink(std::move(Arguments), *Tool, At);
+  else if (Arguments.Does != Action::Nothing)
+    addObjects(Arguments, *Tool, At);
+  for (Product &Made : llvm::drop_begin(Products, Before))
+    noteToolkit(Words, Made.Output.Command);
+  if (!Linked)
+    return nullptr;
+  // nvcc moves the libraries to the end, and Clang keeps them all.
+  Linked->MindsOrder = Tool == Compiler::Host && !Program.contains("clang");
+  return &Linked->Output.Command;
 }
 
-Assembler::Product &Assembler::addProduct(StringRef Directory, StringRef Path,
-                                          Kind Type, Span Where) {
-  std::string Absolute = resolvePath(Directory, Path);
+/// Records where the command finds the toolkit.
+void Assembler::noteToolkit(ArrayRef<Text> Words, LinkCommand &Into) const {
+  if (StringRef Program = Words.front().spelling().text();
+      Program.starts_with("/") && Program.ends_with("/nvcc"))
+    Into.Nvcc = Program;
+  for (const Text &Word : Words)
+    if (StringRef Root = Word.str().rtrim('/');
+        Root.consume_front("-I") && Root.consume_back("/include") &&
+        Root.starts_with("/") && !Files.isInProject(Root) &&
+        programName(Root).rtrim("0123456789.-") == "cuda")
+      Into.ToolkitInclude = Word;
+}
+
+Assembler::Product &Assembler::addProduct(StringRef Path, Kind Type,
+                                          const Site &At) {
+  std::string Absolute = resolvePath(At.Directory, Path);
   ByPath[Absolute].push_back(Products.size());
   if (StringRef Name = libraryNameOfFile(Absolute); !Name.empty())
     ByLibrary[Name.str()].push_back(Products.size());
   Product &Made = Products.emplace_back();
-  Made.Directory = Directory;
+  Made.Directory = At.Directory;
   Made.Output.Name = relativePath(Files.root(), Absolute);
   llvm::replace(Made.Output.Name, Text::UnknownChar, '?');
   Made.Output.Type = Type;
-  Made.Output.Where = Where;
+  Made.Output.Where = At.Where;
   return Made;
 }
 
 static Compile flagsOf(const CompilerArguments &Arguments, Compiler Tool,
-                       StringRef Directory, Span Where) {
-  Compile Step = Compile::withFlags(Arguments, Directory);
+                       const Site &At) {
+  Compile Step = Compile::withFlags(Arguments, At.Directory);
   Step.Tool = Tool;
-  Step.Where = Where;
+  Step.Where = At.Where;
+  Step.CommandEnd = At.End;
   return Step;
 }
 
 /// Nothing if \p Input is no source file.
 std::optional<Compile> Assembler::compileOf(const CompilerArguments &Arguments,
                                             Compiler Tool, const Text &Input,
-                                            StringRef Directory, Span Where) {
+                                            const Site &At) {
   std::optional<Language> Lang = languageOfFile(Input.str());
   if (Arguments.ForcedLanguage && !mayHoldCode(Input.str()))
     Lang = Arguments.ForcedLanguage;
   if (!Lang)
     return std::nullopt;
-  Compile Step = flagsOf(Arguments, Tool, Directory, Where);
+  Compile Step = flagsOf(Arguments, Tool, At);
   Step.Lang = *Lang;
   // Clang's default depends on its version.
   Step.Archs.MayHaveMore |= Tool == Compiler::Host && Lang == Language::Cuda &&
                             Step.Archs.Flags.empty();
   HasCuda |= Lang == Language::Cuda;
-  if (std::string Path = resolvePath(Directory, Input.str());
+  if (std::string Path = resolvePath(At.Directory, Input.str());
       Files.isFile(Path))
     Step.Sources.push_back(std::move(Path));
   return Step;
@@ -144,7 +167,8 @@ static void addCompile(Target &Output, Compile Step) {
   // A source that cannot be read may define anything.
   Output.HasUnknownInputs |= Step.Sources.empty();
   std::vector<std::string> Sources = std::exchange(Step.Sources, {});
-  for (Compile &Other : llvm::reverse(Output.Compiles)) {
+  for (Compile &Other : llvm::reverse(
+           llvm::MutableArrayRef(Output.Compiles).take_back(MaxLookBack))) {
     std::vector<std::string> Held = std::exchange(Other.Sources, {});
     bool IsSame = Other.Where == Step.Where && Other == Step;
     Other.Sources = std::move(Held);
@@ -158,19 +182,17 @@ static void addCompile(Target &Output, Compile Step) {
 /// nvcc checks its architecture flags even when it compiles nothing.
 static void addSourcelessCompile(Target &Output,
                                  const CompilerArguments &Arguments,
-                                 StringRef Directory) {
+                                 const Site &At) {
   if (Output.Compiles.empty() && !Arguments.Archs.Flags.empty())
-    Output.Compiles.push_back(
-        flagsOf(Arguments, Compiler::Nvcc, Directory, Output.Where));
+    Output.Compiles.push_back(flagsOf(Arguments, Compiler::Nvcc, At));
 }
 
 void Assembler::addObjects(const CompilerArguments &Arguments, Compiler Tool,
-                           StringRef Directory, Span Where) {
+                           const Site &At) {
   StringRef Named = Arguments.Output.str();
   bool HasSource = false;
   for (const Text &Input : Arguments.Inputs) {
-    std::optional<Compile> Step =
-        compileOf(Arguments, Tool, Input, Directory, Where);
+    std::optional<Compile> Step = compileOf(Arguments, Tool, Input, At);
     if (!Step)
       continue;
     HasSource = true;
@@ -178,54 +200,50 @@ void Assembler::addObjects(const CompilerArguments &Arguments, Compiler Tool,
         (path::stem(Input.str()) +
          (Arguments.Does == Action::CompileForDevice ? ".ptx" : ".o"))
             .str();
-    addCompile(addProduct(Directory, Named.empty() ? Default : Named,
-                          Kind::Objects, Where)
-                   .Output,
-               std::move(*Step));
+    addCompile(
+        addProduct(Named.empty() ? Default : Named, Kind::Objects, At).Output,
+        std::move(*Step));
   }
   bool IsDeviceLink = Arguments.Does == Action::DeviceLink;
   if (HasSource || (!IsDeviceLink && Arguments.Archs.Flags.empty()))
     return;
-  Target &Output = addProduct(Directory, Named.empty() ? "a_dlink.o" : Named,
-                              Kind::Objects, Where)
-                       .Output;
+  Target &Output =
+      addProduct(Named.empty() ? "a_dlink.o" : Named, Kind::Objects, At).Output;
   Output.HasUnknownInputs = !IsDeviceLink;
-  addSourcelessCompile(Output, Arguments, Directory);
+  addSourcelessCompile(Output, Arguments, At);
 }
 
 Assembler::Product *Assembler::addLink(CompilerArguments Arguments,
-                                       Compiler Tool, StringRef Directory,
-                                       Span Where) {
+                                       Compiler Tool, const Site &At) {
   if (Arguments.Inputs.empty() && Arguments.Output.empty())
     return nullptr;
   Kind Type = Arguments.IsShared ? Kind::SharedLibrary : Kind::Executable;
   if (Arguments.Does == Action::Archive)
     Type = Kind::StaticLibrary;
   StringRef Named = Arguments.Output.str();
-  Product &Made =
-      addProduct(Directory, Named.empty() ? "a.out" : Named, Type, Where);
+  Product &Made = addProduct(Named.empty() ? "a.out" : Named, Type, At);
   for (const Text &Input : Arguments.Inputs) {
-    Made.Operands.push_back(resolvePath(Directory, Input.str()));
-    if (std::optional<Compile> Step =
-            compileOf(Arguments, Tool, Input, Directory, Where))
+    Made.Operands.push_back(resolvePath(At.Directory, Input.str()));
+    if (std::optional<Compile> Step = compileOf(Arguments, Tool, Input, At))
       addCompile(Made.Output, std::move(*Step));
     else
       Made.Inputs.push_back(Made.Operands.back());
   }
-  addSourcelessCompile(Made.Output, Arguments, Directory);
+  addSourcelessCompile(Made.Output, Arguments, At);
   Made.Output.HasUnknownInputs |= Arguments.HasUnknownWords;
   if (Type == Kind::StaticLibrary)
     return nullptr;
-  Made.Tool = Tool;
-  Made.LibraryDirs = std::move(Arguments.LibraryDirs);
+  Made.Archs = Arguments.Archs.nvccArguments();
+  Made.Output.Command.End = At.End;
+  Made.Output.Command.IsByNvcc = Tool == Compiler::Nvcc;
+  Made.Output.Command.LibraryDirs = std::move(Arguments.LibraryDirs);
   Made.Output.Libraries = std::move(Arguments.Libraries);
   Made.Output.RuntimePaths = std::move(Arguments.RuntimePaths);
   Made.Output.LinksRuntime = Arguments.AddsRuntime;
   return &Made;
 }
 
-void Assembler::addArchive(ArrayRef<Text> Arguments, StringRef Directory,
-                           Span Where) {
+void Assembler::addArchive(ArrayRef<Text> Arguments, const Site &At) {
   ArrayRef<Text> Operands = Arguments.drop_until(
       [](const Text &Word) { return Word.str().contains('.'); });
   if (Operands.size() < 2 ||
@@ -236,32 +254,30 @@ void Assembler::addArchive(ArrayRef<Text> Arguments, StringRef Directory,
   StringRef Archive = Operands.consume_front().str();
   std::vector<std::string> Members;
   for (const Text &Member : Operands)
-    Members.push_back(resolvePath(Directory, Member.str()));
+    Members.push_back(resolvePath(At.Directory, Member.str()));
 
   // Several commands may fill one archive; the same member means a rebuild.
   std::optional<size_t> Earlier =
-      producerOf(resolvePath(Directory, Archive), Products.size());
+      producerOf(resolvePath(At.Directory, Archive), Products.size());
   bool Extends =
       Earlier && !llvm::is_contained(Products[*Earlier].Inputs, Members[0]);
-  Product &Made =
-      Extends ? Products[*Earlier]
-              : addProduct(Directory, Archive, Kind::StaticLibrary, Where);
+  Product &Made = Extends ? Products[*Earlier]
+                          : addProduct(Archive, Kind::StaticLibrary, At);
   llvm::append_range(Made.Inputs, Members);
 }
 
 /// An unknown program that makes something of the build's objects.
-void Assembler::addForeignLink(ArrayRef<Text> Arguments, StringRef Directory,
-                               Span Where) {
+void Assembler::addForeignLink(ArrayRef<Text> Arguments, const Site &At) {
   if (!hasWord(Arguments, [](StringRef Word) { return Word == "-o"; }))
     return;
   CompilerArguments Parsed = parseCompilerArguments(Compiler::Host, Arguments);
   llvm::erase_if(Parsed.Inputs, [&](const Text &Input) {
     return !mayHoldCode(Input.str()) ||
-           !ByPath.contains(resolvePath(Directory, Input.str()));
+           !ByPath.contains(resolvePath(At.Directory, Input.str()));
   });
   Parsed.HasUnknownWords = true;
   if (Parsed.Does == Action::Link && !Parsed.Inputs.empty())
-    addLink(std::move(Parsed), Compiler::Host, Directory, Where);
+    addLink(std::move(Parsed), Compiler::Host, At);
 }
 
 void Assembler::addCopy(ArrayRef<Text> Arguments, StringRef Directory) {
@@ -297,7 +313,7 @@ std::optional<size_t> Assembler::producerOfLibrary(StringRef Name,
   if (Found == ByLibrary.end())
     return std::nullopt;
   const Product &Made = Products[User];
-  for (const Text &Option : Made.LibraryDirs) {
+  for (const Text &Option : Made.Output.Command.LibraryDirs) {
     std::string Folder = resolvePath(Made.Directory, Option.str().substr(2));
     for (StringRef Suffix : {".so", ".a"})
       if (std::optional<size_t> Index =
@@ -311,6 +327,7 @@ std::optional<size_t> Assembler::producerOfLibrary(StringRef Name,
 void Assembler::take(size_t User, size_t Input) {
   Target &Output = Products[User].Output;
   Product &Taken = Products[Input];
+  ++Traced;
   if (Taken.Output.Type == Kind::Objects) {
     Taken.IsTaken = true;
     for (const Compile &Step : Taken.Output.Compiles) {
@@ -320,11 +337,16 @@ void Assembler::take(size_t User, size_t Input) {
         addCompile(Output, Step);
     }
     Output.HasUnknownInputs |= Taken.Output.HasUnknownInputs;
+    const LinkCommand &Compiled = Taken.Output.Command;
+    if (Output.Command.ToolkitInclude.empty())
+      Output.Command.ToolkitInclude = Compiled.ToolkitInclude;
+    if (Output.Command.Nvcc == "nvcc")
+      Output.Command.Nvcc = Compiled.Nvcc;
   } else if (Taken.Output.Type == Kind::Executable) {
     // Presumably a partial link.
     Taken.Output.HasUnknownInputs = Output.HasUnknownInputs = true;
-  } else if (!llvm::is_contained(Dependencies, std::pair(User, Input))) {
-    Dependencies.emplace_back(User, Input);
+  } else {
+    Dependencies.insert({User, Input});
   }
 }
 
@@ -333,7 +355,8 @@ void Assembler::traceInput(size_t User, StringRef Path) {
     return take(User, *Input);
   // The shell would have matched a pattern against what was built by then.
   bool Matched = false;
-  if (Path.contains('*')) {
+  if (Path.contains('*') && Traced <= MaxTraced) {
+    Traced += ByPath.size() / 8;
     for (const auto &[Made, Producers] : ByPath) {
       if (Producers.front() < User && matchesGlob(Path, Made)) {
         take(User, *closest(Producers, User));
@@ -353,13 +376,19 @@ void Assembler::traceInput(size_t User, StringRef Path) {
                              (!IsAccountedFor && mayHoldCode(Path));
 }
 
+/// Stops at the first library of the project, which may need any other.
 void Assembler::traceOrder(size_t User) {
   Product &Made = Products[User];
   std::vector<std::string> Sources;
   for (auto [Count, Path] : llvm::enumerate(Made.Operands)) {
-    for (LinkedLibrary &Library : Made.Output.Libraries)
-      if (Library.InputsBefore == Count && libraryNamed(Library.Name))
+    for (LinkedLibrary &Library : Made.Output.Libraries) {
+      if (Library.InputsBefore != Count)
+        continue;
+      if (libraryNamed(Library.Name))
         Library.ServesOnly = Sources;
+      else if (ByLibrary.contains(Library.Name))
+        return;
+    }
     std::optional<size_t> Input = producerOf(Path, User);
     if (Input && Products[*Input].Output.Type == Kind::Objects)
       for (const Compile &Step : Products[*Input].Output.Compiles)
@@ -374,7 +403,7 @@ void Assembler::traceOrder(size_t User) {
 void Assembler::traceLibraries(size_t User) {
   Product &Made = Products[User];
   auto AddPrebuilt = [&](StringRef Name) {
-    for (const Text &Option : Made.LibraryDirs) {
+    for (const Text &Option : Made.Output.Command.LibraryDirs) {
       std::string Stem = resolvePath(
           Made.Directory, (Option.str().substr(2) + "/lib" + Name).str());
       if (Files.isFile(Stem + ".a") && !Files.isFile(Stem + ".so"))
@@ -408,11 +437,12 @@ void Assembler::nameUniquely() {
     if (Made.IsTaken)
       continue;
     SmallVector<Product *, 1> &Known = Ways[Made.Output.Name];
-    size_t Way = llvm::find_if(Known,
-                               [&](const Product *Other) {
-                                 return Other->Output == Made.Output;
-                               }) -
-                 Known.begin();
+    size_t Way =
+        llvm::find_if(llvm::MutableArrayRef(Known).take_back(MaxLookBack),
+                      [&](const Product *Other) {
+                        return Other->Output == Made.Output;
+                      }) -
+        Known.begin();
     Made.IsTaken = Way < Known.size();
     if (!Made.IsTaken)
       Known.push_back(&Made);
@@ -435,14 +465,30 @@ static void dropRepeatedArchs(std::vector<Compile> &Compiles) {
   }
 }
 
-std::vector<Target> Assembler::finish() && {
+std::vector<Target> Assembler::finish(Scenario &Run) && {
+  bool IsReported = false;
   for (size_t User = 0; User < Products.size(); ++User) {
+    Target &Output = Products[User].Output;
+    if (Traced > MaxTraced && !Products[User].Inputs.empty()) {
+      if (!std::exchange(IsReported, true) && Output.Where)
+        Run.addGap(Gap::at(Output.Where,
+                           "the links so far have too many inputs; this "
+                           "one and the rest were not judged"));
+      Output.HasUnknownInputs = true;
+      continue;
+    }
     for (const std::string &Path : Products[User].Inputs)
       traceInput(User, Path);
     if (Products[User].MindsOrder)
       traceOrder(User);
     traceLibraries(User);
-    dropRepeatedArchs(Products[User].Output.Compiles);
+    dropRepeatedArchs(Output.Compiles);
+    Output.Command.LinksDeviceCode =
+        Output.Command.IsByNvcc &&
+        llvm::all_of(Output.Compiles, [&](const Compile &Step) {
+          return Step.Lang != Language::Cuda ||
+                 Step.Archs.nvccArguments() == Products[User].Archs;
+        });
   }
   nameUniquely();
   for (auto [User, Input] : Dependencies)

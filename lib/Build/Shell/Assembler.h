@@ -4,38 +4,43 @@
 #define CUDALINT_BUILD_SHELL_ASSEMBLER_H
 
 #include "cudalint/Build/BuildModel.h"
+#include "cudalint/Build/Explorer.h"
 #include "cudalint/Core/FileStore.h"
+#include "llvm/ADT/SetVector.h"
 #include <deque>
 
 namespace cudalint::shell {
 
-/// A link or an archive, before its inputs have been traced.
-struct Link {
-  Target Output;
-  Compiler Tool = Compiler::Host;
-  /// Each whole `-L` option.
-  std::vector<Text> LibraryDirs;
+/// Where a command runs, and where it was typed.
+struct Site {
+  StringRef Directory;
+  Span Where;
+  /// Where more arguments can be typed; may point nowhere.
+  Span End;
 };
 
 class Assembler {
 public:
   explicit Assembler(FileStore &Files) : Files(Files) {}
 
-  /// Records a command that runs in \p Directory, if it compiles, archives or
-  /// links. Returns a link, for the caller to add what it knows; else null.
-  Link *add(ArrayRef<Text> Words, StringRef Directory, Span Where,
-            StringRef HipPlatform = {});
+  /// Records a command, if it compiles, archives or links. Returns a link, for
+  /// the caller to add what it knows; else null.
+  LinkCommand *add(ArrayRef<Text> Words, const Site &At,
+                   StringRef HipPlatform = {});
 
   size_t productCount() const { return Products.size(); }
   bool compilesCuda() const { return HasCuda; }
 
   /// Follows every object to the links that take it.
-  std::vector<Target> finish() &&;
+  std::vector<Target> finish(Scenario &Run) &&;
 
 private:
   /// A file that a command makes. An object's Output holds its compile.
-  struct Product : Link {
+  struct Product {
+    Target Output;
     std::string Directory;
+    /// The architecture flags of a link.
+    std::vector<std::string> Archs;
     /// Absolute paths of objects and libraries, which may be patterns.
     std::vector<std::string> Inputs;
     /// For each of the link's operands: a source's path, or one of Inputs.
@@ -45,18 +50,16 @@ private:
     bool IsTaken = false;
   };
 
-  Product &addProduct(StringRef Directory, StringRef Path, Target::Kind Type,
-                      Span Where);
+  Product &addProduct(StringRef Path, Target::Kind Type, const Site &At);
+  void noteToolkit(ArrayRef<Text> Words, LinkCommand &Into) const;
   std::optional<Compile> compileOf(const CompilerArguments &Arguments,
                                    Compiler Tool, const Text &Input,
-                                   StringRef Directory, Span Where);
+                                   const Site &At);
   void addObjects(const CompilerArguments &Arguments, Compiler Tool,
-                  StringRef Directory, Span Where);
-  Product *addLink(CompilerArguments Arguments, Compiler Tool,
-                   StringRef Directory, Span Where);
-  void addArchive(ArrayRef<Text> Arguments, StringRef Directory, Span Where);
-  void addForeignLink(ArrayRef<Text> Arguments, StringRef Directory,
-                      Span Where);
+                  const Site &At);
+  Product *addLink(CompilerArguments Arguments, Compiler Tool, const Site &At);
+  void addArchive(ArrayRef<Text> Arguments, const Site &At);
+  void addForeignLink(ArrayRef<Text> Arguments, const Site &At);
   void addCopy(ArrayRef<Text> Arguments, StringRef Directory);
 
   std::optional<size_t> producerOf(StringRef Path, size_t User) const;
@@ -72,7 +75,9 @@ private:
   /// Indices into Products, ascending, by path and by the name after `-l`.
   std::map<std::string, SmallVector<size_t, 1>, std::less<>> ByPath, ByLibrary;
   /// Pairs of a link and a library of the project that it takes.
-  std::vector<std::pair<size_t, size_t>> Dependencies;
+  llvm::SetVector<std::pair<size_t, size_t>> Dependencies;
+  /// How many files the links so far have taken, or have matched patterns with.
+  size_t Traced = 0;
   bool HasCuda = false;
 };
 

@@ -2,11 +2,8 @@
 
 #include "Interpreter.h"
 #include "cudalint/Core/Paths.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint::shell {
-
-static constexpr unsigned MaxCallDepth = 15;
 
 void Interpreter::declare(ArrayRef<Text> Words, bool Exports) {
   for (const Text &Word : Words) {
@@ -41,11 +38,16 @@ void Interpreter::changeDirectory(StringRef Program, ArrayRef<Text> Words) {
 }
 
 Text Interpreter::callFunction(const Script &Body, ArrayRef<Text> Arguments) {
-  llvm::SaveAndRestore Nested(Depth, Depth + 1);
-  GaveUp |= Depth > MaxCallDepth;
+  // A recursion that ends on what cannot be decided would not end here.
+  if (Uncertainty && llvm::is_contained(Calls, &Body)) {
+    State.Succeeded = std::nullopt;
+    return Text::unknown({});
+  }
+  Calls.push_back(&Body);
   auto Outer = std::exchange(State.Arguments, Arguments.vec());
   Text Output = runList(Body);
   State.Arguments = std::move(Outer);
+  Calls.pop_back();
   State.HasReturned = false;
   return Output;
 }
@@ -53,7 +55,7 @@ Text Interpreter::callFunction(const Script &Body, ArrayRef<Text> Arguments) {
 std::optional<Text> Interpreter::runBuiltin(ArrayRef<Text> Words) {
   StringRef Program = programName(Words.consume_front().str());
   if (auto Found = Functions.find(Program); Found != Functions.end())
-    return callFunction(*std::shared_ptr(Found->second), Words);
+    return callFunction(*Found->second, Words);
   if ((Program == "sh" || Program == "bash") && Words.size() > 1 &&
       Words[0].str() == "-c")
     return runInSubshell([&] { return runSource(Words[1]); });

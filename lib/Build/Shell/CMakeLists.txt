@@ -1,9 +1,13 @@
 target_sources(cudalintBuild PRIVATE
+  Arithmetic.cpp
   Assembler.cpp
+  Awk.cpp
   Builtins.cpp
+  CommandFixes.cpp
   Filters.cpp
   Interpreter.cpp
   Queries.cpp
   Script.cpp
+  Sed.cpp
   Tests.cpp
   Words.cpp)

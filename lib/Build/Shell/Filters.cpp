@@ -1,66 +1,18 @@
 // Programs that transform their input line by line. They cut their output from
 // the input, so that it keeps its origins.
 
-#include "Utilities.h"
+#include "Filters.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Regex.h"
 
 namespace cudalint::shell {
 
-using Lines = std::vector<Text>;
-/// Nothing if the filter was not understood.
-using Filtered = std::optional<Lines>;
-
-/// Matching takes more than linear time, so both sizes are bounded.
+/// Matching takes more than linear time, so the pattern is bounded too.
 static constexpr size_t MaxPatternSize = 300;
-static constexpr size_t MaxInputSize = 1 << 20;
 
-namespace {
-
-/// A command line of single-letter options.
-struct Options {
-  /// \p Valued lists the letters that take a value.
-  Options(ArrayRef<Text> Words, StringRef Valued) {
-    while (!Words.empty()) {
-      StringRef Word = Words.consume_front().str();
-      if (Word.size() < 2 || !Word.consume_front("-")) {
-        Operands.push_back(Word);
-        continue;
-      }
-      size_t Letter = Word.find_first_of(Valued);
-      Flags += Word.take_front(Letter);
-      if (Letter == StringRef::npos)
-        continue;
-      StringRef Value = Word.drop_front(Letter + 1);
-      if (Value.empty() && !Words.empty())
-        Value = Words.consume_front().str();
-      if (Word[Letter] == 'e')
-        Operands.push_back(Value);
-      else
-        Values[Word[Letter]] = Value;
-    }
-  }
-
-  bool has(char Flag) const { return StringRef(Flags).contains(Flag); }
-  bool hasOnly(StringRef Known) const {
-    return StringRef(Flags).ltrim(Known).empty();
-  }
-  StringRef value(char Letter, StringRef Default = {}) const {
-    auto Found = Values.find(Letter);
-    return Found == Values.end() ? Default : Found->second;
-  }
-
-  std::string Flags;
-  std::map<char, StringRef> Values;
-  SmallVector<StringRef> Operands;
-};
-
-} // namespace
-
-/// Compiles a basic or extended expression, with GNU's and Perl's classes.
-static std::optional<llvm::Regex> compile(StringRef Pattern, bool IsExtended,
-                                          bool IgnoresCase = false) {
+std::optional<llvm::Regex> compilePattern(StringRef Pattern, bool IsExtended,
+                                          bool IgnoresCase) {
   if (Pattern.size() > MaxPatternSize || Pattern.count('{') > 2)
     return std::nullopt;
   std::string Extended;
@@ -91,8 +43,10 @@ static std::optional<llvm::Regex> compile(StringRef Pattern, bool IsExtended,
 }
 
 static Filtered runGrep(ArrayRef<Text> Arguments, const Lines &Input) {
-  Options Given(Arguments, "e");
-  if (Given.Operands.size() != 1 || !Given.hasOnly("oEPivqc"))
+  Options Given(Arguments, "em");
+  size_t MostLines = SIZE_MAX;
+  Given.value('m').getAsInteger(10, MostLines);
+  if (Given.Operands.size() != 1 || !Given.hasOnly("oEPivqcsh"))
     return std::nullopt;
   // What stands before \K, or in a look-behind, is matched and not printed.
   StringRef Pattern = Given.Operands[0], Hidden;
@@ -100,7 +54,7 @@ static Filtered runGrep(ArrayRef<Text> Arguments, const Lines &Input) {
     std::tie(Hidden, Pattern) = Pattern.split("\\K");
   else if (Given.has('P') && Pattern.consume_front("(?<="))
     std::tie(Hidden, Pattern) = Pattern.split(')');
-  std::optional<llvm::Regex> Wanted = compile(
+  std::optional<llvm::Regex> Wanted = compilePattern(
       Hidden.empty() ? Pattern.str() : ("(" + Hidden + ")" + Pattern).str(),
       Given.has('E') || Given.has('P'), Given.has('i'));
   if (!Wanted)
@@ -108,9 +62,12 @@ static Filtered runGrep(ArrayRef<Text> Arguments, const Lines &Input) {
 
   Lines Output;
   for (const Text &Line : Input) {
+    if (Wanted->match(Line.str()) == Given.has('v'))
+      continue;
+    if (!MostLines--)
+      break;
     if (!Given.has('o')) {
-      if (Wanted->match(Line.str()) != Given.has('v'))
-        Output.push_back(Line);
+      Output.push_back(Line);
       continue;
     }
     SmallVector<StringRef> Groups;
@@ -128,8 +85,7 @@ static Filtered runGrep(ArrayRef<Text> Arguments, const Lines &Input) {
   return Output;
 }
 
-/// Takes from \p Script up to its next \p Delimiter that is not escaped.
-static std::string takeDelimited(StringRef &Script, char Delimiter) {
+std::string takeDelimited(StringRef &Script, char Delimiter) {
   std::string Part;
   for (; !Script.empty() && Script.front() != Delimiter;
        Script = Script.drop_front()) {
@@ -140,72 +96,6 @@ static std::string takeDelimited(StringRef &Script, char Delimiter) {
   }
   Script = Script.substr(1);
   return Part;
-}
-
-static Text fillIn(StringRef Replacement, const Text &Line,
-                   ArrayRef<StringRef> Groups) {
-  Text Result;
-  for (; !Replacement.empty(); Replacement = Replacement.drop_front()) {
-    bool IsEscaped = Replacement.size() > 1 && Replacement.consume_front("\\");
-    char Next = Replacement.front();
-    if (!IsEscaped && Next == '&')
-      Result += Line.slice(Groups[0]);
-    else if (IsEscaped && llvm::isDigit(Next) &&
-             Next - '0' < int(Groups.size()))
-      Result += Line.slice(Groups[Next - '0']);
-    else
-      Result += IsEscaped && Next == 'n' ? "\n" : Replacement.take_front();
-  }
-  return Result;
-}
-
-/// Returns whether anything was replaced.
-static bool replace(Text &Line, const llvm::Regex &Wanted,
-                    StringRef Replacement, bool Repeats) {
-  Text Result;
-  StringRef Rest = Line.str();
-  SmallVector<StringRef> Groups;
-  bool Replaced = false;
-  while ((Repeats || !Replaced) && Result.size() < MaxInputSize &&
-         Wanted.match(Rest, &Groups)) {
-    Result += Line.slice(Rest.take_front(Groups[0].begin() - Rest.begin()));
-    Result += fillIn(Replacement, Line, Groups);
-    Rest = Rest.drop_front(Groups[0].end() - Rest.begin());
-    Replaced = true;
-    Repeats &= !Groups[0].empty() && !Rest.empty();
-  }
-  Line = Result + Line.slice(Rest);
-  return Replaced;
-}
-
-/// Understands a series of `s` commands, of which only the last may print.
-static Filtered runSed(ArrayRef<Text> Arguments, const Lines &Input) {
-  Options Given(Arguments, "e");
-  if (!Given.hasOnly("nEr"))
-    return std::nullopt;
-  std::string Commands = llvm::join(Given.Operands, ";");
-  Lines Edited = Input, Printed;
-  for (StringRef Script = Commands; !Script.empty();
-       Script = Script.ltrim("; ")) {
-    if (!Printed.empty() || Script.size() < 4 || !Script.consume_front("s") ||
-        llvm::isAlnum(Script.front()))
-      return std::nullopt;
-    char Delimiter = Script.front();
-    Script = Script.drop_front();
-    std::string Pattern = takeDelimited(Script, Delimiter);
-    std::string Replacement = takeDelimited(Script, Delimiter);
-    StringRef Flags = Script.take_while(llvm::isAlnum);
-    Script = Script.drop_front(Flags.size());
-    std::optional<llvm::Regex> Wanted =
-        compile(Pattern, Given.has('E') || Given.has('r'));
-    if (!Wanted || !Flags.ltrim("gp").empty())
-      return std::nullopt;
-    bool Repeats = Flags.contains('g') && Pattern[0] != '^';
-    for (Text &Line : Edited)
-      if (replace(Line, *Wanted, Replacement, Repeats) && Flags.contains('p'))
-        Printed.push_back(Line);
-  }
-  return Given.has('n') ? Printed : Edited;
 }
 
 /// Whether a list such as "1,3-" includes \p Position.
@@ -238,53 +128,6 @@ static Filtered runCut(ArrayRef<Text> Arguments, const Lines &Input) {
       if (isListed(List, Index + 1) || (!Fields.empty() && Parts.size() == 1))
         Kept.push_back(Part);
     Output.push_back(Text::join(Kept, Fields.empty() ? "" : Delimiter));
-  }
-  return Output;
-}
-
-/// Evaluates what follows awk's `print`: fields, strings and commas.
-static std::optional<Text> printFields(StringRef List, const Text &Line,
-                                       ArrayRef<Text> Fields) {
-  Text Result;
-  for (List = List.trim(" ;"); !List.empty(); List = List.ltrim()) {
-    size_t Number = Fields.size();
-    if (List.consume_front(","))
-      Result += " ";
-    else if (List.consume_front("\""))
-      Result += takeDelimited(List, '"');
-    else if (!List.consume_front("$NF") &&
-             (!List.consume_front("$") || List.consumeInteger(10, Number)))
-      return std::nullopt;
-    else if (Number <= Fields.size())
-      Result += Number ? Fields[Number - 1] : Line;
-  }
-  return Result;
-}
-
-/// Understands `/pattern/ { print ... }`.
-static Filtered runAwk(ArrayRef<Text> Arguments, const Lines &Input) {
-  Options Given(Arguments, "F");
-  StringRef Separator = Given.value('F', " ");
-  if (Given.Operands.size() != 1 || !Given.hasOnly("") || Separator.size() != 1)
-    return std::nullopt;
-  StringRef Program = Given.Operands[0].trim();
-  std::optional<llvm::Regex> Wanted =
-      compile(Program.consume_front("/") ? takeDelimited(Program, '/') : "^",
-              /*IsExtended=*/true);
-  Program = Program.ltrim("{ ");
-  if (!Wanted || !Program.consume_front("print") || !Program.consume_back("}"))
-    return std::nullopt;
-  Lines Output;
-  for (const Text &Line : Input) {
-    if (!Wanted->match(Line.str()))
-      continue;
-    std::optional<Text> Printed = printFields(
-        Program.trim(" ;").empty() ? "$0" : Program, Line,
-        Separator == " " ? Line.words()
-                         : Line.split(Separator.front(), /*KeepEmpty=*/true));
-    if (!Printed)
-      return std::nullopt;
-    Output.push_back(*Printed);
   }
   return Output;
 }
@@ -380,6 +223,13 @@ static Filtered runWc(ArrayRef<Text> Arguments, const Lines &Input) {
   return Lines{Text(std::to_string(Input.size()))};
 }
 
+static Filtered runRev(ArrayRef<Text> Arguments, const Lines &Input) {
+  Lines Output;
+  for (const Text &Line : Input)
+    Output.emplace_back(std::string(Line.str().rbegin(), Line.str().rend()));
+  return Arguments.empty() ? Filtered(Output) : std::nullopt;
+}
+
 static Filtered runXargs(ArrayRef<Text> Arguments, const Lines &Input) {
   if (!Arguments.empty())
     return std::nullopt;
@@ -393,7 +243,7 @@ std::optional<Outcome> runFilter(const Query &Asked) {
           .Cases({"grep", "egrep"}, runGrep)
           .Case("sed", runSed)
           .Case("cut", runCut)
-          .Cases({"awk", "gawk"}, runAwk)
+          .Case("rev", runRev)
           .Case("head", runHead)
           .Case("tail", runTail)
           .Case("uniq", runUniq)
@@ -401,17 +251,19 @@ std::optional<Outcome> runFilter(const Query &Asked) {
           .Case("wc", runWc)
           .Case("xargs", runXargs)
           .Default(nullptr);
-  if (!Filter && Asked.Program != "tr")
+  if (!Filter && !isOneOf(Asked.Program, {"tr", "awk", "gawk"}))
     return std::nullopt;
   if (!Asked.Input.isKnown() || Asked.Input.size() > MaxInputSize ||
       !llvm::all_of(Asked.Arguments, std::mem_fn(&Text::isKnown)))
     return Outcome::unknown(Asked.Input.traits() & Text::Unrelated);
-  if (!Filter)
+  if (Asked.Program == "tr")
     return runTr(Asked);
 
   Lines Input = Asked.Input.split('\n', /*KeepEmpty=*/true);
   if (Input.back().empty())
     Input.pop_back();
+  if (!Filter)
+    return runAwk(Asked.Arguments, Input);
   std::vector<Text> Arguments = Asked.Arguments;
   if (Asked.Program == "egrep")
     Arguments.emplace_back("-E");
@@ -420,8 +272,9 @@ std::optional<Outcome> runFilter(const Query &Asked) {
     return Outcome::unknown();
   if (Filter != runGrep)
     return Outcome{joinLines(*Output)};
-  bool IsQuiet = Options(Arguments, "e").has('q');
-  return Outcome{IsQuiet ? Text() : joinLines(*Output), !Output->empty()};
+  Options Given(Arguments, "em");
+  bool Found = Given.has('c') ? Output->front().str() != "0" : !Output->empty();
+  return Outcome{Given.has('q') ? Text() : joinLines(*Output), Found};
 }
 
 } // namespace cudalint::shell

@@ -1,32 +1,58 @@
 #include "Interpreter.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint::shell {
 
-using Names = std::initializer_list<StringRef>;
-
-static constexpr size_t MaxSteps = 100'000;
-static constexpr unsigned MaxDepth = 20;
-static constexpr size_t MaxOutput = 4 << 20;
-
 StringRef assignedName(StringRef Word) {
-  StringRef Name =
-      Word.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
+  StringRef Name = Word.take_while(isNameChar);
   return Word.substr(Name.size()).starts_with("=") ? Name : StringRef();
 }
 
-bool Interpreter::run(const Text &Source) {
+bool Interpreter::spend(size_t Count) {
+  bool HadSteps = Steps <= MaxSteps;
+  Steps += Count;
+  if (HadSteps && Steps > MaxSteps && Current)
+    Outside.Run.addGap(Gap::at(
+        Current, "this script takes too many steps; the rest was not read"));
+  return Steps <= MaxSteps;
+}
+
+void Interpreter::spendOnCopy(const Variables &Copied) {
+  size_t Size = 0;
+  for (const auto &[Name, Value] : Copied)
+    Size += 64 + Name.size() + Value.size() + 32 * Value.pieces().size();
+  spend(Size / 1024);
+}
+
+void Interpreter::abandon(const Twine &Reason) {
+  if (!std::exchange(IsAbandoned, true) && Current)
+    Outside.Run.addGap(Gap::at(Current, Reason));
+}
+
+bool Interpreter::checkDepth() {
+  if (Depth > MaxDepth)
+    abandon("blocks, substitutions and calls nest more than " +
+            Twine(MaxDepth) + " deep here");
+  return !isStopped();
+}
+
+Span Interpreter::run(const Text &Source) {
   runSource(Source);
-  return !GaveUp;
+  return Misread.value_or(Span());
 }
 
 Text Interpreter::capture(const Text &Source, Span Where) {
+  auto MisreadBefore = std::exchange(Misread, std::nullopt);
+  // What is abandoned within leaves all of the output unknown.
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
   Text Output = runInSubshell([&] { return runSource(Source); });
+  bool IsMisread = std::exchange(Misread, MisreadBefore).has_value();
   Output = Output.slice(0, Output.str().rtrim('\n').size());
   uint8_t Toolkit = SawToolkit ? Text::AboutToolkit : Text::None;
-  if (GaveUp)
+  if (IsMisread || isStopped())
     return Text::unknown(Where, Toolkit);
 
   Text Result;
@@ -41,11 +67,15 @@ Text Interpreter::capture(const Text &Source, Span Where) {
 }
 
 Text Interpreter::runSource(const Text &Source) {
-  llvm::SaveAndRestore Nested(Depth, Depth + 1);
-  std::optional<Script> Parsed = parseScript(Source);
+  if (!Current)
+    Current = Source.origin();
   SawToolkit |= Source.has(Text::AboutToolkit);
-  GaveUp |= !Parsed || Depth > MaxDepth;
-  return GaveUp ? Text() : runList(*Parsed);
+  if (!spend(Source.size() / 8))
+    return {};
+  ParsedScript Parsed = parseScript(Source);
+  if (!Misread)
+    Misread = Parsed.Problem;
+  return runList(Scripts.emplace_back(std::move(Parsed.Commands)));
 }
 
 Text Interpreter::runUncertain(function_ref<Text()> Body) {
@@ -58,17 +88,20 @@ Text Interpreter::runUncertain(function_ref<Text()> Body) {
 /// Whether the pipeline is run for its answer, which may well be no.
 static bool asksQuestion(const Pipeline &Line) {
   ArrayRef<Text> Words = Line.Commands.back().Words;
-  return !Words.empty() && (Words.front().str().starts_with("((") ||
-                            llvm::is_contained(Names{"[", "[[", "test", "grep"},
-                                               Words.front().str()));
+  return !Words.empty() &&
+         (Words.front().str().starts_with("((") ||
+          isOneOf(Words.front().str(), {"[", "[[", "test", "grep"}));
 }
 
 Text Interpreter::runList(const Script &List) {
   Text Output;
   bool IsInDoubt = false;
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
   for (const Pipeline &Line : List) {
-    GaveUp |= Output.size() > MaxOutput;
-    if (GaveUp || State.HasExited || State.HasReturned)
+    IsAbandoned &= Depth > 1;
+    if (Output.size() > MaxValueSize)
+      Output = Text::unknown({});
+    if (!checkDepth() || State.HasExited || State.HasReturned)
       break;
     bool NeedsSuccess = Line.When == Pipeline::Runs::OnSuccess;
     IsInDoubt = Line.When != Pipeline::Runs::Always &&
@@ -97,6 +130,8 @@ Text Interpreter::runPipeline(const Pipeline &Line) {
 }
 
 Text Interpreter::runInSubshell(function_ref<Text()> Body) {
+  spendOnCopy(State.Locals);
+  spendOnCopy(State.Exported);
   Process Parent = State;
   Text Output = Body();
   Parent.Succeeded = State.Succeeded;
@@ -105,7 +140,10 @@ Text Interpreter::runInSubshell(function_ref<Text()> Body) {
 }
 
 Text Interpreter::runCommand(const Command &Step, const Text &Input) {
-  GaveUp |= ++Steps > MaxSteps;
+  if (Span Typed = Step.Words.empty() ? Span() : Step.Words.front().origin())
+    Current = Typed;
+  if (!spend(1))
+    return {};
   switch (Step.Type) {
   case Command::Kind::Simple:
     return runSimple(Step, Input);
@@ -120,8 +158,7 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
   case Command::Kind::Case:
     return runCase(Step);
   case Command::Kind::Function:
-    Functions[Step.Words.front().str().str()] =
-        std::make_shared<Script>(Step.Parts.front());
+    Functions[Step.Words.front().str().str()] = &Step.Parts.front();
     return {};
   case Command::Kind::Undecided:
     break;
@@ -137,8 +174,7 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
 Text Interpreter::runIf(ArrayRef<Script> Parts) {
   State.Succeeded = true;
   llvm::SaveAndRestore Nested(Depth, Depth + 1);
-  GaveUp |= Depth > MaxDepth;
-  if (Parts.empty() || GaveUp)
+  if (Parts.empty() || !checkDepth())
     return {};
   Text Output = runList(Parts.front());
   if (Parts.size() == 1)
@@ -155,9 +191,10 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
 Text Interpreter::runFor(const Command &Loop) {
   Text Output;
   for (Text &Item : expandWords(ArrayRef(Loop.Words).drop_front())) {
-    GaveUp |= ++Steps > MaxSteps || Output.size() > MaxOutput;
-    if (GaveUp)
+    if (!spend(1) || isStopped())
       break;
+    if (Output.size() > MaxValueSize)
+      Output = Text::unknown({});
     State.Locals[Loop.Words.front().str().str()] = std::move(Item);
     Output += runList(Loop.Parts.front());
   }
@@ -168,12 +205,10 @@ Text Interpreter::runCase(const Command &Choice) {
   Text Subject = expandValue(Choice.Words.front()), Output;
   for (auto [Index, Body] : llvm::enumerate(Choice.Parts)) {
     Text Patterns = expandValue(Choice.Words[Index + 1]);
-    if (!Subject.isKnown() || !Patterns.isKnown() ||
-        Subject.str().contains('/'))
+    if (!spend(1) || !Subject.isKnown() || !Patterns.isKnown())
       Output += runUncertain([&] { return runList(Body); });
     else if (llvm::any_of(llvm::split(Patterns.str(), '|'), [&](StringRef One) {
-               return One == Subject.str() || One == "*" ||
-                      matchesGlob(One, Subject.str());
+               return matchesPattern(One, Subject.str());
              }))
       return Output + runList(Body);
   }
@@ -182,8 +217,7 @@ Text Interpreter::runCase(const Command &Choice) {
 
 bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
   StringRef Rest = Word.str();
-  StringRef Name =
-      Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
+  StringRef Name = Rest.take_while(isNameChar);
   Rest = Rest.drop_front(Name.size());
   bool Appends = Rest.consume_front("+");
   if (Name.empty() || !Rest.consume_front("="))
@@ -195,6 +229,7 @@ bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
              Text::join(expandArguments(Word.slice(Rest)), " ");
   else
     Value += expandValue(Word.slice(Rest));
+  spend(Value);
   Into[Name.str()] = std::move(Value);
   return true;
 }
@@ -211,9 +246,9 @@ void Interpreter::assign(StringRef Name, Text Value) {
 static ArrayRef<Text> dropWrappers(ArrayRef<Text> Words,
                                    Variables &Environment) {
   while (Words.size() > 1 && Words[1].str() != "-v" &&
-         llvm::is_contained(Names{"ccache", "sccache", "distcc", "icecc", "env",
-                                  "time", "nice", "exec", "command", "sudo",
-                                  "srun", "eval"},
+         llvm::is_contained(Strings{"ccache", "sccache", "distcc", "icecc",
+                                    "env", "time", "nice", "exec", "command",
+                                    "sudo", "srun", "eval"},
                             programName(Words.front().str()))) {
     Words = Words.drop_front();
     for (; Words.size() > 1; Words = Words.drop_front()) {
@@ -233,13 +268,19 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   Variables Environment;
   while (!Typed.empty() && readAssignment(Typed.front(), Environment))
     Typed = Typed.drop_front();
-  if (!Typed.empty() &&
-      llvm::is_contained(Names{"export", "local", "declare", "readonly"},
-                         Typed.front().str())) {
+  if (!Typed.empty() && isOneOf(Typed.front().str(),
+                                {"export", "local", "declare", "readonly"})) {
     declare(Typed.drop_front(), Typed.front().str() == "export");
     return {};
   }
+  if (Typed.size() == 1 && Typed.front().str().starts_with("((")) {
+    Text Result = evaluateArithmetic(Typed.front());
+    State.Succeeded =
+        Result.isKnown() ? std::optional(Result.str() != "0") : std::nullopt;
+    return {};
+  }
   std::vector<Text> Expanded = expandWords(Typed);
+  spend(Expanded.size() / 4);
   if (Expanded.empty()) {
     for (auto &[Name, Value] : Environment)
       assign(Name, std::move(Value));
@@ -249,7 +290,8 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   ArrayRef<Text> Words = dropWrappers(Expanded, Environment);
   if (std::optional<Text> Output = runBuiltin(Words))
     return *Output;
-  if (Outside.Observe) {
+  if (Outside.Observe && spend(4)) {
+    spendOnCopy(State.Exported);
     Environment.insert(State.Exported.begin(), State.Exported.end());
     Outside.Observe(
         {Words, State.Directory, Environment, Step, Uncertainty > 0});
@@ -258,6 +300,7 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
       {programName(Words.front().str()), Words.drop_front(), Input,
        State.Directory, Outside.Files, Outside.Run, bool(Outside.Observe)});
   SawToolkit |= Result.Output.has(Text::AboutToolkit);
+  spend(Result.Output);
   State.Succeeded = Result.Succeeded;
   return std::move(Result.Output);
 }

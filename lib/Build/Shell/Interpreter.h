@@ -5,8 +5,16 @@
 
 #include "Script.h"
 #include "Utilities.h"
+#include <list>
 
 namespace cudalint::shell {
+
+// The limits. The interpreter lists under `incomplete` where it passes one.
+/// A step is about one simple command, or eight bytes of script.
+constexpr size_t MaxSteps = 500'000;
+/// Blocks, substitutions, calls and sourced files within each other.
+constexpr unsigned MaxDepth = 200;
+constexpr size_t MaxValueSize = 4 << 20;
 
 using Variables = std::map<std::string, Text, std::less<>>;
 
@@ -36,11 +44,13 @@ class Interpreter {
 public:
   Interpreter(const Host &Outside, StringRef Directory,
               const Variables &Environment = {})
-      : Outside(Outside), State{Directory.str(), Environment, Environment} {}
+      : Outside(Outside), State{Directory.str(), Environment, Environment} {
+    spendOnCopy(Environment);
+  }
 
-  /// Follows \p Source, taking both sides of what it cannot decide. False if
-  /// the script is not understood, or is too long to follow to its end.
-  bool run(const Text &Source);
+  /// Follows \p Source, taking both sides of what it cannot decide. Returns
+  /// where the syntax stops being understood, if it does.
+  Span run(const Text &Source);
 
   /// What \p Source prints, less the final newlines. What nobody typed in it
   /// is attributed to \p Where.
@@ -49,6 +59,8 @@ public:
   /// Splits at blanks alone, not at operators, and expands each word.
   std::vector<Text> expandArguments(const Text &Source);
 
+  /// Of the last command; empty if it cannot be known.
+  std::optional<bool> succeeded() const { return State.Succeeded; }
   /// A measure of the work done so far.
   size_t steps() const { return Steps; }
 
@@ -65,6 +77,17 @@ private:
     std::optional<std::vector<Text>> Arguments;
     std::vector<std::string> DirectoryStack;
   };
+
+  /// These count work against MaxSteps. False once it is spent.
+  bool spend(size_t Count);
+  bool spend(const Text &Copied) {
+    return spend(Copied.size() / 256 + Copied.pieces().size() / 8);
+  }
+  void spendOnCopy(const Variables &Copied);
+  /// Leaves the script's current command, with all that it has called.
+  void abandon(const Twine &Reason);
+  bool checkDepth();
+  bool isStopped() const { return IsAbandoned || Steps > MaxSteps; }
 
   Text runList(const Script &List);
   Text runUncertain(function_ref<Text()> Body);
@@ -94,17 +117,27 @@ private:
   void expandInto(Fields &Result, const Text &Word, bool IsQuoted);
   Text substitute(const Text &Expression);
   Text substituteVariable(const Text &Reference, Span Where);
-  std::optional<Text> find(StringRef Name);
+  Text trimOrReplace(const Text &Value, const Text &Operation, Span Where);
+  Text evaluateArithmetic(const Text &Typed);
+  std::optional<Text> find(StringRef Name, Span Where);
   Text valueOf(StringRef Name, Span Where);
 
   const Host &Outside;
   Process State;
-  std::map<std::string, std::shared_ptr<const Script>, std::less<>> Functions;
+  /// Every script that was parsed, for Functions to point into.
+  std::list<Script> Scripts;
+  std::map<std::string, const Script *, std::less<>> Functions;
+  /// The functions that are running.
+  SmallVector<const Script *> Calls;
+  /// The command that is running.
+  Span Current;
   /// How many conditions that cannot be decided enclose the command.
   unsigned Uncertainty = 0;
   unsigned Depth = 0;
   size_t Steps = 0;
-  bool GaveUp = false;
+  bool IsAbandoned = false;
+  /// Where a script was first not understood.
+  std::optional<Span> Misread;
   /// Whether the toolkit's version went into anything so far.
   bool SawToolkit = false;
 };

@@ -97,6 +97,13 @@ static Outcome runNvcc(const Query &Asked) {
   if (Option == "--version" || Option == "-V")
     return {Text::derived(Asked.Run.toolkit().versionBanner(), {},
                           Text::AboutToolkit)};
+  if (llvm::any_of(Asked.Arguments, [](const Text &Word) {
+        return Word.str().ltrim('-') == "dryrun";
+      }))
+    return {Text("#$ _HERE_=/usr/local/cuda/bin\n"
+                 "#$ TOP=/usr/local/cuda/bin/..\n"
+                 "#$ LIBRARIES= -L/usr/local/cuda/lib64/stubs "
+                 "-L/usr/local/cuda/lib64\n")};
   bool ListsCode = Option == "--list-gpu-code" || Option == "-code-ls";
   if (!ListsCode && Option != "--list-gpu-arch" && Option != "-arch-ls")
     return Outcome::unknown(Asked.FilesMayAppear ? Text::None
@@ -241,11 +248,7 @@ private:
       return matchesGlob(Each.Value, programName(Path));
     if (Each.Option == "-iname")
       return matchesGlob(Each.Value.lower(), programName(Path).lower());
-    // In -path, a star matches slashes too.
-    auto Flatten = [](StringRef Name) {
-      return llvm::join(llvm::split(Name, '/'), ":");
-    };
-    return matchesGlob(Flatten(Each.Value), Flatten(Path));
+    return matchesPattern(Each.Value, Path);
   }
 
   void visit(const std::string &Path, bool IsDirectory, unsigned Depth) {

@@ -64,14 +64,17 @@ namespace {
 
 class Parser {
 public:
-  explicit Parser(const Text &Source) : Source(Source.str()), Scissors(Source) {
+  explicit Parser(const Text &Source)
+      : Source(Source.str()), Scissors(Source), LastStart(Source.origin()) {
     advance();
   }
 
-  std::optional<Script> run() {
-    Script Result = parseList();
+  ParsedScript run() {
+    ParsedScript Result{parseList()};
+    if (Failed && !Result.Commands.empty())
+      Result.Commands.pop_back();
     if (Failed || Type != Token::End)
-      return std::nullopt;
+      Result.Problem = Failed ? LastStart : Current.origin();
     return Result;
   }
 
@@ -191,6 +194,8 @@ private:
       fail();
     auto When = Pipeline::Runs::Always;
     for (skipSeparators(); !atEndOfList(); skipSeparators()) {
+      if (Depth == 1)
+        LastStart = Current.origin();
       Pipeline Next{When, accept("!")};
       do {
         skipSeparators();
@@ -278,7 +283,7 @@ private:
 
   void parseSimple(Command &Into) {
     Into.Before = Previous;
-    Into.Words.reserve(16);
+
     if (Type == Token::Operator)
       fail();
     while (Type == Token::Word || Type == Token::Redirection) {
@@ -336,6 +341,8 @@ private:
   Token Type = Token::End;
   Text Current;
   Span Previous;
+  /// Where the latest of the outermost commands starts.
+  Span LastStart;
   /// Those that end the here-documents after this line.
   std::vector<std::string> Markers;
   unsigned Depth = 0;
@@ -344,8 +351,6 @@ private:
 
 } // namespace
 
-std::optional<Script> parseScript(const Text &Source) {
-  return Parser(Source).run();
-}
+ParsedScript parseScript(const Text &Source) { return Parser(Source).run(); }
 
 } // namespace cudalint::shell

@@ -49,8 +49,14 @@ struct Pipeline {
   std::vector<Command> Commands;
 };
 
-/// Nothing if \p Source is not understood.
-std::optional<Script> parseScript(const Text &Source);
+struct ParsedScript {
+  /// Those before the first that is not understood, or that nests too deeply.
+  Script Commands;
+  /// Where that one starts.
+  std::optional<Span> Problem;
+};
+
+ParsedScript parseScript(const Text &Source);
 
 /// The offset after the quotation, escape or substitution that opens at
 /// \p Begin, or after the plain character there. npos if it is never closed.

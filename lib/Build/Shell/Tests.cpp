@@ -2,9 +2,9 @@
 
 #include "Utilities.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include <cmath>
 
 namespace cudalint::shell {
 
@@ -12,18 +12,6 @@ using Truth = std::optional<bool>;
 
 /// Longer expressions are unknown, which bounds the recursion.
 static constexpr size_t MaxWords = 200;
-
-template <typename T>
-static Truth compare(const T &Left, StringRef Operator, const T &Right) {
-  return llvm::StringSwitch<Truth>(Operator)
-      .Cases({"-eq", "=", "=="}, Left == Right)
-      .Cases({"-ne", "!="}, Left != Right)
-      .Cases({"-lt", "<"}, Left < Right)
-      .Cases({"-le", "<="}, Left <= Right)
-      .Cases({"-gt", ">"}, Left > Right)
-      .Cases({"-ge", ">="}, Left >= Right)
-      .Default(std::nullopt);
-}
 
 static Truth testOne(const Query &Asked, StringRef Option, const Text &Value) {
   if (!Value.isKnown())
@@ -55,14 +43,18 @@ static Truth testTwo(const Text &Left, StringRef Operator, const Text &Right) {
 }
 
 static Truth test(const Query &Asked, ArrayRef<Text> Words) {
-  for (StringRef Joint : {"-o", "-a"}) {
-    ArrayRef<Text> Head =
-        Words.take_until([&](const Text &Word) { return Word.str() == Joint; });
+  for (StringRef Joint : {"||", "&&", "-o", "-a"}) {
+    int Depth = 0;
+    ArrayRef<Text> Head = Words.take_until([&](const Text &Word) {
+      Depth += (Word.str() == "(") - (Word.str() == ")");
+      return !Depth && Word.str() == Joint;
+    });
+
     if (Head.size() == Words.size())
       continue;
     Truth Left = test(Asked, Head);
     Truth Right = test(Asked, Words.drop_front(Head.size() + 1));
-    bool Deciding = Joint == "-o";
+    bool Deciding = Joint == "||" || Joint == "-o";
     if (Left == Deciding || Right == Deciding)
       return Deciding;
     return Left && Right ? Left : std::nullopt;
@@ -71,6 +63,15 @@ static Truth test(const Query &Asked, ArrayRef<Text> Words) {
     Truth Inner = test(Asked, Words.drop_front());
     return Inner ? Truth(!*Inner) : Inner;
   }
+  if (Words.size() > 2 && Words.front().str() == "(" &&
+      Words.back().str() == ")")
+    return test(Asked, Words.drop_front().drop_back());
+  // Within `[[ ]]`, the right side is a pattern.
+  if (Asked.Program == "[[" && Words.size() == 3 &&
+      isOneOf(Words[1].str(), {"=", "==", "!="}) && Words[0].isKnown() &&
+      Words[2].isKnown())
+    return matchesPattern(Words[2].str(), Words[0].str()) ==
+           (Words[1].str() != "!=");
   switch (Words.size()) {
   case 0:
     return false;
@@ -85,63 +86,27 @@ static Truth test(const Query &Asked, ArrayRef<Text> Words) {
   }
 }
 
-/// Evaluates comparisons, sums and products, given as separate words.
-static std::optional<double> calculate(ArrayRef<StringRef> Words) {
-  double Number = 0;
-  if (Words.size() == 1 && llvm::to_float(Words[0], Number))
-    return Number;
-  for (StringRef Level : {"<>=!", "+-", "*"}) {
-    for (size_t At = Words.size(); At-- > 1;) {
-      if (Words[At].empty() || !Words[At].ltrim(Level).empty())
-        continue;
-      std::optional<double> Left = calculate(Words.take_front(At));
-      std::optional<double> Right = calculate(Words.drop_front(At + 1));
-      if (!Left || !Right)
-        return std::nullopt;
-      if (Words[At] == "*")
-        return *Left * *Right;
-      if (Level == "+-")
-        return Words[At] == "+" ? *Left + *Right : *Left - *Right;
-      return compare(*Left, Words[At], *Right);
-    }
-  }
-  return std::nullopt;
-}
-
-static Outcome printInteger(std::optional<double> Value) {
-  if (!Value || *Value != std::floor(*Value) || std::abs(*Value) > 1e15)
+static Outcome printInteger(std::optional<int64_t> Value) {
+  if (!Value)
     return Outcome::unknown();
-  return {Text(std::to_string(int64_t(*Value)) + "\n"), *Value != 0};
+  return {Text(std::to_string(*Value) + "\n"), *Value != 0};
 }
 
-static Outcome runExpr(ArrayRef<Text> Arguments) {
-  SmallVector<StringRef> Words;
-  for (const Text &Word : Arguments) {
+static Outcome runExpr(ArrayRef<Text> Words) {
+  std::string Formula;
+  for (const Text &Word : Words) {
     if (!Word.isKnown())
       return Outcome::unknown();
-    Words.push_back(Word.str());
+    Formula += (Word.str() == "=" ? "==" : Word.str()).str() + " ";
   }
   // expr compares as strings whatever is no integer, "12.6" included.
-  auto IsInteger = [](StringRef Word) {
-    return llvm::all_of(Word, llvm::isDigit);
+  auto IsInteger = [](const Text &Word) {
+    return llvm::all_of(Word.str(), llvm::isDigit);
   };
   if (Words.size() == 3 && !(IsInteger(Words[0]) && IsInteger(Words[2])))
-    return printInteger(compare(Words[0], Words[1], Words[2]));
-  return printInteger(calculate(Words));
-}
-
-static Outcome runBc(StringRef Input) {
-  auto InNumber = [](char C) { return llvm::isDigit(C) || C == '.'; };
-  SmallVector<StringRef> Words;
-  for (Input = Input.trim(); !Input.empty() && Words.size() <= MaxWords;) {
-    Words.push_back(Input.take_while([&](char C) {
-      return !llvm::isSpace(C) && InNumber(C) == InNumber(Input.front());
-    }));
-    Input = Input.drop_front(Words.back().size()).ltrim();
-  }
-  if (!Input.empty())
-    return Outcome::unknown();
-  return {printInteger(calculate(Words)).Output};
+    return printInteger(
+        compare(Words[0].str(), Words[1].str(), Words[2].str()));
+  return printInteger(calculate(Formula, /*DividesWhole=*/true));
 }
 
 std::optional<Outcome> runTest(const Query &Asked) {
@@ -155,7 +120,9 @@ std::optional<Outcome> runTest(const Query &Asked) {
   if (Asked.Program == "expr")
     return runExpr(Words);
   if (Asked.Program == "bc")
-    return runBc(Asked.Input.str());
+    return Outcome{printInteger(calculate(Asked.Input.str(),
+                                          /*DividesWhole=*/Words.empty()))
+                       .Output};
   return std::nullopt;
 }
 

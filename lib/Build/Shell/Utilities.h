@@ -6,6 +6,7 @@
 
 #include "cudalint/Build/Explorer.h"
 #include "cudalint/Core/FileStore.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace cudalint::shell {
 
@@ -38,6 +39,26 @@ std::optional<Outcome> runFilter(const Query &Asked);
 std::optional<Outcome> runTest(const Query &Asked);
 /// Any program, those above included.
 Outcome runQuery(const Query &Asked);
+
+/// Evaluates C's comparisons, sums and products of decimal numbers. Nothing
+/// unless the result is a whole number.
+std::optional<int64_t> calculate(StringRef Formula, bool DividesWhole);
+
+/// Nothing if \p Operator is no comparison of test or of C.
+template <typename T>
+std::optional<bool> compare(const T &Left, StringRef Operator, const T &Right) {
+  return llvm::StringSwitch<std::optional<bool>>(Operator)
+      .Cases({"-eq", "=", "=="}, Left == Right)
+      .Cases({"-ne", "!="}, Left != Right)
+      .Cases({"-lt", "<"}, Left < Right)
+      .Cases({"-le", "<="}, Left <= Right)
+      .Cases({"-gt", ">"}, Left > Right)
+      .Cases({"-ge", ">="}, Left >= Right)
+      .Default(std::nullopt);
+}
+
+/// Matches as `case` does, where a star takes in slashes too.
+bool matchesPattern(StringRef Pattern, StringRef Subject);
 
 /// The files that \p Pattern matches, spelt as it spells them. Nothing if it
 /// is unknown or leaves the project.

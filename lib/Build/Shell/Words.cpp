@@ -3,11 +3,14 @@
 
 #include "Interpreter.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint::shell {
 
-static constexpr size_t MaxValueSize = 4 << 20;
+/// Longer values are not matched against patterns, which takes quadratic time.
+static constexpr size_t MaxMatchedSize = 1000;
 static constexpr StringRef Special = "\\'\"`$";
 
 std::optional<std::vector<Text>> glob(FileStore &Files, StringRef Directory,
@@ -30,6 +33,14 @@ std::optional<std::vector<Text>> glob(FileStore &Files, StringRef Directory,
       Matches.push_back(Text::derived(
           (Prefix + relativePath(Base, Path) + Slash).str(), Pattern.origin()));
   return Matches;
+}
+
+bool matchesPattern(StringRef Pattern, StringRef Subject) {
+  auto Flatten = [](StringRef Name) {
+    return llvm::join(llvm::split(Name, '/'), "\x02");
+  };
+  return Pattern == Subject || Pattern == "*" ||
+         matchesGlob(Flatten(Pattern), Flatten(Subject));
 }
 
 /// The arguments that one word expands to.
@@ -72,8 +83,6 @@ static bool needsExpansion(char C) {
          C == '*' || C == '?';
 }
 
-static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
-
 /// The end of the plain run, or else of the construct, that starts at \p At.
 static size_t endOfPart(StringRef Word, size_t At, bool IsQuoted) {
   if (!Special.contains(Word[At]) || (IsQuoted && Word[At] == '\''))
@@ -88,7 +97,7 @@ static size_t endOfPart(StringRef Word, size_t At, bool IsQuoted) {
 
 void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
   Text::Cutter Scissors(Word);
-  for (size_t At = 0; At < Word.size() && !GaveUp;) {
+  for (size_t At = 0; At < Word.size() && !isStopped();) {
     size_t End = endOfPart(Word.str(), At, IsQuoted);
     Text Part = Scissors.take(std::exchange(At, End), End);
     char First = Part.str().front();
@@ -106,8 +115,11 @@ void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
       expandInto(Result, Part.slice(1, Part.size() - 1), /*IsQuoted=*/true);
     } else {
       Text Value = substitute(Part);
-      GaveUp |= (Result.SubstitutedSize += Value.size()) > MaxValueSize;
-      Steps += Value.size() / 256;
+      spend(Value);
+      if ((Result.SubstitutedSize += Value.size()) > MaxValueSize)
+        return abandon("this expands to more than " +
+                       Twine(MaxValueSize >> 20) + " MiB");
+
       bool IsArray = Part.str().ends_with("[@]}") || Part.str() == "$@";
       if ((IsQuoted && !IsArray) || !Result.Splits)
         Result.add(Value, /*IsQuoted=*/true);
@@ -118,7 +130,7 @@ void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
 }
 
 /// Nothing for a variable that the script's user may or may not set.
-std::optional<Text> Interpreter::find(StringRef Name) {
+std::optional<Text> Interpreter::find(StringRef Name, Span Where) {
   if (Name == "?" && State.Succeeded)
     return Text(*State.Succeeded ? "0" : "1");
   if (Name == "PWD")
@@ -129,13 +141,75 @@ std::optional<Text> Interpreter::find(StringRef Name) {
       State.Arguments && !Name.getAsInteger(10, Index) && Index)
     return Index <= State.Arguments->size() ? (*State.Arguments)[Index - 1]
                                             : Text();
-  if (auto Found = State.Locals.find(Name); Found != State.Locals.end())
-    return Found->second;
-  return Outside.Getenv(Name);
+  auto Found = State.Locals.find(Name);
+  if (Found == State.Locals.end())
+    return Outside.Getenv(Name);
+  // Nobody typed the value of a `-D` in a file, so findings go to its use.
+  const Text &Value = Found->second;
+  Span Typed = Value.origin();
+  return Typed && !Typed.size()
+             ? Text::derived(Value.str(), Where, Value.traits())
+             : Value;
 }
 
 Text Interpreter::valueOf(StringRef Name, Span Where) {
-  return find(Name).value_or(Text::unknown(Where));
+  return find(Name, Where).value_or(Text::unknown(Where));
+}
+
+/// `${Value#Pattern}`, `${Value/Old/New}` and their kin.
+Text Interpreter::trimOrReplace(const Text &Value, const Text &Operation,
+                                Span Where) {
+  StringRef Typed = Operation.str(), Whole = Value.str();
+  char Operator = Typed.front();
+  bool IsDoubled = Typed.substr(1).starts_with(Typed.take_front());
+  Typed = Typed.drop_front(1 + IsDoubled);
+  auto [Old, New] =
+      Operator == '/' ? Typed.split('/') : std::pair(Typed, StringRef());
+  Text Pattern = expandValue(Operation.slice(Old));
+  if (!Value.isKnown() || !Pattern.isKnown() || Pattern.empty() ||
+      Whole.size() > MaxMatchedSize ||
+      (Operator == '/' &&
+       Pattern.str().find_first_of("*?[#%") != StringRef::npos))
+    return Text::unknown(Where, Value.traits());
+  spend(Whole.size() / 4);
+  if (Operator == '/') {
+    SmallVector<StringRef> Parts;
+    Whole.split(Parts, Pattern.str(), IsDoubled ? -1 : 1);
+    Text Result, Replacement = expandValue(Operation.slice(New));
+    for (const StringRef &Part : Parts) {
+      if (&Part != Parts.begin() && Result.size() <= MaxValueSize)
+        Result += Replacement;
+      Result += Value.slice(Part);
+    }
+    return Result;
+  }
+  for (size_t Tried = 0; Tried <= Whole.size(); ++Tried) {
+    size_t Length = IsDoubled ? Whole.size() - Tried : Tried;
+    if (Operator == '#' &&
+        matchesPattern(Pattern.str(), Whole.take_front(Length)))
+      return Value.slice(Length);
+    if (Operator == '%' &&
+        matchesPattern(Pattern.str(), Whole.take_back(Length)))
+      return Value.slice(0, Whole.size() - Length);
+  }
+  return Value;
+}
+
+Text Interpreter::evaluateArithmetic(const Text &Typed) {
+  Text Expanded = expandValue(Typed), Formula;
+  for (StringRef Rest = Expanded.str();
+       !Rest.empty() && Formula.size() < MaxMatchedSize;) {
+    StringRef Token = Rest.take_front(
+        std::max<size_t>(Rest.take_while(isNameChar).size(), 1));
+    Formula += isIdentifier(Token) ? valueOf(Token, Typed.origin())
+                                   : Expanded.slice(Token);
+    Rest = Rest.drop_front(Token.size());
+  }
+  uint8_t Traits = Formula.traits() & ~Text::Unrelated;
+  std::optional<int64_t> Result =
+      calculate(Formula.str(), /*DividesWhole=*/true);
+  return Result ? Text::derived(std::to_string(*Result), Typed.origin(), Traits)
+                : Text::unknown(Typed.origin(), Traits & Text::AboutToolkit);
 }
 
 /// The value of what stands between `${` and `}`.
@@ -147,9 +221,10 @@ Text Interpreter::substituteVariable(const Text &Reference, Span Where) {
   if (Rest.empty() || Rest == "[@]" || Rest == "[*]" ||
       (Name == "BASH_SOURCE" && Rest == "[0]"))
     return valueOf(Name, Where);
-  std::optional<Text> Value = find(Name);
-  if (Value && Value->isKnown() && Rest == "%.*")
-    return Value->slice(0, Value->str().rfind('.'));
+  std::optional<Text> Value = find(Name, Where);
+  if (Value && StringRef("#%/").contains(Rest.front()))
+    return trimOrReplace(*Value, Reference.slice(Rest), Where);
+
   Rest.consume_front(":");
   bool Assigns = Rest.consume_front("=");
   if (!Assigns && !Rest.consume_front("-"))
@@ -167,8 +242,11 @@ Text Interpreter::substituteVariable(const Text &Reference, Span Where) {
 Text Interpreter::substitute(const Text &Expression) {
   StringRef Typed = Expression.str();
   Span Where = Expression.origin();
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  if (!checkDepth())
+    return Text::unknown(Where);
   if (Typed.starts_with("$(("))
-    return Text::unknown(Where, Expression.traits() & Text::AboutToolkit);
+    return evaluateArithmetic(Expression.slice(1));
   if (Typed.consume_front("`") || Typed.consume_front("$("))
     return capture(Expression.slice(Typed.substr(0, Typed.size() - 1)), Where);
   if (Typed.consume_front("${"))
@@ -180,6 +258,9 @@ Text Interpreter::substitute(const Text &Expression) {
 std::vector<Text> Interpreter::expandArguments(const Text &Source) {
   std::vector<Text> Words;
   StringRef Typed = Source.str();
+  if (!Depth)
+    Current = Source.origin();
+  spend(Source);
   Text::Cutter Scissors(Source);
   for (size_t At = 0; At < Typed.size(); ++At) {
     size_t Begin = At;
@@ -197,6 +278,8 @@ Text Interpreter::expandValue(const Text &Word) {
   Fields Result;
   Result.Splits = false;
   expandInto(Result, Word, /*IsQuoted=*/false);
+  if (isStopped())
+    return Text::unknown(Word.origin());
   return Result.All.empty() ? Text() : std::move(Result.All.front().Value);
 }
 
@@ -210,11 +293,14 @@ std::vector<Text> Interpreter::expandWords(ArrayRef<Text> Words) {
     }
     Fields Result;
     expandInto(Result, Word, /*IsQuoted=*/false);
+    spend(Result.All.size() / 4);
+    if (isStopped())
+      return {Text::unknown(Word.origin())};
     for (auto &[Value, IsPattern] : Result.All) {
       std::optional<std::vector<Text>> Matches;
       if (IsPattern)
         Matches = glob(Outside.Files, State.Directory, Value);
-      if (Matches && !Matches->empty())
+      if (Matches && !Matches->empty() && spend(Matches->size()))
         llvm::append_range(Arguments, *Matches);
       else
         Arguments.push_back(std::move(Value));

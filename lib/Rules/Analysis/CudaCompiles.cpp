@@ -21,6 +21,42 @@ bool CudaCompile::hasLiteral(Span Where) const {
   return namesLiteral(Step, Where);
 }
 
+static bool usesLiteral(const Configuration &Variant, Span Literal) {
+  return llvm::any_of(Variant.Targets, [&](const auto &Output) {
+    return llvm::any_of(Output->Compiles, [&](const Compile &Step) {
+      return namesLiteral(Step, Literal);
+    });
+  });
+}
+
+bool CudaCompile::isPickedFromMenu(Span Literal) const {
+  const Configuration *Before = &In.Variant;
+  for (auto [Count, Assumed] : llvm::enumerate(In.Variant.Assumptions)) {
+    if (!Assumed.namesMachine())
+      continue;
+    while (Before->Assumptions.size() > Count)
+      Before = &In.Project.Configurations[*Before->Parent];
+    return !usesLiteral(*Before, Literal);
+  }
+  return false;
+}
+
+bool CudaCompile::isDefaultOfMenu(Span Literal) const {
+  return llvm::any_of(
+      In.Project.Configurations, [&](const Configuration &Other) {
+        const Target *Same =
+            Other.Parent && Other.Assumptions.back().namesMachine()
+                ? Other.find(In.Output.Name)
+                : nullptr;
+        return Same && !usesLiteral(Other, Literal) &&
+               llvm::any_of(Same->Compiles, [](const Compile &Each) {
+                 return llvm::any_of(
+                     Each.Archs.names(),
+                     [](const ArchName *Name) { return bool(Name->typed()); });
+               });
+      });
+}
+
 /// Whether the script or preset that starts the build names it.
 static bool isGiven(const Build &Project, const ArchName &Name) {
   return Name.where() &&
@@ -92,14 +128,6 @@ CudaCompiles::alternatives(const CudaCompile &Of) const {
         &Compiles[Index].In.Variant != &Of.In.Variant)
       Result.push_back(&Compiles[Index]);
   return Result;
-}
-
-static bool usesLiteral(const Configuration &Variant, Span Literal) {
-  return llvm::any_of(Variant.Targets, [&](const auto &Output) {
-    return llvm::any_of(Output->Compiles, [&](const Compile &Step) {
-      return namesLiteral(Step, Literal);
-    });
-  });
 }
 
 bool CudaCompiles::dependsOnUndecidedVersion(const CudaCompile &In,

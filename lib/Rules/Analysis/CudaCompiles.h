@@ -25,6 +25,11 @@ struct CudaCompile {
   ArrayRef<Toolkit> rejecters(const ArchName &Name) const;
   /// Whether every literal is for a Jetson or DRIVE board.
   bool isEmbeddedOnly() const;
+  /// Whether the build has \p Literal only because the user named a machine: it
+  /// is their entry in a menu, and the others' toolkits never see it.
+  bool isPickedFromMenu(Span Literal) const;
+  /// Whether naming a machine puts other literals in its place.
+  bool isDefaultOfMenu(Span Literal) const;
   /// Whether a literal has an `a` or `f`: code for certain GPUs on purpose.
   bool isSpecialized() const;
 };

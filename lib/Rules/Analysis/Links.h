@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_LINKS_H
 #define CUDALINT_LIB_RULES_ANALYSIS_LINKS_H
 
+#include "LibraryUses.h"
 #include "cudalint/Build/BuildModel.h"
 
 namespace cudalint {
@@ -10,6 +11,12 @@ namespace cudalint {
 /// Each program and shared library, once for each way in which it is linked.
 /// What a script's own variables make of a build is the user's choice.
 std::vector<TargetInBuild> allLinks(const BuildModel &Builds);
+
+/// Whether the link line of \p Output has, or may have, what \p Use needs.
+bool links(const Target &Output, const LibraryUse &Use);
+
+/// Whether a shared library that lacks the link works all the same.
+bool isSuppliedByOthers(TargetInBuild In, const LibraryUse &Use);
 
 } // namespace cudalint
 

@@ -47,7 +47,7 @@ static bool acceptedByAll(const CudaCompile &Each, Arch Wanted) {
 }
 
 /// The name as it is typed, a template such as `sm_$(SM)` included.
-static Span typedName(const ArchName &Name, StringRef Prefix) {
+static Span typedTemplate(const ArchName &Name, StringRef Prefix) {
   Span Start = Name.Spelling.slice(0, Prefix.size()).spelling();
   return Start.text() == Prefix ? typedWordAt(Start) : Span();
 }
@@ -55,8 +55,8 @@ static Span typedName(const ArchName &Name, StringRef Prefix) {
 /// Turns `code=sm_86` into `code=[sm_86,compute_86]`. That needs no separator,
 /// so it is right in a list and in a command line alike.
 static std::optional<Edit> addPtxToCode(const ArchFlag &Flag) {
-  Span Virtual = typedName(Flag.Names.front(), "compute_");
-  Span Code = typedName(Flag.Names.back(), "sm_");
+  Span Virtual = typedTemplate(Flag.Names.front(), "compute_");
+  Span Code = typedTemplate(Flag.Names.back(), "sm_");
   if (!Virtual || !Code || statementStart(Virtual) != statementStart(Code))
     return std::nullopt;
   StringRef Before = Code.File->contents().take_front(Code.Begin);
@@ -74,10 +74,13 @@ static std::optional<Edit> dropRealSuffix(const ArchFlag &Flag) {
 static std::optional<Edit> addPtxTo(const ArchFlag &Flag) {
   if (Flag.Form == Syntax::CMakeList)
     return dropRealSuffix(Flag);
-  if (Flag.Form != Syntax::TorchList)
+  if (Flag.Form != Syntax::TorchList && !Flag.isTypedWithDot())
     return addPtxToCode(Flag);
-  Span Typed = Flag.Value.spelling();
-  return Typed ? std::optional(Edit{Typed.atEnd(), "+PTX"}) : std::nullopt;
+  Span Typed = Flag.Names.back().typed();
+  // FindCUDA's `2.1(2.0)` names two architectures.
+  if (!Typed || Typed != Flag.Names.front().typed())
+    return std::nullopt;
+  return Edit{Typed.atEnd(), "+PTX"};
 }
 
 std::optional<Fix> addPtx(const CudaCompile &Each) {
@@ -207,6 +210,9 @@ static std::optional<Fix> replaceLast(const CudaCompile &Each,
 /// Removes \p Flags. Nothing if one of them is not typed as a list's item.
 static std::optional<std::vector<Edit>>
 removeFlags(ArrayRef<const ArchFlag *> Flags, Span Spared = {}) {
+  if (Flags.size() == 1 && !Spared)
+    if (std::optional<Edit> Removal = removeAppendedFlag(*Flags.front()))
+      return std::vector{*Removal};
   std::vector<Span> Items;
   for (const ArchFlag *Flag : Flags) {
     std::optional<TypedArch> Typed = findTyped(*Flag);
@@ -254,6 +260,9 @@ std::optional<Fix> dropRejected(const CudaCompile &Each,
   if (auto Edits = OthersRemain ? removeFlags(Dropped) : std::nullopt)
     return makeFix(Each, false, "drop " + listOf(Names), std::move(*Edits));
 
+  // A menu's entry for old cards must go on meaning those cards.
+  if (Each.isDefaultOfMenu(Rejected.front()->where()))
+    return std::nullopt;
   std::optional<Fix> Remedy = replaceLast(Each, *Dropped.back());
   if (!Remedy)
     return std::nullopt;
@@ -262,6 +271,44 @@ std::optional<Fix> dropRejected(const CudaCompile &Each,
     return std::nullopt;
   llvm::append_range(Remedy->Edits, *Others);
   return Remedy;
+}
+
+static std::optional<Edit> mend(const ArchFlag &Flag) {
+  const ArchName &Virtual = Flag.Names.front(), &Code = Flag.Names.back();
+  Span Typed = Virtual.Spelling.spelling();
+  switch (Flag.fault()) {
+  case ArchFlag::Fault::NotVirtual:
+    Typed = Virtual.Spelling.slice(0, strlen("sm_")).spelling();
+    return Typed ? std::optional(Edit{Typed, "compute_"}) : std::nullopt;
+  case ArchFlag::Fault::Incompatible:
+    if (!Typed || Flag.Names.size() > 2 || !Code.typed())
+      return std::nullopt;
+    return Edit{Typed, "compute_" + Code.Value->str()};
+  case ArchFlag::Fault::BareList: {
+    std::vector<StringRef> Codes;
+    for (const ArchName &Each : ArrayRef(Flag.Names).drop_front())
+      Codes.push_back(Each.Spelling.str());
+    return Edit{Flag.Value.spelling(),
+                ("arch=" + Virtual.Spelling.str() + ",code=[" +
+                 llvm::join(Codes, ",") + "]")
+                    .str()};
+  }
+  default: {
+    // A `;` or a blank in place of the comma makes two arguments.
+    StringRef Rest = Typed ? Typed.File->contents().substr(Typed.End) : "";
+    StringRef Between = Rest.take_front(Rest.find_first_not_of(",; "));
+    if (!Rest.substr(Between.size()).starts_with("code=") || Between == ",")
+      return std::nullopt;
+    return Edit{{Typed.File, Typed.End, Typed.End + uint32_t(Between.size())},
+                ","};
+  }
+  }
+}
+
+std::optional<Fix> mendFlag(const CudaCompile &Each, const ArchFlag &Flag) {
+  std::optional<Edit> Change = mend(Flag);
+  return Change ? makeFix(Each, false, "correct the flag", {*Change})
+                : std::nullopt;
 }
 
 std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus) {

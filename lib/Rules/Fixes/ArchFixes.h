@@ -15,6 +15,9 @@ std::optional<Fix> addPtx(const CudaCompile &Each);
 std::optional<Fix> dropRejected(const CudaCompile &Each,
                                 ArrayRef<const ArchName *> Rejected);
 
+/// Corrects the fault of \p Flag. Unsafe.
+std::optional<Fix> mendFlag(const CudaCompile &Each, const ArchFlag &Flag);
+
 /// Adds what \p Gpus need. Unsafe, unless PTX is all that they can be given.
 std::optional<Fix> coverGpus(const CudaCompile &Each, ArrayRef<Arch> Gpus);
 

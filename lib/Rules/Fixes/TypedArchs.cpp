@@ -1,6 +1,7 @@
 #include "Fixes/TypedArchs.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/PythonTokens.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -8,8 +9,6 @@ namespace cudalint {
 static bool isCMake(Span Where) { return isCMakeFile(Where.File->path()); }
 
 static bool isPython(Span Where) { return isPythonFile(Where.File->path()); }
-
-static bool isNameChar(char C) { return llvm::isAlnum(C) || C == '_'; }
 
 static bool startsCMakeCommand(StringRef Line) {
   StringRef Rest = Line.ltrim().drop_while(isNameChar);
@@ -128,44 +127,10 @@ static bool isPythonItem(Span Item) {
          (After.starts_with(",") || After.starts_with("]"));
 }
 
-static Span findWholeFlag(const ArchFlag &Flag) {
-  Span Whole = Flag.Option.spelling();
-  size_t Needed = Whole.size();
-  for (const ArchName &Name : Flag.Names) {
-    Span Typed = Name.Spelling.spelling();
-    if (!Whole || Typed.File != Whole.File || Typed.Begin < Whole.Begin)
-      return {};
-    Whole.End = std::max(Whole.End, Typed.End);
-    Needed += Typed.size();
-  }
-  // Nothing but the flag's own keys and punctuation may lie between its parts.
-  SmallVector<StringRef> Words;
-  llvm::SplitString(Whole.text(), Words, " \t\r\n\\=,;[]\"'");
-  size_t Found = 0;
-  for (StringRef Word : Words)
-    if (!llvm::is_contained({"arch", "code", "-code", "--gpu-code"}, Word))
-      Found += Word.size();
-  if (Found != Needed)
-    return {};
-
-  StringRef All = Whole.File->contents();
-  auto Close = [&](bool IsOpen, StringRef Closer) {
-    if (IsOpen && All.substr(Whole.End).starts_with(Closer))
-      Whole.End += Closer.size();
-  };
-  for (int Round = 0; Round < 2; ++Round) {
-    Close(Whole.text().count('[') > Whole.text().count(']'), "]");
-    Close(Whole.text().count("\\\"") % 2, "\\\"");
-    Close(Whole.text().count('"') % 2, "\"");
-    Close(Whole.text().count('\'') % 2, "'");
-  }
-  return Whole;
-}
-
 std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   if (Flag.Names.empty())
     return std::nullopt;
-  if (Span Whole = findWholeFlag(Flag))
+  if (Span Whole = Flag.typed())
     return TypedArch{Whole, /*IsWholeFlag=*/true,
                      /*IsInList=*/!isPython(Whole) || isPythonItem(Whole)};
   Span Literal = Flag.Names.front().where();
@@ -219,6 +184,73 @@ static std::vector<Edit> removePythonItems(ArrayRef<Span> Items) {
   return Edits;
 }
 
+/// The whole lines that \p Range lies in, with the last one's ending.
+static Span linesAround(Span Range) {
+  const SourceFile &File = *Range.File;
+  unsigned Last = File.lineOf(Range.End);
+  return {&File, std::max(File.lineStart(Range.line()), File.textStart()),
+          Last < File.lineCount() ? File.lineStart(Last + 1)
+                                  : uint32_t(File.contents().size())};
+}
+
+/// The lines of the statement, if all it does is to add \p Run to a variable.
+static Span statementThatOnlyAdds(Span Run) {
+  Span Whole = linesAround({Run.File, statementStart(Run).Begin, Run.End});
+  StringRef All = Run.File->contents();
+  StringRef Before = All.slice(Whole.Begin, Run.Begin),
+            After = All.slice(Run.End, Whole.End);
+  SmallVector<StringRef> Words;
+  if (isMakefile(Run.File->path())) {
+    llvm::SplitString(Before, Words, " \t\r\n\\");
+    bool Appends = !Words.empty() && Words.back().ends_with("+=") &&
+                   isIdentifier(StringRef(llvm::join(Words, "")).drop_back(2));
+    return Appends && Words.size() < 3 && After.trim().empty() ? Whole : Span();
+  }
+  if (!isCMake(Run) || After.trim(" \t\r\n;\"") != ")")
+    return {};
+  llvm::SplitString(Before, Words, " \t\r\n;\"${}(");
+  if (Words.size() != 3)
+    return {};
+  bool Appends = Words[0].equals_insensitive("set") ? Words[1] == Words[2]
+                                                    : Words[1] == "APPEND";
+  return Appends ? Whole : Span();
+}
+
+/// Whether the line is `NAME.append("...")` of just \p Item.
+static bool isAppendedAlone(Span Item) {
+  Span Quoted = withOwnQuotes(Item), Line = linesAround(Item);
+  StringRef Before = Span{Line.File, Line.Begin, Quoted.Begin}.text().ltrim();
+  return Before.consume_back(".append(") && isIdentifier(Before) &&
+         Span{Line.File, Quoted.End, Line.End}.text().trim() == ")";
+}
+
+std::optional<Edit> removeAppendedFlag(const ArchFlag &Flag) {
+  Span Option = Flag.Option.spelling(), Value = Flag.Value.spelling();
+  if (!Option || !Value || !isPython(Option) || !isAppendedAlone(Option) ||
+      !isAppendedAlone(Value) ||
+      linesAround(Option).atEnd() != linesAround(Value).atBegin())
+    return std::nullopt;
+  const SourceFile &File = *Option.File;
+  Span Lines = linesAround({&File, Option.Begin, Value.End});
+  StringRef Indent = File.indentAt(Option.Begin);
+  auto CodeOf = [&](unsigned Line) {
+    return File.line(Line).split('#').first.trim();
+  };
+  unsigned Before = Option.line() - 1, Next = Value.line() + 1;
+  while (Before && CodeOf(Before).empty())
+    --Before;
+  if (!Before || !CodeOf(Before).ends_with(":"))
+    return Edit{Lines, ""};
+  while (Next <= File.lineCount() && CodeOf(Next).empty())
+    ++Next;
+  if (Next > File.lineCount() || File.indentAt(File.lineStart(Next)) != Indent)
+    return Edit{Lines, (Indent + "pass" + File.newline()).str()};
+  // It reaches to the next statement, so that both cannot go in one pass and
+  // leave the block empty.
+  Span Kept{&File, Lines.End, File.lineStart(Next)};
+  return Edit{{&File, Lines.Begin, Kept.End}, Kept.text().str()};
+}
+
 std::vector<Edit> removeItems(std::vector<Span> Items) {
   llvm::sort(Items);
   if (!Items.empty() && llvm::all_of(Items, isPythonItem))
@@ -234,6 +266,10 @@ std::vector<Edit> removeItems(std::vector<Span> Items) {
   }
   std::vector<Edit> Edits;
   for (Span Run : Runs) {
+    if (Span Statement = statementThatOnlyAdds(Run)) {
+      Edits.push_back({Statement, ""});
+      continue;
+    }
     Span After = separatorAfter(Run), Before = separatorBefore(Run);
     StringRef Rest = Run.File->contents().substr(After.End);
     bool IsLast = !After.size() || Rest.empty() ||

@@ -31,6 +31,10 @@ Span typedWordAt(Span Start);
 /// Removes \p Items from their lists, with the separators that they leave over.
 std::vector<Edit> removeItems(std::vector<Span> Items);
 
+/// Removes a flag that Python adds with `flags.append("-gencode")` and a second
+/// `append` on the next line. Nothing if it is typed otherwise.
+std::optional<Edit> removeAppendedFlag(const ArchFlag &Flag);
+
 /// Adds \p Items after \p Last, separated as its list is. Nothing if the right
 /// separator cannot be told.
 std::optional<Edit> appendItems(const TypedArch &Last,

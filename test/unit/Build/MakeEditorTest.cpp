@@ -70,7 +70,8 @@ TEST(MakeFixes, LibrariesGoAfterTheObjects) {
             "-Wl,--push-state,--no-as-needed -lcuda -Wl,--pop-state");
   EXPECT_EQ(Linked("all: main"),
             "all: main\nmain: LDLIBS += "
-            "-L$(dir $(shell which nvcc))../lib64/stubs -lcuda\n");
+            "$(shell nvcc --dryrun -E -x cu /dev/null 2>&1 | grep LIBRARIES= | "
+            "cut -d= -f2) -lcuda\n");
 }
 
 } // namespace
