@@ -6,6 +6,8 @@ usage: compare-builds.py [--cudalint PATH] make|cmake FOLDER [NAME=VALUE | GOAL]
 This RUNS the project's build files (`make -n`, or CMake's configure step), so give it
 only a folder that you trust. A CUDA compile command agrees if the model has its source
 with the same architectures, in a target that links the same CUDA libraries.
+The model's default build is compared. If this machine answers one of the build's probes
+otherwise, so is the variant that has that answer, and the output says so.
 Exits 0 if all agree.
 """
 
@@ -18,7 +20,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LIBRARY = re.compile(
     r"(?:^-l|(?:^|/)lib)(cuda|nvrtc|cublas|cublasLt|cufft|curand|cusolver|cusparse|cudnn"
@@ -89,6 +91,21 @@ def from_make(folder: Path, arguments: list[str], default: str) -> Iterator[Comp
                 yield Compile((place / source).resolve(), architectures_in(words, default), used)
 
 
+def from_find_cuda(
+    binary: Path, links: dict[str, frozenset[str]], default: str
+) -> Iterator[Compile]:
+    """FindCUDA's compiles are in neither listing, but in a script for each object."""
+    for path in sorted(binary.rglob("*_generated_*.cmake")):
+        settings = dict(re.findall(r"^set\((\w+) (.*)\)", path.read_text(), re.MULTILINE))
+        build_type = path.suffixes[-2][1:].upper()
+        flags = " ".join(
+            settings.get(each, "") for each in ("CUDA_NVCC_FLAGS", f"CUDA_NVCC_FLAGS_{build_type}")
+        )
+        built = architectures_in(["nvcc", *re.split(r"[;\s]+", flags)], default)
+        source = Path(settings["source_file"].strip('"')).resolve()
+        yield Compile(source, built, links.get(path.name.partition("_generated_")[0]))
+
+
 def from_cmake(folder: Path, arguments: list[str], default: str) -> Iterator[Compile]:
     with tempfile.TemporaryDirectory() as name:
         api = Path(name, ".cmake/api/v1")
@@ -103,25 +120,50 @@ def from_cmake(folder: Path, arguments: list[str], default: str) -> Iterator[Com
                 fragments = target["link"].get("commandFragments", [])
                 words = " ".join(each["fragment"] for each in fragments).split()
                 links[target["name"]] = libraries_in(words)
-        for entry in json.loads(Path(name, "compile_commands.json").read_text()):
+        yield from from_find_cuda(Path(name), links, default)
+        database = Path(name, "compile_commands.json")
+        for entry in json.loads(database.read_text()) if database.exists() else []:
             owner = re.search(r" -x cu .*CMakeFiles/([^/ ]+)\.dir/\S*\.o\b", entry["command"])
             if owner:
                 built = architectures_in(shlex.split(entry["command"]), default)
                 yield Compile(Path(entry["file"]).resolve(), built, links.get(owner[1]))
 
 
-def from_model(tool: str, system: str, folder: Path, arguments: list[str]) -> Iterator[Compile]:
+def compiles_in(configuration: dict[str, Any], folder: Path) -> Iterator[Compile]:
+    for target in configuration["targets"]:
+        used = libraries_in(f"-l{name}" for name in target["libraries"])
+        for step in target["compiles"]:
+            built = ["native"] if step.get("native") else step.get("architectures", [])
+            for source in step["sources"]:
+                yield Compile((folder / source).resolve(), frozenset(built), used)
+
+
+def from_model(
+    tool: str, system: str, folder: Path, arguments: list[str], *flags: str
+) -> dict[str, list[Compile]]:
+    """The default build, and each variant in which only probes have other answers."""
     defines = [f"-D{each}" for each in arguments if "=" in each]
-    command = [tool, "arch", "--format", "json", "--cuda-version", "native", *defines]
-    for build in json.loads(output_of(command, folder))["builds"]:
-        if build["system"] != system or build["started_at"]:
-            continue
-        for target in build["configurations"][0]["targets"]:
-            used = libraries_in(f"-l{name}" for name in target["libraries"])
-            for step in target["compiles"]:
-                built = ["native"] if step.get("native") else step.get("architectures", [])
-                for source in step["sources"]:
-                    yield Compile((folder / source).resolve(), frozenset(built), used)
+    command = [tool, "arch", "--format", "json", "--cuda-version", "native", *defines, *flags]
+    builds = [
+        build["configurations"]
+        for build in json.loads(output_of(command, folder))["builds"]
+        if build["system"] == system and not build["started_at"] and build["configurations"]
+    ]
+    defaults = [list(compiles_in(each[0], folder)) for each in builds]
+    variants = {"": sum(defaults, [])}
+    for index, configurations in enumerate(builds):
+        others = defaults[:index] + defaults[index + 1 :]
+        for configuration in configurations[1:]:
+            assumed = configuration["assumptions"]
+            if all(each.startswith("the condition at ") for each in assumed):
+                own = list(compiles_in(configuration, folder))
+                variants[" and ".join(assumed)] = sum(others, own)
+    return variants
+
+
+def differing(real: list[Compile], model: list[Compile]) -> list[Compile]:
+    known = {*model, *(each._replace(libraries=None) for each in model)}
+    return [step for step in real if step not in known]
 
 
 def default_architecture() -> str:
@@ -140,19 +182,21 @@ def main() -> int:
     folder = options.folder.resolve()
     ask = from_make if options.system == "make" else from_cmake
     real = list(ask(folder, options.arguments, default_architecture()))
-    model = list(from_model(options.cudalint, options.system, folder, options.arguments))
-    agreeing = 0
-    for step in real:
-        known = [each for each in model if each.source == step.source]
-        if any(
-            each.architectures == step.architectures and step.libraries in (None, each.libraries)
-            for each in known
-        ):
-            agreeing += 1
-        else:
-            print(f"{step}\n  the model has: {[each[1:] for each in known]}")
-    print(f"{folder.name}: {agreeing} of {len(real)} CUDA compile commands agree")
-    return int(agreeing < len(real) or not real)
+    variants = from_model(options.cudalint, options.system, folder, options.arguments)
+    if differing(real, variants[""]):
+        variants = from_model(
+            options.cudalint, options.system, folder, options.arguments, "--all-variants"
+        )
+    assumed = min(variants, key=lambda each: len(differing(real, variants[each])))
+    wrong = differing(real, variants[assumed])
+    for step in wrong:
+        known = [each[1:] for each in variants[assumed] if each.source == step.source]
+        print(f"{step}\n  the model has: {known}")
+    print(f"{folder.name}: {len(real) - len(wrong)} of {len(real)} CUDA compile commands agree")
+    if assumed:
+        by_default = len(real) - len(differing(real, variants[""]))
+        print(f"that is with {assumed}; in the default build {by_default} agree")
+    return int(bool(wrong) or not real)
 
 
 if __name__ == "__main__":

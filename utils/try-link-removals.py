@@ -1,19 +1,23 @@
 #!/usr/bin/env python3
 """Deletes one CUDA library at a time from a copy of a project, and looks for link-missing.
 
-usage: try-link-removals.py CUDALINT FOLDER...
+usage: try-link-removals.py [--build COMMAND] CUDALINT FOLDER...
 
-Every mention of a library on a line of a makefile or CMakeLists.txt is one trial. Whether
-the library was needed is not judged here: the trials that go unreported are listed.
+Every mention of a library on a line of a makefile or CMakeLists.txt is one trial. If a trial
+goes unreported, COMMAND builds the copy with and without that mention, which RUNS the project's
+build files. The library was needed if a program or library is then missing, or has more
+undefined symbols.
 """
 
+import argparse
 import json
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 NAMES = r"(?:nvrtc|cublas|cublasLt|cufft|curand|cusolver|cusparse|cudnn|nccl|nvJitLink)"
@@ -28,34 +32,87 @@ def count_missing(tool: str, folder: Path) -> int:
     return len(json.loads(run.stdout)["findings"])
 
 
-def trials(tool: str, folder: Path) -> Iterator[tuple[str, bool]]:
-    before = count_missing(tool, folder)
-    print(f"{folder.name}: {before} findings unchanged", flush=True)
+def is_linked(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file() or "CMakeFiles" in path.parts:
+        return False
+    with path.open("rb") as file:
+        header = file.read(17)
+    # The last byte is the type: an executable, or a shared object.
+    return header.startswith(b"\x7fELF") and header[-1] in (2, 3)
+
+
+def link(command: str, folder: Path) -> dict[Path, int]:
+    """Links everything afresh, and counts the undefined symbols of each output."""
+    for path in filter(is_linked, list(folder.rglob("*"))):
+        path.unlink()
+    subprocess.run(command, shell=True, cwd=folder, capture_output=True, check=False)
+    undefined = {}
+    for path in filter(is_linked, folder.rglob("*")):
+        loaded = subprocess.run(["ldd", "-r", path], capture_output=True, check=False)
+        undefined[path] = (loaded.stdout + loaded.stderr).count(b"undefined symbol")
+    return undefined
+
+
+def removals(folder: Path) -> Iterator[tuple[str, Path, str]]:
+    """Each mention, its file, and that file's text without it."""
     for path in sorted(folder.rglob("*")):
         if path.name.lower() not in ("makefile", "cmakelists.txt") and path.suffix != ".mk":
             continue
         text = path.read_text(encoding="latin-1")
         for found in MENTION.finditer(text):
             start, end = found.span()
-            if "#" in text[:start].rpartition("\n")[2]:
-                continue
-            path.write_text(text[:start] + text[end:], encoding="latin-1")
-            line = text.count("\n", 0, start) + 1
-            place = f"{path.relative_to(folder.parent)}:{line}: {found[0]}"
-            yield place, count_missing(tool, folder) > before
-            path.write_text(text, encoding="latin-1")
+            if "#" not in text[:start].rpartition("\n")[2]:
+                line = text.count("\n", 0, start) + 1
+                place = f"{path.relative_to(folder.parent)}:{line}: {found[0]}"
+                yield place, path, text[:start] + text[end:]
+
+
+@contextmanager
+def changed(path: Path, text: str) -> Iterator[None]:
+    original = path.read_bytes()
+    path.write_text(text, encoding="latin-1")
+    yield
+    path.write_bytes(original)
+
+
+def trials(tool: str, folder: Path, command: str | None) -> Iterator[tuple[str, str]]:
+    before = count_missing(tool, folder)
+    print(f"{folder.name}: {before} findings unchanged", flush=True)
+    unreported = []
+    # All linting comes first, so that it sees nothing that a build leaves.
+    for place, path, text in removals(folder):
+        with changed(path, text):
+            if count_missing(tool, folder) > before:
+                yield place, "reported"
+            else:
+                unreported.append((place, path, text))
+    whole = link(command, folder) if command and unreported else {}
+    for place, path, text in unreported:
+        if not command or not whole:
+            yield place, "not reported, not built"
+            continue
+        with changed(path, text):
+            outputs = link(command, folder)
+        outcome = "not needed" if outputs == whole else "missed"
+        yield f"{place} ({len(outputs)} of {len(whole)} outputs linked)", outcome
 
 
 def main() -> None:
-    tool, outcomes = str(Path(sys.argv[1]).resolve()), []
-    for original in map(Path, sys.argv[2:]):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build")
+    parser.add_argument("cudalint", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
+    options = parser.parse_args()
+    outcomes: Counter[str] = Counter()
+    for original in options.folders:
         with tempfile.TemporaryDirectory() as scratch:
-            copy = shutil.copytree(original, Path(scratch, original.resolve().name))
-            for place, is_reported in trials(tool, Path(copy)):
-                outcomes.append(is_reported)
-                if not is_reported:
-                    print(f"not reported: {place}", flush=True)
-    print(f"{sum(outcomes)} of {len(outcomes)} removals are reported")
+            copy = Path(shutil.copytree(original, Path(scratch, original.resolve().name)))
+            for place, outcome in trials(str(options.cudalint.resolve()), copy, options.build):
+                outcomes[outcome] += 1
+                if outcome != "reported":
+                    print(f"{outcome}: {place}", flush=True)
+    for outcome, count in outcomes.most_common():
+        print(count, outcome)
 
 
 if __name__ == "__main__":
