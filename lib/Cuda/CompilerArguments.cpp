@@ -269,6 +269,9 @@ private:
       Result.Archs.Flags.push_back(ArchFlag::fromGencode(Option, Value));
     } else if (match({"-rdc", "--relocatable-device-code"})) {
       Result.IsRelocatable = Value.str() != "false";
+    } else if (is({"-ewp", "--extensible-whole-program"})) {
+      // It leaves calls of the device runtime to a device link.
+      Result.IsRelocatable = true;
     } else if (match({"-cudart", "--cudart"})) {
       Result.AddsRuntime = Value.str() != "none";
     } else if (match({"-optf", "--options-file"})) {

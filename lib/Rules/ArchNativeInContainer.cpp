@@ -33,7 +33,8 @@ static bool mayFallBack(const Build &Project, const ArchFlag &Flag) {
 static void checkCompile(RuleContext &Context, const Build &Project,
                          const Compile &Step) {
   for (const ArchFlag &Flag : Step.Archs.Flags) {
-    if (Flag.Kind != ArchFlag::Meaning::Native || Step.Lang != Language::Cuda ||
+    if (Flag.Kind != ArchFlag::Meaning::Native ||
+        (Step.Lang != Language::Cuda && !Step.Sources.empty()) ||
         Step.Archs.MayHaveMore || mayFallBack(Project, Flag))
       continue;
     Finding Found{

@@ -1,14 +1,52 @@
 #include "LinkFacts.h"
+#include "llvm/ADT/SetOperations.h"
 
 namespace cudalint {
 
-static bool hasSpecifier(const TokenList &Tokens, const Definition &Defined,
+static bool hasSpecifier(const TokenList &Tokens, uint32_t NameToken,
                          StringRef Specifier) {
-  for (uint32_t At = Defined.NameToken;
+  for (uint32_t At = NameToken;
        At != NoIndex && !Tokens[At].isAny({";", "{", "}"}); --At)
     if (Tokens[At].is(Specifier))
       return true;
   return false;
+}
+
+/// Records the device variables that the unit defines. Returns those that it
+/// only declares, and that its host code does not fill in for itself.
+static llvm::DenseSet<StringRef>
+addDeviceVariables(const TokenList &Tokens, const Declarations &Declared,
+                   Unit &Facts) {
+  llvm::DenseSet<StringRef> External, Own;
+  for (uint32_t At = 0; At < Tokens.size(); ++At) {
+    if (!Tokens[At].isAny({"__device__", "__constant__"}))
+      continue;
+    uint32_t End = At;
+    while (End < Tokens.size() && End < At + 10 &&
+           !Tokens[End].isAny({";", "[", "=", "(", "{", ","}))
+      ++End;
+    StringRef Name = Tokens[End - 1].Text;
+    if (!Tokens[End].isAny({";", "[", "="}) ||
+        !Declared.Variables.contains(Name))
+      continue;
+    if (hasSpecifier(Tokens, End - 1, "extern") && !Tokens[End].is("=")) {
+      External.insert(Name);
+      continue;
+    }
+    Own.insert(Name);
+    if (!hasSpecifier(Tokens, End - 1, "static"))
+      Facts.DeviceDefinitions.push_back(Name.str());
+  }
+  llvm::set_subtract(External, Own);
+  for (const Definition &Defined : Declared.Definitions) {
+    if (External.empty() || Defined.Body == NoIndex ||
+        Defined.Head.IsDeviceCode)
+      continue;
+    Range Body = Tokens.inside(Defined.Body);
+    for (uint32_t At = Body.Begin; At < Body.End; ++At)
+      External.erase(Tokens[At].Text);
+  }
+  return External;
 }
 
 /// Follows calls from the kernels that are sure to get code.
@@ -26,17 +64,34 @@ static void addDeviceLinkage(const TokenList &Tokens, const Locator &Source,
     StringRef Name = Tokens[Defined.NameToken].Text;
     ByName[Name].push_back(&Defined);
     bool HasCode = !Defined.Head.IsDiscardable;
-    if (HasCode && hasSpecifier(Tokens, Defined, "__device__"))
+    if (HasCode && hasSpecifier(Tokens, Defined.NameToken, "__device__"))
       Facts.DeviceDefinitions.push_back(Name.str());
     if ((HasCode || Launched.contains(Name)) &&
-        hasSpecifier(Tokens, Defined, "__global__"))
+        hasSpecifier(Tokens, Defined.NameToken, "__global__"))
       Reached.push_back(&Defined);
   }
+  llvm::DenseSet<StringRef> External =
+      addDeviceVariables(Tokens, Declared, Facts);
   while (!Reached.empty()) {
     Range Body = Tokens.inside(Reached.back()->Body);
+    // A parameter may hide a variable.
+    llvm::DenseSet<StringRef> Hidden;
+    for (uint32_t At = Reached.back()->NameToken;
+         !External.empty() && At < Body.Begin; ++At)
+      Hidden.insert(Tokens[At].Text);
     Reached.pop_back();
     for (uint32_t At = Body.Begin; At < Body.End; ++At) {
       const Token &Name = Tokens[At];
+      if (External.contains(Name.Text) && !Hidden.contains(Name.Text)) {
+        // So may a local, which follows its type.
+        if ((Tokens[At - 1].isWord() &&
+             !Tokens[At - 1].isAny({"return", "else"})) ||
+            Tokens[At - 1].isAny({".", "->"}))
+          Hidden.insert(Name.Text);
+        else if (!Name.NeedsUndefinedMacro && External.erase(Name.Text))
+          Facts.ExternalDeviceVariables.push_back(
+              {Name.Text.str(), Source.place(Name)});
+      }
       // What is left out without `__CUDA_ARCH__` may be for the host alone.
       if (!Name.isWord() || !Tokens[At + 1].is("(") ||
           Name.NeedsUndefinedMacro || !Declared.Functions.contains(Name.Text) ||

@@ -216,7 +216,9 @@ struct Unit {
   std::vector<Mention> OpenedStubs;
   /// Calls that kernels make to functions which the unit only declares.
   std::vector<Mention> ExternalDeviceCalls;
-  /// The `__device__` functions that other units could call.
+  /// Their uses of `extern` device variables that the unit's host code ignores.
+  std::vector<Mention> ExternalDeviceVariables;
+  /// The device functions and variables that other units could use.
   std::vector<std::string> DeviceDefinitions;
   /// Absent headers named like ROCm's, unless a macro may guard them.
   std::vector<Mention> RocmHeaders;

@@ -2,6 +2,7 @@ target_sources(cudalintBuild PRIVATE
   Commands.cpp
   Dockerfile.cpp
   Editor.cpp
+  ForeignBuilds.cpp
   Presets.cpp
   ShellScript.cpp
   StartedBuilds.cpp)

@@ -51,18 +51,35 @@ void CommandReader::observe(const Invocation &Command, Span Where) {
   Asked.On.IsImage &= !Command.IsUncertain;
   Asked.Options.StartedAt = Where;
   Asked.Options.Environment = Command.Environment;
-  bool Starts = false;
-  if (Program == "cmake" || Program == "cmake3")
-    Starts = readCMake(Command, Asked);
-  else if (Program == "make" || Program == "gmake")
-    Starts = readMake(Command, Asked);
-  else if (Program.starts_with("pip") || Program.starts_with("python") ||
-           Program == "uv")
-    Starts = readPip(Command, Asked);
-  else
-    compile(Command, Where);
-  if (Starts)
-    Started.start(std::move(Asked));
+  if (Program == "cmake" || Program == "cmake3") {
+    if (!readCMake(Command, Asked))
+      return;
+  } else if (Program == "make" || Program == "gmake") {
+    readMake(Command, Asked);
+  } else if (Program.starts_with("pip") || Program.starts_with("python") ||
+             Program == "uv") {
+    readPip(Command, Asked);
+  } else {
+    return compile(Command, Where);
+  }
+  if (Started.Files.isFile(Asked.Path))
+    return Started.start(std::move(Asked));
+
+  // With no sources, its flags are only checked against the toolkit.
+  Compile Step{.Tool = Compiler::Nvcc,
+               .Where = Where,
+               .Archs = givenArchs(Asked, Command.Words)};
+  if (!Step.Archs.Flags.empty() && !Command.IsUncertain)
+    Foreign.push_back({(Program + "#" + Twine(Foreign.size() + 1)).str(),
+                       Target::Kind::Objects,
+                       Where,
+                       {std::move(Step)}});
+}
+
+std::vector<Target> CommandReader::finish() && {
+  std::vector<Target> Targets = std::move(Products).finish(Run);
+  std::ranges::move(Foreign, std::back_inserter(Targets));
+  return Targets;
 }
 
 void CommandReader::compile(const Invocation &Command, Span Where) {
@@ -115,7 +132,7 @@ bool CommandReader::readCMake(const Invocation &Command,
   return true;
 }
 
-bool CommandReader::readMake(const Invocation &Command,
+void CommandReader::readMake(const Invocation &Command,
                              BuildRequest &Into) const {
   make::Arguments Given =
       make::parseArguments(Command.Words.drop_front(), Command.Directory);
@@ -126,13 +143,12 @@ bool CommandReader::readMake(const Invocation &Command,
   Into.Options.Arguments["MAKECMDGOALS"] = Text::join(Given.Goals, " ");
   if (Given.Makefiles.empty())
     llvm::append_range(Given.Makefiles, make::defaultMakefileNames());
-  return llvm::any_of(Given.Makefiles, [&](StringRef Name) {
-    Into.Path = Locate(resolvePath(Given.Directory, Name));
-    return Started.Files.isFile(Into.Path);
-  });
+  for (StringRef Name : Given.Makefiles)
+    if (!Started.Files.isFile(Into.Path))
+      Into.Path = Locate(resolvePath(Given.Directory, Name));
 }
 
-bool CommandReader::readPip(const Invocation &Command,
+void CommandReader::readPip(const Invocation &Command,
                             BuildRequest &Into) const {
   Into.System = BuildSystem::Python;
   bool Installs = false;
@@ -144,10 +160,9 @@ bool CommandReader::readPip(const Invocation &Command,
       Into.Path =
           Locate(resolvePath(Command.Directory, Operand.str() + "/setup.py"));
     if (Started.Files.isFile(Into.Path))
-      return true;
+      return;
     Installs |= Operand == "install" || Operand == "wheel";
   }
-  return false;
 }
 
 } // namespace cudalint::scripts

@@ -21,20 +21,22 @@ public:
   /// Returns the steps that it took.
   size_t run(const Text &Script, StringRef Directory,
              const shell::Variables &Environment, Span Where = {});
-  std::vector<Target> finish() && { return std::move(Products).finish(Run); }
+  std::vector<Target> finish() &&;
 
 private:
   void observe(const shell::Invocation &Command, Span Where);
   void compile(const shell::Invocation &Command, Span Where);
   bool readCMake(const shell::Invocation &Command, BuildRequest &Into) const;
-  bool readMake(const shell::Invocation &Command, BuildRequest &Into) const;
-  bool readPip(const shell::Invocation &Command, BuildRequest &Into) const;
+  void readMake(const shell::Invocation &Command, BuildRequest &Into) const;
+  void readPip(const shell::Invocation &Command, BuildRequest &Into) const;
 
   StartedBuilds &Started;
   Scenario &Run;
   const Machine &On;
   function_ref<std::string(StringRef)> Locate;
   shell::Assembler Products;
+  /// What is known of the builds that are not in the project.
+  std::vector<Target> Foreign;
 };
 
 } // namespace cudalint::scripts

@@ -33,6 +33,9 @@ static Build readCommands(BuildSystem System, const SourceFile &File,
 
 void scripts::readShellScript(const SourceFile &File, StartedBuilds &Into) {
   StringRef Contents = File.contents();
+  if (!path::has_extension(File.path()) &&
+      !(File.line(1).starts_with("#!") && File.line(1).contains("sh")))
+    return;
   if (!containsAnyInsensitive(
           Contents, {"nvcc", "cuda", "arch", "make", "cc ", "++ ", "clang"}))
     return;

@@ -76,9 +76,10 @@ void scripts::StartedBuilds::start(BuildRequest Asked) {
 }
 
 static bool isShellScript(StringRef Path) {
-  return llvm::is_contained(
-      Strings{".sh", ".bash", ".sbatch", ".slurm", ".pbs"},
-      path::extension(Path));
+  return isOneOf(path::filename(Path), {"build", "compile", "make"}) ||
+         llvm::is_contained(
+             Strings{".sh", ".bash", ".sbatch", ".slurm", ".pbs"},
+             path::extension(Path));
 }
 
 bool isDockerfile(StringRef Path) {

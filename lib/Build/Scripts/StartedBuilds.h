@@ -29,6 +29,10 @@ struct BuildRequest {
   Machine On;
 };
 
+/// The architectures that the command \p Words plainly asks of a build that
+/// cannot be read.
+ArchSet givenArchs(const BuildRequest &Asked, ArrayRef<Text> Words);
+
 class StartedBuilds {
 public:
   StartedBuilds(FileStore &Files, const BuildOptions &Options)

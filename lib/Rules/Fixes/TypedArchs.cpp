@@ -18,10 +18,11 @@ static bool startsCMakeCommand(StringRef Line) {
 static bool continuesStatement(const SourceFile &File, unsigned Line) {
   if (isCMakeFile(File.path()))
     return !startsCMakeCommand(File.line(Line));
-  StringRef Before = File.line(Line - 1);
   if (!isPythonFile(File.path()))
-    return Before.ends_with("\\");
-  Before = Before.split('#').first.rtrim();
+    return File.line(Line - 1).ends_with("\\");
+  StringRef Before;
+  while (Before.empty() && Line > 1)
+    Before = File.line(--Line).split('#').first.trim();
   return !Before.empty() && StringRef(",[(\\").contains(Before.back());
 }
 
@@ -105,27 +106,35 @@ static Span withOwnQuotes(Span Item) {
   return Item;
 }
 
-/// Whether \p Item is all of one or more elements of a Python `[...]`.
-static bool isPythonItem(Span Item) {
+/// The bracket that opens the Python list or tuple of which \p Item is all of
+/// one or more elements. No span if it is anything else.
+static Span pythonListOf(Span Item) {
   if (!isPython(Item))
-    return false;
+    return {};
   Item = withOwnQuotes(Item);
   std::vector<python::Token> Tokens = python::tokenize(*Item.File);
-  SmallVector<StringRef> Open;
+  SmallVector<const python::Token *> Open;
   const python::Token *First = Tokens.data();
   for (; First < &Tokens.back() && First->Where.Begin < Item.Begin; ++First) {
     if (First->is("[") || First->is("(") || First->is("{"))
-      Open.push_back(First->text());
+      Open.push_back(First);
     else if (!Open.empty() &&
              (First->is("]") || First->is(")") || First->is("}")))
       Open.pop_back();
   }
+  if (Open.empty() || First->Where.Begin != Item.Begin)
+    return {};
+  const python::Token *Bracket = Open.back();
   StringRef After = Item.File->contents().substr(Item.End).ltrim();
-  return !Open.empty() && Open.back() == "[" &&
-         First->Where.Begin == Item.Begin &&
-         (First[-1].is("[") || First[-1].is(",")) &&
-         (After.starts_with(",") || After.starts_with("]"));
+  bool IsTuple = Bracket->is("(") && Bracket != Tokens.data() &&
+                 isOneOf(Bracket[-1].text(), {"in", "=", "return"}) &&
+                 (First[-1].is(",") || After.starts_with(","));
+  bool IsWhole = (First - 1 == Bracket || First[-1].is(",")) &&
+                 After.find_first_of(",])") == 0;
+  return (Bracket->is("[") || IsTuple) && IsWhole ? Bracket->Where : Span();
 }
+
+static bool isPythonItem(Span Item) { return bool(pythonListOf(Item)); }
 
 std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   if (Flag.Names.empty())
@@ -181,6 +190,16 @@ static std::vector<Edit> removePythonItems(ArrayRef<Span> Items) {
       Item.Begin = Before.size() - 1;
     Edits.push_back({Item, ""});
   }
+  // A tuple of one item needs a comma.
+  Span Bracket = pythonListOf(Items.front());
+  Span Inside = Bracket.atEnd();
+  Inside.End = Inside.File->contents().find(')', Inside.Begin);
+  size_t Commas = Inside.text().count(',');
+  for (const Edit &Each : Edits)
+    Commas -= Each.Range.text().count(',');
+  Inside.End = Inside.Begin + Inside.text().rtrim().size();
+  if (Bracket.text() == "(" && !Commas)
+    Edits.push_back({Inside.atEnd(), ","});
   return Edits;
 }
 
