@@ -143,6 +143,8 @@ def from_model(
 ) -> dict[str, list[Compile]]:
     """The default build, and each variant in which only probes have other answers."""
     defines = [f"-D{each}" for each in arguments if "=" in each]
+    if goals := [each for each in arguments if "=" not in each]:
+        defines.append(f"-DMAKECMDGOALS={' '.join(goals)}")
     command = [tool, "arch", "--format", "json", "--cuda-version", "native", *defines, *flags]
     builds = [
         build["configurations"]

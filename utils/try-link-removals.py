@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Deletes one CUDA library at a time from a copy of a project, and looks for link-missing.
 
-usage: try-link-removals.py [--build COMMAND] CUDALINT FOLDER...
+usage: try-link-removals.py [--list COMMAND] [--build COMMAND] CUDALINT FOLDER...
 
 Every mention of a library on a line of a makefile or CMakeLists.txt is one trial. If a trial
-goes unreported, COMMAND builds the copy with and without that mention, which RUNS the project's
-build files. The library was needed if a program or library is then missing, or has more
-undefined symbols.
+goes unreported, the commands run in the copy with and without that mention, and they RUN the
+project's build files. The mention is unused if --list, such as `make -n`, prints the same. Else it
+was needed if after --build a program or library is missing, or has more undefined symbols.
 """
 
 import argparse
@@ -41,11 +41,15 @@ def is_linked(path: Path) -> bool:
     return header.startswith(b"\x7fELF") and header[-1] in (2, 3)
 
 
+def output_of(command: str, folder: Path) -> bytes:
+    return subprocess.run(command, shell=True, cwd=folder, capture_output=True, check=False).stdout
+
+
 def link(command: str, folder: Path) -> dict[Path, int]:
     """Links everything afresh, and counts the undefined symbols of each output."""
     for path in filter(is_linked, list(folder.rglob("*"))):
         path.unlink()
-    subprocess.run(command, shell=True, cwd=folder, capture_output=True, check=False)
+    output_of(command, folder)
     undefined = {}
     for path in filter(is_linked, folder.rglob("*")):
         loaded = subprocess.run(["ldd", "-r", path], capture_output=True, check=False)
@@ -75,7 +79,7 @@ def changed(path: Path, text: str) -> Iterator[None]:
     path.write_bytes(original)
 
 
-def trials(tool: str, folder: Path, command: str | None) -> Iterator[tuple[str, str]]:
+def trials(tool: str, folder: Path, listing: str, build: str) -> Iterator[tuple[str, str]]:
     before = count_missing(tool, folder)
     print(f"{folder.name}: {before} findings unchanged", flush=True)
     unreported = []
@@ -86,20 +90,22 @@ def trials(tool: str, folder: Path, command: str | None) -> Iterator[tuple[str, 
                 yield place, "reported"
             else:
                 unreported.append((place, path, text))
-    whole = link(command, folder) if command and unreported else {}
+    listed = output_of(listing, folder) if unreported else b""
+    whole = link(build, folder) if build and unreported else {}
     for place, path, text in unreported:
-        if not command or not whole:
-            yield place, "not reported, not built"
-            continue
         with changed(path, text):
-            outputs = link(command, folder)
-        outcome = "not needed" if outputs == whole else "missed"
-        yield f"{place} ({len(outputs)} of {len(whole)} outputs linked)", outcome
+            if listed and output_of(listing, folder) == listed:
+                yield place, "unused"
+            elif not whole:
+                yield place, "not built"
+            else:
+                yield place, "not needed" if link(build, folder) == whole else "missed"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build")
+    parser.add_argument("--list", default="")
+    parser.add_argument("--build", default="")
     parser.add_argument("cudalint", type=Path)
     parser.add_argument("folders", type=Path, nargs="+")
     options = parser.parse_args()
@@ -107,7 +113,8 @@ def main() -> None:
     for original in options.folders:
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copytree(original, Path(scratch, original.resolve().name)))
-            for place, outcome in trials(str(options.cudalint.resolve()), copy, options.build):
+            tool = str(options.cudalint.resolve())
+            for place, outcome in trials(tool, copy, options.list, options.build):
                 outcomes[outcome] += 1
                 if outcome != "reported":
                     print(f"{outcome}: {place}", flush=True)

@@ -55,11 +55,9 @@ bool Assumption::namesMachine() const {
   llvm::SplitString(Name, Words, "_{}");
   llvm::SplitString(Value, Words, "_- ");
   bool IsAnyValue = StringRef(Value).contains(Text::UnknownChar);
-  return llvm::any_of(Words, isGpuOrToolkitName) ||
-         (suggestsArchitectures(Name) && IsAnyValue) ||
-         ((suggestsArchitectures(Name) ||
-           containsAnyInsensitive(Name, {"gpu", "cuda", "cc"})) &&
-          llvm::any_of(Words, isGpu));
+  bool IsAboutGpu = suggestsArchitectures(Name + "_" + Value) || containsAnyInsensitive(Name, {"gpu", "cuda", "cc"});
+  return llvm::any_of(Words, isGpuOrToolkitName) || (suggestsArchitectures(Name) && IsAnyValue) ||
+         (IsAboutGpu && llvm::any_of(Words, isGpu));
 }
 
 const Target *Configuration::find(StringRef Name) const {

@@ -20,6 +20,18 @@ void GoalWalker::buildDefaultGoal() {
     build(Make.rules().targets().front()->Name);
 }
 
+/// A goal such as `kepler` or `sm_35` is an entry of a menu, and so is built in a
+/// variant of its own, as the user's choice.
+static bool isLeftToVariant(Scenario &Run, const Text &Goal) {
+  Assumption Choice{Assumption::Kind::Switch, "MAKECMDGOALS", Goal.str().str(), Goal.origin()};
+  if (!Choice.Where || !Choice.namesMachine())
+    return false;
+  Run.offerSwitch(Choice.Name, Choice.Value, Choice.Where);
+  auto Chosen = Run.variables().find(Choice.Name);
+  return Chosen == Run.variables().end() ||
+         !llvm::is_contained(llvm::split(Chosen->second, ' '), Choice.Value);
+}
+
 void GoalWalker::buildRemainingTargets() {
   // Prerequisites come last, so that they inherit their users' variables.
   // A recipe's `eval` may add targets, so the list is copied.
@@ -27,7 +39,7 @@ void GoalWalker::buildRemainingTargets() {
     for (const ExplicitTarget *Target : Make.rules().targets().vec())
       if (StringRef Name = Target->Name.str();
           Make.rules().isPrerequisite(Name) == Prerequisites &&
-          !Visited.contains(Name))
+          !Visited.contains(Name) && !isLeftToVariant(Make.context().Run, Target->Name))
         build(Target->Name);
 }
 

@@ -6,7 +6,18 @@
 
 namespace cudalint {
 
-static constexpr StringRef Variable = "CUDA_ARCH";
+/// The text of all the flags, if they are typed in a row and without quotes.
+static Span stretchOfFlags(const ArchSet &Archs) {
+  Span Whole = Archs.Flags.front().typed();
+  for (const ArchFlag &Flag : llvm::drop_begin(Archs.Flags)) {
+    Span Next = Flag.typed();
+    if (!Whole || Next.File != Whole.File || Next.Begin < Whole.End ||
+        !Span{Next.File, Whole.End, Next.Begin}.text().trim(" \t\r\n\\").empty())
+      return {};
+    Whole.End = Next.End;
+  }
+  return Whole.text().find_first_of("\"'") == StringRef::npos ? Whole : Span();
+}
 
 /// Whether `${...}` would be replaced at \p Where, as far as its line tells.
 static bool isExpanded(Span Where) {
@@ -20,20 +31,19 @@ public:
   std::optional<Fix> makeOverridable(TargetInBuild In,
                                      const Compile &Step) override {
     const ArchFlag &Flag = Step.Archs.Flags.front();
-    if (Step.Archs.Flags.size() != 1 || Flag.Names.size() != 1)
+    bool IsOneName = Step.Archs.Flags.size() == 1 && Flag.Names.size() == 1;
+    StringRef Variable = IsOneName ? "CUDA_ARCH" : "CUDA_ARCH_FLAGS";
+    Span Typed = IsOneName ? Flag.Value.spelling() : stretchOfFlags(Step.Archs);
+    if (!Typed || !isExpanded(Typed) || Typed.File->contents().contains(Variable))
       return std::nullopt;
-    Span Typed = Flag.Value.spelling();
-    if (!Typed || !isExpanded(Typed) ||
-        Typed.File->contents().contains(Variable))
-      return std::nullopt;
-    Fix Result{/*IsSafe=*/true,
-               ("keep it as a default that " + Variable + " overrides").str()};
-    if (In.Project.System != BuildSystem::Dockerfile) {
+    Fix Result{/*IsSafe=*/true, ("keep it as a default that " + Variable + " overrides").str()};
+
+if (In.Project.System != BuildSystem::Dockerfile) {
       Result.Edits = {
           {Typed, ("${" + Variable + ":-" + Typed.text() + "}").str()}};
       return Result;
     }
-    if (!Step.Where.contains(Typed))
+    if (!IsOneName || !Step.Where.contains(Typed))
       return std::nullopt;
     Result.Edits = {
         {Step.Where.atBegin(),

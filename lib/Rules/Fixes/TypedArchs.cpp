@@ -84,16 +84,11 @@ static bool isArchWordChar(char C) {
 
 static Span wordAround(Span Inside) {
   StringRef All = Inside.File->contents();
-  while (Inside.Begin && isArchWordChar(All[Inside.Begin - 1]))
+  // The dash of the shell's `${NAME:-sm_80}` is none of the word.
+  while (Inside.Begin && isArchWordChar(All[Inside.Begin - 1]) && !All.take_front(Inside.Begin).ends_with(":-"))
     --Inside.Begin;
   Inside.End += All.substr(Inside.End).take_while(isArchWordChar).size();
   return Inside;
-}
-
-static bool hasArchNeighbour(Span Word) {
-  Span Before = separatorBefore(Word), After = separatorAfter(Word);
-  return (Before.size() && isArchWord(wordAround(Before.atBegin()).text())) ||
-         (After.size() && isArchWord(wordAround(After.atEnd()).text()));
 }
 
 /// Takes in the quotes that hold \p Item and nothing else.
@@ -104,6 +99,47 @@ static Span withOwnQuotes(Span Item) {
         All.substr(Item.End).starts_with(Quote))
       return {Item.File, Item.Begin - 1, Item.End + 1};
   return Item;
+}
+
+static bool hasArchNeighbour(Span Word) {
+  Span Item = isCMake(Word) ? withOwnQuotes(Word) : Word;
+  Span Before = separatorBefore(Item), After = separatorAfter(Item);
+  // Beside a quoted item, the neighbours are likely to be quoted too.
+  uint32_t Quote = Item != Word;
+  return (Before.size() && Before.Begin > Quote && isArchWord(wordAround({Word.File, Before.Begin - Quote, Before.Begin - Quote}).text())) ||
+         (After.size() && isArchWord(wordAround({Word.File, After.End + Quote, After.End + Quote}).text()));
+}
+
+/// The whole lines that \p Range lies in, with the last one's ending.
+static Span linesAround(Span Range) {
+  const SourceFile &File = *Range.File;
+  unsigned Last = File.lineOf(Range.End);
+  return {&File, std::max(File.lineStart(Range.line()), File.textStart()),
+          Last < File.lineCount() ? File.lineStart(Last + 1)
+                                  : uint32_t(File.contents().size())};
+}
+
+/// The lines of the statement, if all it does is to add \p Run to a variable.
+static Span statementThatOnlyAdds(Span Run) {
+  Span Whole = linesAround({Run.File, statementStart(Run).Begin, Run.End});
+  StringRef All = Run.File->contents();
+  StringRef Before = All.slice(Whole.Begin, Run.Begin),
+            After = All.slice(Run.End, Whole.End);
+  SmallVector<StringRef> Words;
+  if (isMakefile(Run.File->path())) {
+    llvm::SplitString(Before, Words, " \t\r\n\\");
+    bool Appends = !Words.empty() && Words.back().ends_with("+=") &&
+                   isIdentifier(StringRef(llvm::join(Words, "")).drop_back(2));
+    return Appends && Words.size() < 3 && After.trim().empty() ? Whole : Span();
+  }
+  if (!isCMake(Run) || After.trim(" \t\r\n;\"") != ")")
+    return {};
+  llvm::SplitString(Before, Words, " \t\r\n;\"${}(");
+  if (Words.size() != 3)
+    return {};
+  bool Appends = Words[0].equals_insensitive("set") ? Words[1] == Words[2]
+                                                    : Words[1] == "APPEND";
+  return Appends ? Whole : Span();
 }
 
 /// The bracket that opens the Python list or tuple of which \p Item is all of
@@ -154,7 +190,7 @@ std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   bool IsElement = Flag.Option.empty() && Flag.Value.spelling() == Word &&
                    (isCMake(Word) || withOwnQuotes(Word) != Word);
   return TypedArch{Word, false,
-                   IsElement || hasArchNeighbour(Word) || isPythonItem(Word)};
+                   IsElement || hasArchNeighbour(Word) || isPythonItem(Word) || statementThatOnlyAdds(withOwnQuotes(Word))};
 }
 
 Span typedWordAt(Span Start) {
@@ -201,38 +237,6 @@ static std::vector<Edit> removePythonItems(ArrayRef<Span> Items) {
   if (Bracket.text() == "(" && !Commas)
     Edits.push_back({Inside.atEnd(), ","});
   return Edits;
-}
-
-/// The whole lines that \p Range lies in, with the last one's ending.
-static Span linesAround(Span Range) {
-  const SourceFile &File = *Range.File;
-  unsigned Last = File.lineOf(Range.End);
-  return {&File, std::max(File.lineStart(Range.line()), File.textStart()),
-          Last < File.lineCount() ? File.lineStart(Last + 1)
-                                  : uint32_t(File.contents().size())};
-}
-
-/// The lines of the statement, if all it does is to add \p Run to a variable.
-static Span statementThatOnlyAdds(Span Run) {
-  Span Whole = linesAround({Run.File, statementStart(Run).Begin, Run.End});
-  StringRef All = Run.File->contents();
-  StringRef Before = All.slice(Whole.Begin, Run.Begin),
-            After = All.slice(Run.End, Whole.End);
-  SmallVector<StringRef> Words;
-  if (isMakefile(Run.File->path())) {
-    llvm::SplitString(Before, Words, " \t\r\n\\");
-    bool Appends = !Words.empty() && Words.back().ends_with("+=") &&
-                   isIdentifier(StringRef(llvm::join(Words, "")).drop_back(2));
-    return Appends && Words.size() < 3 && After.trim().empty() ? Whole : Span();
-  }
-  if (!isCMake(Run) || After.trim(" \t\r\n;\"") != ")")
-    return {};
-  llvm::SplitString(Before, Words, " \t\r\n;\"${}(");
-  if (Words.size() != 3)
-    return {};
-  bool Appends = Words[0].equals_insensitive("set") ? Words[1] == Words[2]
-                                                    : Words[1] == "APPEND";
-  return Appends ? Whole : Span();
 }
 
 /// Whether the line is `NAME.append("...")` of just \p Item.
