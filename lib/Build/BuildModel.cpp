@@ -40,9 +40,14 @@ static bool isGpu(StringRef Word) {
 }
 
 static bool isGpuOrToolkitName(StringRef Word) {
-  if (Word.consume_front_insensitive("cuda"))
-    return !Word.empty() && llvm::all_of(Word, llvm::isDigit);
-  return (llvm::isAlpha(Word.front()) && isGpu(Word)) ||
+  // `cuda9` or `cuda118`, but no `cuda29`.
+  if (unsigned Number = 0; Word.consume_front_insensitive("cuda") &&
+                           !Word.getAsInteger(10, Number)) {
+    unsigned Major = Number < 50 ? Number : Number / 10;
+    return Major >= 5 && Major <= allToolkits().back().Major;
+  }
+  // `a2` and `p4` are more often something else than cards.
+  return (Word.size() > 2 && llvm::isAlpha(Word.front()) && isGpu(Word)) ||
          llvm::any_of(knownArchs(), [&](Arch Each) {
            return Word.equals_insensitive(Each.generation());
          });
@@ -55,8 +60,10 @@ bool Assumption::namesMachine() const {
   llvm::SplitString(Name, Words, "_{}");
   llvm::SplitString(Value, Words, "_- ");
   bool IsAnyValue = StringRef(Value).contains(Text::UnknownChar);
-  bool IsAboutGpu = suggestsArchitectures(Name + "_" + Value) || containsAnyInsensitive(Name, {"gpu", "cuda", "cc"});
-  return llvm::any_of(Words, isGpuOrToolkitName) || (suggestsArchitectures(Name) && IsAnyValue) ||
+  bool IsAboutGpu = suggestsArchitectures(Name + "_" + Value) ||
+                    containsAnyInsensitive(Name, {"gpu", "cuda", "cc"});
+  return llvm::any_of(Words, isGpuOrToolkitName) ||
+         (suggestsArchitectures(Name) && IsAnyValue) ||
          (IsAboutGpu && llvm::any_of(Words, isGpu));
 }
 

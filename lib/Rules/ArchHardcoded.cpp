@@ -63,7 +63,8 @@ void checkArchHardcoded(RuleContext &Context) {
         Context.hasReported(Where) || Literals.empty() ||
         isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
         llvm::all_of(Each.toolkits(), IsWide) ||
-        isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where))
+        isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where) ||
+        Each.isDefaultOfMenu(Where))
       continue;
     // A compilation database or a command line records the user's own choice.
     if (!Each.Editor)

@@ -20,10 +20,11 @@ void GoalWalker::buildDefaultGoal() {
     build(Make.rules().targets().front()->Name);
 }
 
-/// A goal such as `kepler` or `sm_35` is an entry of a menu, and so is built in a
-/// variant of its own, as the user's choice.
+/// A goal such as `kepler` or `sm_35` is an entry of a menu, and so is built in
+/// a variant of its own, as the user's choice.
 static bool isLeftToVariant(Scenario &Run, const Text &Goal) {
-  Assumption Choice{Assumption::Kind::Switch, "MAKECMDGOALS", Goal.str().str(), Goal.origin()};
+  Assumption Choice{Assumption::Kind::Switch, "MAKECMDGOALS", Goal.str().str(),
+                    Goal.origin()};
   if (!Choice.Where || !Choice.namesMachine())
     return false;
   Run.offerSwitch(Choice.Name, Choice.Value, Choice.Where);
@@ -39,7 +40,8 @@ void GoalWalker::buildRemainingTargets() {
     for (const ExplicitTarget *Target : Make.rules().targets().vec())
       if (StringRef Name = Target->Name.str();
           Make.rules().isPrerequisite(Name) == Prerequisites &&
-          !Visited.contains(Name) && !isLeftToVariant(Make.context().Run, Target->Name))
+          !Visited.contains(Name) &&
+          !isLeftToVariant(Make.context().Run, Target->Name))
         build(Target->Name);
 }
 

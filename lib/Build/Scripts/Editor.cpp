@@ -12,7 +12,10 @@ static Span stretchOfFlags(const ArchSet &Archs) {
   for (const ArchFlag &Flag : llvm::drop_begin(Archs.Flags)) {
     Span Next = Flag.typed();
     if (!Whole || Next.File != Whole.File || Next.Begin < Whole.End ||
-        !Span{Next.File, Whole.End, Next.Begin}.text().trim(" \t\r\n\\").empty())
+        !Span{Next.File, Whole.End, Next.Begin}
+             .text()
+             .trim(" \t\r\n\\")
+             .empty())
       return {};
     Whole.End = Next.End;
   }
@@ -34,11 +37,13 @@ public:
     bool IsOneName = Step.Archs.Flags.size() == 1 && Flag.Names.size() == 1;
     StringRef Variable = IsOneName ? "CUDA_ARCH" : "CUDA_ARCH_FLAGS";
     Span Typed = IsOneName ? Flag.Value.spelling() : stretchOfFlags(Step.Archs);
-    if (!Typed || !isExpanded(Typed) || Typed.File->contents().contains(Variable))
+    if (!Typed || !isExpanded(Typed) ||
+        Typed.File->contents().contains(Variable))
       return std::nullopt;
-    Fix Result{/*IsSafe=*/true, ("keep it as a default that " + Variable + " overrides").str()};
+    Fix Result{/*IsSafe=*/true,
+               ("keep it as a default that " + Variable + " overrides").str()};
 
-if (In.Project.System != BuildSystem::Dockerfile) {
+    if (In.Project.System != BuildSystem::Dockerfile) {
       Result.Edits = {
           {Typed, ("${" + Variable + ":-" + Typed.text() + "}").str()}};
       return Result;

@@ -41,6 +41,13 @@ bool CudaCompile::isPickedFromMenu(Span Literal) const {
   return false;
 }
 
+/// Whether no architecture comes from the value of a user's variable.
+static bool isAllTyped(const Compile &Step) {
+  return Step.Archs.isKnown() &&
+         llvm::all_of(Step.Archs.names(),
+                      [](const ArchName *Name) { return bool(Name->typed()); });
+}
+
 bool CudaCompile::isDefaultOfMenu(Span Literal) const {
   return llvm::any_of(
       In.Project.Configurations, [&](const Configuration &Other) {
@@ -49,11 +56,7 @@ bool CudaCompile::isDefaultOfMenu(Span Literal) const {
                 ? Other.find(In.Output.Name)
                 : nullptr;
         return Same && !usesLiteral(Other, Literal) &&
-               llvm::any_of(Same->Compiles, [](const Compile &Each) {
-                 return llvm::any_of(
-                     Each.Archs.names(),
-                     [](const ArchName *Name) { return bool(Name->typed()); });
-               });
+               llvm::all_of(Same->Compiles, isAllTyped);
       });
 }
 

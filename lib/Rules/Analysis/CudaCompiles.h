@@ -28,7 +28,7 @@ struct CudaCompile {
   /// Whether the build has \p Literal only because the user named a machine: it
   /// is their entry in a menu, and the others' toolkits never see it.
   bool isPickedFromMenu(Span Literal) const;
-  /// Whether naming a machine puts other literals in its place.
+  /// Whether it is the entry that such a choice takes away.
   bool isDefaultOfMenu(Span Literal) const;
   /// Whether a literal has an `a` or `f`: code for certain GPUs on purpose.
   bool isSpecialized() const;

@@ -85,7 +85,8 @@ static bool isArchWordChar(char C) {
 static Span wordAround(Span Inside) {
   StringRef All = Inside.File->contents();
   // The dash of the shell's `${NAME:-sm_80}` is none of the word.
-  while (Inside.Begin && isArchWordChar(All[Inside.Begin - 1]) && !All.take_front(Inside.Begin).ends_with(":-"))
+  while (Inside.Begin && isArchWordChar(All[Inside.Begin - 1]) &&
+         !All.take_front(Inside.Begin).ends_with(":-"))
     --Inside.Begin;
   Inside.End += All.substr(Inside.End).take_while(isArchWordChar).size();
   return Inside;
@@ -106,8 +107,13 @@ static bool hasArchNeighbour(Span Word) {
   Span Before = separatorBefore(Item), After = separatorAfter(Item);
   // Beside a quoted item, the neighbours are likely to be quoted too.
   uint32_t Quote = Item != Word;
-  return (Before.size() && Before.Begin > Quote && isArchWord(wordAround({Word.File, Before.Begin - Quote, Before.Begin - Quote}).text())) ||
-         (After.size() && isArchWord(wordAround({Word.File, After.End + Quote, After.End + Quote}).text()));
+  return (Before.size() && Before.Begin > Quote &&
+          isArchWord(wordAround({Word.File, Before.Begin - Quote,
+                                 Before.Begin - Quote})
+                         .text())) ||
+         (After.size() && isArchWord(wordAround({Word.File, After.End + Quote,
+                                                 After.End + Quote})
+                                         .text()));
 }
 
 /// The whole lines that \p Range lies in, with the last one's ending.
@@ -190,7 +196,8 @@ std::optional<TypedArch> findTyped(const ArchFlag &Flag) {
   bool IsElement = Flag.Option.empty() && Flag.Value.spelling() == Word &&
                    (isCMake(Word) || withOwnQuotes(Word) != Word);
   return TypedArch{Word, false,
-                   IsElement || hasArchNeighbour(Word) || isPythonItem(Word) || statementThatOnlyAdds(withOwnQuotes(Word))};
+                   IsElement || hasArchNeighbour(Word) || isPythonItem(Word) ||
+                       statementThatOnlyAdds(withOwnQuotes(Word))};
 }
 
 Span typedWordAt(Span Start) {
