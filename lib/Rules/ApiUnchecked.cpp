@@ -1,27 +1,34 @@
-#include "Analysis/CallGraph.h"
+#include "Analysis/ErrorFlow.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
 
 namespace cudalint {
 
-/// Little can be done when a clean-up fails, and the rest return no status, or
-/// are called to clear one.
+/// Keeps a generated file of one line from being quadratic.
+static constexpr size_t MaxLookBack = 500;
+
+/// Little can be done when a clean-up fails, and a query whose answer is
+/// dropped is made to flush a queue. The rest return no status, or are called
+/// to clear one.
 static bool mayBeDropped(StringRef Function) {
-  static constexpr llvm::StringLiteral Parts[] = {
-      "Free",     "Destroy",     "Release",     "Unregister", "Unmap",
-      "Unbind",   "Unload",      "Close",       "Shutdown",   "Finalize",
-      "Abort",    "Detach",      "DeviceReset", "ThreadExit", "LastError",
-      "GetError", "ErrorString", "ChannelDesc", "GetStatus"};
-  return llvm::any_of(Parts,
-                      [&](StringRef Part) { return Function.contains(Part); });
+  return containsAny(Function,
+                     {"Free",        "Destroy",     "Release",   "Unregister",
+                      "Unmap",       "Unbind",      "Unload",    "Close",
+                      "Shutdown",    "Finalize",    "Abort",     "Detach",
+                      "DeviceReset", "ThreadExit",  "LastError", "GetError",
+                      "ErrorString", "ChannelDesc", "GetStatus", "EventQuery",
+                      "StreamQuery"});
 }
 
 /// Whether the call is cast to `void`, or is left to a macro, which may check
 /// it in other builds.
 static bool isDroppedOnPurpose(const Call &Made) {
-  StringRef Before = Made.Where.File->contents().take_front(Made.Where.Begin);
-  Before = Before.rtrim(": \t\r\n");
   if (Made.Where.text() != Made.Name)
     return true;
+  StringRef Before = Made.Where.File->contents()
+                         .take_front(Made.Where.Begin)
+                         .rtrim(": \t\r\n")
+                         .take_back(MaxLookBack);
   StringRef Line = Before.substr(Before.rfind('\n') + 1);
   if (Line.contains("//"))
     return false;
@@ -36,9 +43,10 @@ static bool usesLastError(const Call &Made) {
 
 /// The runtime keeps a failure as its last error, so a check of that serves the
 /// calls just before it.
-static bool isCheckedNext(Instance In, size_t Index, const CallGraph &Calls) {
+static bool isCheckedNext(Instance In, size_t Index, const CallGraph &Calls,
+                          const RuleOptions &Options) {
   for (const Call &Next : ArrayRef(In.Body->Calls).drop_front(Index + 1)) {
-    if (usesLastError(Next) || Next.Name == "getLastCudaError")
+    if (usesLastError(Next) || isKnownChecker(Next.Name, Options))
       return true;
     const CudaLibrary *Library = libraryOfFunction(Next.Name);
     if (Library
@@ -67,7 +75,7 @@ void checkApiUnchecked(RuleContext &Context) {
           (In.Uses.HasLegacyCublas && Library->LinkName == "cublas"))
         continue;
       if (Library != &runtimeLibrary() ||
-          !isCheckedNext({&In, Body}, Index, Calls))
+          !isCheckedNext({&In, Body}, Index, Calls, Context.Options))
         Context.report(
             {Made.Where,
              "the status of '" + Made.Name +

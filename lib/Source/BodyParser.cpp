@@ -1,4 +1,5 @@
 #include "BodyParser.h"
+#include "Constants.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -118,7 +119,31 @@ const Declarator *BodyParser::findVariable(StringRef Name) {
   return MayBeInherited ? &Found->second.front().Syntax : nullptr;
 }
 
+static bool isConstant(const TokenList &Tokens, const Declarator &Syntax) {
+  return Tokens.mentions(Syntax.Type, "constexpr") ||
+         (Syntax.Type.size() == 1 && Tokens[Syntax.Type.Begin].is("enum"));
+}
+
+/// Only a value without names, which would be looked up in the wrong scope.
+Range BodyParser::qualifiedValue(StringRef Scope, StringRef Name) const {
+  auto Found = Declared.Variables.find(Name);
+  if (Found == Declared.Variables.end() || Found->second.size() != 1 ||
+      Declared.TemplateParameters.contains(Scope))
+    return {};
+  const auto &[Syntax, Class] = Found->second.front();
+  bool IsInScope =
+      Class.empty() ? Declared.Namespaces.contains(Scope) : Class == Scope;
+  bool IsLiteral = evaluateConstant(Tokens, Syntax.Initializer).has_value();
+  return IsInScope && IsLiteral &&
+                 (isConstant(Tokens, Syntax) ||
+                  Tokens.mentions(Syntax.Type, "const"))
+             ? Syntax.Initializer
+             : Range();
+}
+
 Range BodyParser::constantValue(StringRef Name) {
+  if (auto [Scope, Member] = Name.split("::"); !Member.empty())
+    return qualifiedValue(Scope, Member);
   const Declarator *Syntax = findVariable(Name);
   const Variable *Local = findLocal(Name);
   if (!Syntax || Syntax->IsArray || (Local && Local->IsParameter))
@@ -128,7 +153,8 @@ Range BodyParser::constantValue(StringRef Name) {
   };
   if (Has("*") || Has("&"))
     return {};
-  if (Has("constexpr") || (Has("const") && (Local || Result.Class.empty())))
+  if (isConstant(Tokens, *Syntax) ||
+      (Has("const") && (Local || Result.Class.empty())))
     return Syntax->Initializer;
   if (!Local)
     return {};
@@ -234,30 +260,6 @@ void BodyParser::destroyLocals(size_t Keep) {
     Made.Name = "~" + Class.str();
     addCall(std::move(Made), {Call::Use::Dropped});
   }
-}
-
-std::optional<BodyParser::Lambda> BodyParser::lambdaAt(uint32_t At) const {
-  const Token &Before = Tokens[At - 1];
-  bool IsSubscript =
-      Before.isAny({")", "]"}) || (Before.isWord() && !Before.is("return"));
-  if (!Tokens.opens(At, "[") || IsSubscript || Tokens[At + 1].is("["))
-    return std::nullopt;
-  Lambda Found;
-  bool IsHost = false;
-  for (At = Tokens.skip(At); !Tokens.opens(At, "{");) {
-    if (At >= Tokens.size() || Tokens[At].isAny({";", ",", "=", ")", "]", "}"}))
-      return std::nullopt;
-    if (Tokens.opens(At, "(") && Found.Parameters == NoIndex &&
-        !takesAttributeArguments(Tokens[At - 1]))
-      Found.Parameters = At;
-    IsHost |= Tokens[At].is("__host__");
-    Found.IsDeviceCode |= Tokens[At].is("__device__");
-    uint32_t After = Tokens.skipTemplateArguments(At);
-    At = After == NoIndex ? Tokens.skip(At) : After;
-  }
-  Found.IsDeviceCode &= !IsHost;
-  Found.Body = At;
-  return Found;
 }
 
 /// Reads a lambda as if it ran where it is written, which is what dispatch

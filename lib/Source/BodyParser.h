@@ -65,12 +65,6 @@ private:
     uint32_t End = 0;
   };
 
-  struct Lambda {
-    uint32_t Parameters = NoIndex;
-    uint32_t Body = 0;
-    bool IsDeviceCode = false;
-  };
-
   struct TestIdentity {
     uint32_t Hash = 0;
     bool IsNegated = false;
@@ -88,6 +82,7 @@ private:
   Variable &declare(const Declarator &Syntax);
   Variable *findLocal(StringRef Name);
   const Declarator *findVariable(StringRef Name);
+  Range qualifiedValue(StringRef Scope, StringRef Name) const;
   Range constantValue(StringRef Name);
   bool collectClasses(Range Type, std::vector<std::string> &Classes,
                       unsigned Depth = 0) const;
@@ -97,7 +92,6 @@ private:
   void initialize(const Declarator &Syntax, Destination To);
   void initializeParts(Range Initializers);
   void destroyLocals(size_t Keep);
-  std::optional<Lambda> lambdaAt(uint32_t At) const;
   void inlineLambda(const Lambda &Found);
   std::string defineLambda(const Lambda &Found, uint32_t NameToken);
   bool isTooDeep();

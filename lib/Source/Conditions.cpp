@@ -9,8 +9,7 @@ namespace cudalint {
 
 std::optional<bool> BodyParser::constantOutcome(Range Test) {
   // A named constant is a setting that users flip, so both sides count.
-  std::optional<int64_t> Value =
-      evaluateConstant(Tokens, Test, [](StringRef) { return Range(); });
+  std::optional<int64_t> Value = evaluateConstant(Tokens, Test);
   return Value ? std::optional(*Value != 0) : std::nullopt;
 }
 

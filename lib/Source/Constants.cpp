@@ -68,6 +68,15 @@ static Value sizeOfType(const TokenList &Tokens, Range Type) {
       .Default(std::nullopt);
 }
 
+/// The arguments of `dim3(x, y)`, `(x, y)` or `{x, y}`; none for anything else.
+static SmallVector<Range> dimensionsIn(const TokenList &Tokens, Range Value) {
+  Value.Begin += !Value.empty() && Tokens[Value.Begin].is("dim3");
+  if (Value.empty() || !Tokens.opensGroup(Value.Begin) ||
+      Tokens.skip(Value.Begin) != Value.End)
+    return {};
+  return Tokens.splitAtCommas(Tokens.inside(Value.Begin));
+}
+
 namespace {
 
 class Evaluator {
@@ -114,13 +123,48 @@ private:
     }
     if (Tok.isAny({"true", "false"}))
       return Tok.is("true");
+    if (uint32_t After = skipCast(At); After < Rest.End) {
+      Rest.Begin = After;
+      Value Cast = operand(Rest);
+      return Cast >= 0 && Cast <= INT32_MAX ? Cast : std::nullopt;
+    }
     if (Tokens.opens(At, "(") || Tokens.opens(At, "{"))
       return evaluate(Tokens.inside(At));
     if (Tok.isAny({"!", "-"})) {
       Value Inner = operand(Rest);
       return Inner ? apply(Tok.is("!") ? "==" : "-", 0, *Inner) : std::nullopt;
     }
-    return Tok.isWord() ? evaluate(Lookup(Tok.Text)) : std::nullopt;
+    if (!Tok.isWord())
+      return std::nullopt;
+    if (Rest.size() < 2 || !Tokens[At + 1].isAny({"::", "."}))
+      return evaluate(Lookup(Tok.Text));
+    Rest.Begin = At + 3;
+    StringRef Member = Tokens[At + 2].Text;
+    if (Tokens[At + 1].is("::"))
+      return evaluate(Lookup((Tok.Text + "::" + Member).str()));
+    Range Object = Lookup(Tok.Text);
+    if (Object.empty() || (!Tokens[Object.Begin].is("dim3") &&
+                           !Tokens[Object.Begin - 2].is("dim3")))
+      return std::nullopt;
+    SmallVector<Range> Sizes = dimensionsIn(Tokens, Object);
+    size_t Axis = Member.size() == 1 ? StringRef("xyz").find(Member) : 3;
+    return Axis < Sizes.size() ? evaluate(Sizes[Axis]) : std::nullopt;
+  }
+
+  /// The index after a cast to an integer of 32 bits or more, or NoIndex.
+  uint32_t skipCast(uint32_t At) const {
+    auto SkipType = [&](uint32_t Index) {
+      while (
+          Tokens[Index].isAny({"int", "unsigned", "long", "size_t", "int32_t",
+                               "uint32_t", "int64_t", "uint64_t"}))
+        ++Index;
+      return Index;
+    };
+    if (Tokens[At].is("static_cast") && Tokens[SkipType(At + 2)].is(">"))
+      return SkipType(At + 2) + 1;
+    if (Tokens[At].is("(") && Tokens[SkipType(At + 1)].is(")"))
+      return SkipType(At + 1) + 1;
+    return SkipType(At) == At + 1 && Tokens[At + 1].is("(") ? At + 1 : NoIndex;
   }
 
   const TokenList &Tokens;
@@ -132,7 +176,8 @@ private:
 
 Value evaluateConstant(const TokenList &Tokens, Range Expression,
                        ConstantLookup Lookup) {
-  return Evaluator(Tokens, Lookup).evaluate(Expression);
+  auto NoValue = [](StringRef) { return Range(); };
+  return Evaluator(Tokens, Lookup ? Lookup : NoValue).evaluate(Expression);
 }
 
 SmallVector<Value, 3> evaluateDimensions(const TokenList &Tokens,
@@ -142,13 +187,11 @@ SmallVector<Value, 3> evaluateDimensions(const TokenList &Tokens,
     ++Expression.Begin;
   if (Expression.size() == 1 && Tokens[Expression.Begin].isWord())
     Expression = Lookup(Tokens[Expression.Begin].Text);
-  if (!Expression.empty() && Tokens[Expression.Begin].is("dim3"))
-    ++Expression.Begin;
-  if (Expression.empty() || !Tokens.opensGroup(Expression.Begin) ||
-      Tokens.skip(Expression.Begin) != Expression.End)
-    return {evaluateConstant(Tokens, Expression, Lookup)};
+  SmallVector<Range> Parts = dimensionsIn(Tokens, Expression);
+  if (Parts.empty())
+    Parts.push_back(Expression);
   SmallVector<Value, 3> Result;
-  for (Range Part : Tokens.splitAtCommas(Tokens.inside(Expression.Begin)))
+  for (Range Part : Parts)
     Result.push_back(evaluateConstant(Tokens, Part, Lookup));
   return Result;
 }

@@ -8,12 +8,13 @@
 namespace cudalint {
 
 /// Gives the initialiser of a variable that never changes; empty for any other
-/// name.
+/// name. The name may have one qualifier.
 using ConstantLookup = function_ref<Range(StringRef)>;
 
+/// With no \p Lookup, every name is unknown.
 std::optional<int64_t> evaluateConstant(const TokenList &Tokens,
                                         Range Expression,
-                                        ConstantLookup Lookup);
+                                        ConstantLookup Lookup = {});
 
 /// Evaluates a launch's grid or block: an integer, or a `dim3`. Gives the
 /// dimensions that are written, each of which may be unknown.

@@ -181,6 +181,8 @@ private:
     if (!EndsLikeFunction && (Seen.IsEnum || Seen.ClassKey != NoIndex)) {
       if (!Seen.IsEnum)
         scanClass(Seen, Open);
+      else if (Seen.ClassKey == NoIndex)
+        scanEnumerators(Seen, Open);
       Seen.TypeBody = Open;
       Seen.Parameters = Seen.Colon = Seen.ClassKey = NoIndex;
       return false;
@@ -230,6 +232,16 @@ private:
     if (Result.ConstructedParts.contains(Name) &&
         Result.ClassesWithConstructor.insert(Name).second)
       defineImplicitConstructor(Tokens[Open].Partner);
+  }
+
+  /// Those with a value are constants, whose type is the word `enum`.
+  void scanEnumerators(const Head &Seen, uint32_t Open) {
+    uint32_t Keyword = Tokens.find({Seen.Begin, Open}, "enum");
+    for (Range Each : Tokens.splitAtCommas(Tokens.inside(Open)))
+      if (Each.size() > 2 && Tokens[Each.Begin + 1].is("="))
+        Result.Variables[Tokens[Each.Begin].Text].push_back(
+            {{Each.Begin, {Keyword, Keyword + 1}, {Each.Begin + 2, Each.End}},
+             Current.Class});
   }
 
   bool hasConstructor(const Declarator &Object) const {

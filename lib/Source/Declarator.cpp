@@ -113,6 +113,30 @@ SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open) {
   return Tokens.splitAtCommas(List);
 }
 
+std::optional<Lambda> lambdaAt(const TokenList &Tokens, uint32_t At) {
+  const Token &Before = Tokens[At - 1];
+  bool IsSubscript =
+      Before.isAny({")", "]"}) || (Before.isWord() && !Before.is("return"));
+  if (!Tokens.opens(At, "[") || IsSubscript || Tokens[At + 1].is("["))
+    return std::nullopt;
+  Lambda Found;
+  bool IsHost = false;
+  for (At = Tokens.skip(At); !Tokens.opens(At, "{");) {
+    if (At >= Tokens.size() || Tokens[At].isAny({";", ",", "=", ")", "]", "}"}))
+      return std::nullopt;
+    if (Tokens.opens(At, "(") && Found.Parameters == NoIndex &&
+        !takesAttributeArguments(Tokens[At - 1]))
+      Found.Parameters = At;
+    IsHost |= Tokens[At].is("__host__");
+    Found.IsDeviceCode |= Tokens[At].is("__device__");
+    uint32_t After = Tokens.skipTemplateArguments(At);
+    At = After == NoIndex ? Tokens.skip(At) : After;
+  }
+  Found.IsDeviceCode &= !IsHost;
+  Found.Body = At;
+  return Found;
+}
+
 StringRef lastTypeWord(const TokenList &Tokens, uint32_t End) {
   while (Tokens[End - 1].isAny({"*", "&", "const"}))
     --End;

@@ -1,5 +1,5 @@
-// Reads the declaration of a variable, a field or a parameter, without knowing
-// which names are types.
+// Reads the declaration of a variable, a field, a parameter or a lambda,
+// without knowing which names are types.
 
 #ifndef CUDALINT_LIB_SOURCE_DECLARATOR_H
 #define CUDALINT_LIB_SOURCE_DECLARATOR_H
@@ -39,6 +39,16 @@ bool takesAttributeArguments(const Token &Word);
 /// The parameters between the parentheses that open at \p Open; none for
 /// `(void)`.
 SmallVector<Range> parametersAt(const TokenList &Tokens, uint32_t Open);
+
+struct Lambda {
+  /// The `(` and the `{` that open them.
+  uint32_t Parameters = NoIndex;
+  uint32_t Body = 0;
+  bool IsDeviceCode = false;
+};
+
+/// Nothing unless a lambda's `[` is at \p At.
+std::optional<Lambda> lambdaAt(const TokenList &Tokens, uint32_t At);
 
 /// The last word of the type that ends before \p End.
 StringRef lastTypeWord(const TokenList &Tokens, uint32_t End);

@@ -1,24 +1,12 @@
 #include "DirectiveLog.h"
 #include "HeaderFileSystem.h"
 #include "Preprocessor.h"
+#include "cudalint/Core/Strings.h"
 #include "clang/Lex/Preprocessor.h"
 
 namespace cudalint {
 
 using clang::SourceLocation;
-
-void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
-  const char *Begin = Text.begin(), *End = Text.end();
-  for (const char *At = Begin; At != End; ++At) {
-    if (llvm::isAlnum(*At) || *At == '_')
-      continue;
-    if (At != Begin)
-      Visit(StringRef(Begin, At - Begin));
-    Begin = At + 1;
-  }
-  if (Begin != End)
-    Visit(StringRef(Begin, End - Begin));
-}
 
 bool DirectiveLog::isUnder(const ForeignInclude &Include,
                            function_ref<bool(const Guard &)> Matches) const {
@@ -61,9 +49,7 @@ static bool looksLikeCapability(StringRef Macro) {
     return Macro == "__CUDA_ARCH__";
   return llvm::any_of(Macro, llvm::isDigit)
              ? !Macro.starts_with("WIN")
-             : llvm::any_of(
-                   ArrayRef<StringRef>{"HAVE_", "HAS_", "NEW", "DEPRECATED"},
-                   [&](StringRef Part) { return Macro.contains(Part); });
+             : containsAny(Macro, {"HAVE_", "HAS_", "NEW", "DEPRECATED"});
 }
 
 namespace {

@@ -47,9 +47,6 @@ struct DirectiveLog {
 /// Fills Result.Directives while \p PP runs.
 void logDirectives(clang::Preprocessor &PP, Preprocessed &Result);
 
-/// Calls \p Visit with each run of letters, digits and underscores.
-void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit);
-
 } // namespace cudalint
 
 #endif

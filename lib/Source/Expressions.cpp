@@ -4,7 +4,6 @@
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
@@ -48,7 +47,7 @@ void BodyParser::scan(Range Expression, Destination To) {
 uint32_t BodyParser::scanGroup(Range Rest, Destination To) {
   uint32_t Open = Rest.Begin, After = Tokens.skip(Open);
   Range Inner = Tokens.inside(Open);
-  if (std::optional<Lambda> Found = lambdaAt(Open)) {
+  if (std::optional<Lambda> Found = lambdaAt(Tokens, Open)) {
     inlineLambda(*Found);
     return Tokens.skip(Found->Body);
   }
@@ -169,9 +168,8 @@ void BodyParser::scanReference(const QualifiedName &Name, Destination To) {
     return;
   }
   // As the argument of an unknown macro, the name may just be a string.
-  bool MayBeStringified =
-      Tokens[Name.Last - 1].is("(") && Tokens[Name.Last - 2].isWord() &&
-      llvm::none_of(Tokens[Name.Last - 2].Text, llvm::isLower);
+  bool MayBeStringified = Tokens[Name.Last - 1].is("(") &&
+                          looksLikeMacro(Tokens[Name.Last - 2].Text);
   if (Word.size() > 4 && !MayBeStringified && Name.Qualifier.size() <= 2 &&
       !Tokens[Name.Last - 1].isAny({"*", "{", ";"}) &&
       !isAssigned(Tokens, Name.Last) && libraryOfFunction(Word) &&

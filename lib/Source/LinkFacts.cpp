@@ -3,20 +3,11 @@
 
 namespace cudalint {
 
-static bool hasSpecifier(const TokenList &Tokens, uint32_t NameToken,
-                         StringRef Specifier) {
-  for (uint32_t At = NameToken;
-       At != NoIndex && !Tokens[At].isAny({";", "{", "}"}); --At)
-    if (Tokens[At].is(Specifier))
-      return true;
-  return false;
-}
-
 /// Records the device variables that the unit defines. Returns those that it
 /// only declares, and that its host code does not fill in for itself.
-static llvm::DenseSet<StringRef>
-addDeviceVariables(const TokenList &Tokens, const Declarations &Declared,
-                   Unit &Facts) {
+static llvm::DenseSet<StringRef> addDeviceVariables(const Code &In,
+                                                    Unit &Facts) {
+  const auto &[Tokens, Source, Declared] = In;
   llvm::DenseSet<StringRef> External, Own;
   for (uint32_t At = 0; At < Tokens.size(); ++At) {
     if (!Tokens[At].isAny({"__device__", "__constant__"}))
@@ -29,12 +20,12 @@ addDeviceVariables(const TokenList &Tokens, const Declarations &Declared,
     if (!Tokens[End].isAny({";", "[", "="}) ||
         !Declared.Variables.contains(Name))
       continue;
-    if (hasSpecifier(Tokens, End - 1, "extern") && !Tokens[End].is("=")) {
+    if (Tokens.mentions(In.headOf(End - 1), "extern") && !Tokens[End].is("=")) {
       External.insert(Name);
       continue;
     }
     Own.insert(Name);
-    if (!hasSpecifier(Tokens, End - 1, "static"))
+    if (!Tokens.mentions(In.headOf(End - 1), "static"))
       Facts.DeviceDefinitions.push_back(Name.str());
   }
   llvm::set_subtract(External, Own);
@@ -50,9 +41,8 @@ addDeviceVariables(const TokenList &Tokens, const Declarations &Declared,
 }
 
 /// Follows calls from the kernels that are sure to get code.
-static void addDeviceLinkage(const TokenList &Tokens, const Locator &Source,
-                             const Declarations &Declared, Unit &Facts) {
-  llvm::DenseMap<StringRef, SmallVector<const Definition *, 1>> ByName;
+static void addDeviceLinkage(const Code &In, Unit &Facts) {
+  const auto &[Tokens, Source, Declared] = In;
   llvm::DenseSet<StringRef> Launched, Called;
   for (const auto &Body : Facts.Functions)
     for (const Launch &Each : Body->Launches)
@@ -62,16 +52,14 @@ static void addDeviceLinkage(const TokenList &Tokens, const Locator &Source,
     if (Defined.Body == NoIndex)
       continue;
     StringRef Name = Tokens[Defined.NameToken].Text;
-    ByName[Name].push_back(&Defined);
     bool HasCode = !Defined.Head.IsDiscardable;
-    if (HasCode && hasSpecifier(Tokens, Defined.NameToken, "__device__"))
+    if (HasCode && In.hasSpecifier(Defined, "__device__"))
       Facts.DeviceDefinitions.push_back(Name.str());
     if ((HasCode || Launched.contains(Name)) &&
-        hasSpecifier(Tokens, Defined.NameToken, "__global__"))
+        In.hasSpecifier(Defined, "__global__"))
       Reached.push_back(&Defined);
   }
-  llvm::DenseSet<StringRef> External =
-      addDeviceVariables(Tokens, Declared, Facts);
+  llvm::DenseSet<StringRef> External = addDeviceVariables(In, Facts);
   while (!Reached.empty()) {
     Range Body = Tokens.inside(Reached.back()->Body);
     // A parameter may hide a variable.
@@ -97,12 +85,12 @@ static void addDeviceLinkage(const TokenList &Tokens, const Locator &Source,
           Name.NeedsUndefinedMacro || !Declared.Functions.contains(Name.Text) ||
           !Called.insert(Name.Text).second)
         continue;
-      auto Own = ByName.find(Name.Text);
-      if (Own == ByName.end())
+      if (Declared.Functions.at(Name.Text).Definitions.empty())
         Facts.ExternalDeviceCalls.push_back(
             {Name.Text.str(), Source.place(Name)});
-      else if (Own->second.size() == 1 && Own->second[0]->Head.IsDeviceCode)
-        Reached.push_back(Own->second[0]);
+      else if (const Definition *Only = In.onlyDefinitionOf(Name.Text);
+               Only && Only->Head.IsDeviceCode)
+        Reached.push_back(Only);
     }
   }
 }
@@ -123,11 +111,10 @@ static void addOpenedStubs(const TokenList &Tokens, const Locator &Source,
   }
 }
 
-void addLinkFacts(const TokenList &Tokens, const Locator &Source,
-                  const Declarations &Declared, Unit &Facts) {
-  addDeviceLinkage(Tokens, Source, Declared, Facts);
+void addLinkFacts(const Code &In, Unit &Facts) {
+  addDeviceLinkage(In, Facts);
   if (Facts.OpenedLibraries)
-    addOpenedStubs(Tokens, Source, Facts);
+    addOpenedStubs(In.Tokens, In.Source, Facts);
 }
 
 } // namespace cudalint

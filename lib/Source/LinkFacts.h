@@ -3,13 +3,12 @@
 #ifndef CUDALINT_LIB_SOURCE_LINKFACTS_H
 #define CUDALINT_LIB_SOURCE_LINKFACTS_H
 
-#include "Declarations.h"
+#include "Usage/Code.h"
 
 namespace cudalint {
 
 /// Fills in the unit's device calls and definitions, and the stubs it opens.
-void addLinkFacts(const TokenList &Tokens, const Locator &Source,
-                  const Declarations &Declared, Unit &Facts);
+void addLinkFacts(const Code &In, Unit &Facts);
 
 } // namespace cudalint
 

@@ -45,7 +45,7 @@ static Unit extractFacts(Preprocessed &Source,
   for (const Definition &Defined : Declared.Definitions)
     BodyParser::parse(Context, Defined);
   scanLeftovers(Context);
-  addLinkFacts(Tokens, Source, Declared, Facts);
+  addLinkFacts({Tokens, Source, Declared}, Facts);
   AddUsage({Tokens, Source, Declared}, Facts);
   Facts.Bases = std::move(Declared.Bases);
 

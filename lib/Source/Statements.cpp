@@ -3,7 +3,6 @@
 
 #include "BodyParser.h"
 #include "cudalint/Cuda/ApiTables.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
@@ -286,10 +285,6 @@ uint32_t BodyParser::parseJump(Range Rest) {
   return std::min(Operand.End + 1, Rest.End);
 }
 
-static bool looksLikeMacro(StringRef Word) {
-  return Word.size() > 3 && llvm::none_of(Word, llvm::isLower);
-}
-
 /// The index of the statement's semicolon. A macro from a missing header may
 /// have none; then the index of the next statement.
 uint32_t BodyParser::findStatementEnd(Range Rest) const {
@@ -336,7 +331,7 @@ bool BodyParser::parseDeclaration(Range Statement, bool IsTested) {
     if (Syntax.hasArguments() && Tokens[Syntax.Name - 1].is("void"))
       continue;
     std::optional<Lambda> Held =
-        Value.empty() ? std::nullopt : lambdaAt(Value.Begin);
+        Value.empty() ? std::nullopt : lambdaAt(Tokens, Value.Begin);
     if (Held && Tokens.skip(Held->Body) == Value.End) {
       std::string Name = defineLambda(*Held, Syntax.Name);
       declare(Syntax).Lambda = std::move(Name);

@@ -1,4 +1,5 @@
 #include "Tokens.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/DJB.h"
 
@@ -177,6 +178,25 @@ bool mayBeWritten(const TokenList &Tokens, uint32_t At) {
   const Token &Callee = Tokens[Open - 1];
   return Tokens[Open].is("(") && Callee.isWord() && !Callee.is("dim3") &&
          !Tokens[Open - 2].is("dim3");
+}
+
+bool looksLikeMacro(StringRef Word) {
+  return Word.size() > 2 && !Word.contains('"') &&
+         llvm::none_of(Word, llvm::isLower) &&
+         llvm::any_of(Word, llvm::isUpper);
+}
+
+void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
+  const char *Begin = Text.begin(), *End = Text.end();
+  for (const char *At = Begin; At != End; ++At) {
+    if (isNameChar(*At))
+      continue;
+    if (At != Begin)
+      Visit(StringRef(Begin, At - Begin));
+    Begin = At + 1;
+  }
+  if (Begin != End)
+    Visit(StringRef(Begin, End - Begin));
 }
 
 bool isSyntaxKeyword(StringRef Word) {

@@ -116,6 +116,12 @@ bool isAssigned(const TokenList &Tokens, uint32_t At);
 /// Whether the variable named at \p At may be changed by what stands around it.
 bool mayBeWritten(const TokenList &Tokens, uint32_t At);
 
+/// Whether the word has the look of a macro from a header that is missing.
+bool looksLikeMacro(StringRef Word);
+
+/// Calls \p Visit with each run of letters, digits and underscores.
+void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit);
+
 /// Whether the word is a keyword that can stand in an expression or a statement
 /// without naming a type, a variable or a function.
 bool isSyntaxKeyword(StringRef Word);

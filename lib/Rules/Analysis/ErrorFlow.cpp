@@ -8,12 +8,12 @@ namespace cudalint {
 
 using Kind = FlowNode::Kind;
 
-/// A check further down than this is not found.
+/// What is called from further down than this is taken to check.
 static constexpr unsigned MaxCallDepth = 200;
 
-bool ErrorFlow::isKnownChecker(StringRef Name) const {
-  // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's
-  // samples, whose headers are seldom part of a checkout.
+bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
+  // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's samples, whose headers are
+  // seldom part of a checkout.
   static constexpr llvm::StringLiteral WellKnown[] = {
       "C10_CUDA_KERNEL_LAUNCH_CHECK",
       "C10_HIP_KERNEL_LAUNCH_CHECK",
@@ -155,7 +155,7 @@ private:
 
   bool staysPendingPastUnknown(const Call &Made) {
     StringRef Name = Made.Name;
-    if (Flow.isKnownChecker(Name)) {
+    if (isKnownChecker(Name, Flow.Options)) {
       Result.IsUsed = true;
       return false;
     }
@@ -204,7 +204,7 @@ Fate ErrorFlow::summary(Instance Callee) {
   Fate Untouched;
   Untouched.Return = &Callee.Body->Nodes.front();
   if (CallDepth > MaxCallDepth)
-    return Untouched;
+    return {.IsUsed = true};
   if (auto [Known, IsNew] = Summaries.try_emplace(Callee.key(), Untouched);
       !IsNew)
     return Known->second;

@@ -25,6 +25,10 @@ struct Fate {
   bool isAlwaysSeen() const { return isSeen() && !Return && !Loss; }
 };
 
+/// Whether a macro or function that the project does not define is known to
+/// check the last error.
+bool isKnownChecker(StringRef Name, const RuleOptions &Options);
+
 class ErrorFlow {
 public:
   ErrorFlow(const CallGraph &Calls, const RuleOptions &Options)
@@ -41,7 +45,6 @@ private:
 
   /// For an error that is pending when the function is called.
   Fate summary(Instance Callee);
-  bool isKnownChecker(StringRef Name) const;
 
   const CallGraph &Calls;
   const RuleOptions &Options;

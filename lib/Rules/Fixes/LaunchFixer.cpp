@@ -1,7 +1,7 @@
 #include "Fixes/LaunchFixer.h"
 #include "Fixes/StatementInsertion.h"
 #include "cudalint/Core/Paths.h"
-#include "llvm/ADT/StringExtras.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -67,7 +67,7 @@ static std::string adaptMessage(const Follower &Check, const Launch &Target) {
     return Statement.str();
   auto [Before, Rest] = Statement.split('"');
   return (Before + "\"" + StringRef(Target.Kernel).take_while([](char C) {
-           return llvm::isAlnum(C) || C == '_' || C == ':';
+           return isNameChar(C) || C == ':';
          }) +
           " failed\"" + Rest.split('"').second)
       .str();

@@ -7,7 +7,8 @@ namespace cudalint {
 static bool mayRunOnDevice(const Code &In, Range Head) {
   for (uint32_t At = Head.Begin; At < Head.End; ++At)
     if (In.Tokens[At].isAny({"__device__", "__global__", "constexpr"}) ||
-        (isAllCapitals(In.Tokens[At].Text) && !In.declares(In.Tokens[At].Text)))
+        (looksLikeMacro(In.Tokens[At].Text) &&
+         !In.declares(In.Tokens[At].Text)))
       return true;
   // A macro may stand for `__device__` in the device pass alone.
   auto Use = std::ranges::lower_bound(In.Source.Expansions, Head.Begin, {},
@@ -19,12 +20,9 @@ static bool isHostOnly(const Code &In, const Definition &Function,
                        uint32_t Position) {
   const TokenList &Tokens = In.Tokens;
   Range Head = In.headOf(Function.NameToken);
-  if (mayRunOnDevice(In, Head))
+  if (mayRunOnDevice(In, Head) || In.isInLambda(Position, Function.Body) ||
+      Tokens.mentions({Function.Body, Position}, "__device__"))
     return false;
-  for (uint32_t At = Function.Body; At < Position; ++At)
-    if (uint32_t After = In.skipLambda(At);
-        Tokens[At].is("__device__") || (After != NoIndex && After > Position))
-      return false;
   // An earlier declaration may have the specifiers, or a directive may.
   StringRef Name = Tokens[Function.NameToken].Text;
   for (uint32_t At = 0; At < Function.NameToken; ++At)

@@ -23,14 +23,34 @@ static bool isBarrier(const Code &In, uint32_t At) {
   if (!Name.is("sync") || !In.Tokens[At + 1].is("("))
     return false;
   return In.isMember(At)
-             ? isBlockGroup(In, At - 2)
+             ? isBlockGroup(In, At - 2) ||
+                   In.Tokens[At - 4].is("this_thread_block")
              : In.Tokens[At + 3].is(")") && isBlockGroup(In, At + 2);
+}
+
+/// Whether \p At names a free function whose every call meets a barrier.
+static bool callsBarrier(const Code &In, uint32_t At) {
+  const TokenList &Tokens = In.Tokens;
+  const Definition *Callee =
+      Tokens[At + 1].isAny({"(", "<"}) && !In.isMember(At)
+          ? In.onlyDefinitionOf(Tokens[At].Text)
+          : nullptr;
+  if (!Callee || !Callee->Head.Class.empty() ||
+      In.hasSpecifier(*Callee, "__global__"))
+    return false;
+  Range Body = Tokens.inside(Callee->Body);
+  for (uint32_t Index = Body.Begin; Index < Body.End;
+       Index = std::max(Index + 1, In.skipStatement(Index))) {
+    if (Tokens[Index].is("__syncthreads"))
+      return !Tokens.mentions({Body.Begin, Index}, "return");
+  }
+  return false;
 }
 
 static SmallVector<uint32_t> barriersIn(const Code &In, Range Part) {
   SmallVector<uint32_t> Found;
   for (uint32_t At = Part.Begin; At < Part.End; ++At)
-    if (In.Tokens[At].isWord() && isBarrier(In, At))
+    if (In.Tokens[At].isWord() && (isBarrier(In, At) || callsBarrier(In, At)))
       Found.push_back(At);
   return Found;
 }
@@ -60,8 +80,7 @@ static bool mayMergeThreads(const TokenList &Tokens, Range Expression) {
     if (!Tokens[At].isAny({"/", ">>"}) || Tokens[At + 1].is("warpSize"))
       continue;
     std::optional<int64_t> By =
-        evaluateConstant(Tokens, {At + 1, Tokens.skip(At + 1)},
-                         [](StringRef) { return Range(); });
+        evaluateConstant(Tokens, {At + 1, Tokens.skip(At + 1)});
     if (!By || *By > (Tokens[At].is("/") ? WarpSize : llvm::Log2_64(WarpSize)))
       return true;
   }

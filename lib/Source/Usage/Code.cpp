@@ -1,17 +1,10 @@
 #include "Usage/Code.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
 static constexpr unsigned MaxStatementDepth = 200;
 /// Keeps look-ups in huge generated functions from being quadratic.
 static constexpr uint32_t MaxLookBack = 20'000;
-
-bool isAllCapitals(StringRef Word) {
-  return Word.size() > 2 && !Word.contains('"') &&
-         llvm::none_of(Word, llvm::isLower) &&
-         llvm::any_of(Word, llvm::isUpper);
-}
 
 Span Code::spellingBeside(uint32_t Near, Range Part) const {
   if (Part.empty())
@@ -221,7 +214,7 @@ uint32_t Code::skipStatement(uint32_t At, unsigned Depth) const {
   if (Tokens[At].isAny({"for", "while", "switch"}))
     return skipStatement(Tokens.skip(At + 1), Depth + 1);
   // A macro from a missing header may have no semicolon, and may own a block.
-  if (isAllCapitals(Tokens[At].Text) && Tokens.opens(At + 1, "(")) {
+  if (looksLikeMacro(Tokens[At].Text) && Tokens.opens(At + 1, "(")) {
     uint32_t After = Tokens.skip(At + 1);
     if (Tokens[After].isWord() || Tokens[After].is("{"))
       return Tokens[After].isWord() ? After : Tokens.skip(After);
@@ -257,14 +250,12 @@ bool Code::isInBranchWithout(uint32_t At, uint32_t Other) const {
   return false;
 }
 
-uint32_t Code::skipLambda(uint32_t At) const {
-  const Token &Before = Tokens[At - 1];
-  if (!Tokens.opens(At, "[") || Before.isAny({")", "]"}) ||
-      (Before.isWord() && !Before.is("return")))
-    return NoIndex;
-  while (At < Tokens.size() && !Tokens[At].isAny({"{", ";", ")", "}"}))
-    At = Tokens.skip(At);
-  return Tokens.opens(At, "{") ? Tokens.skip(At) : NoIndex;
+bool Code::isInLambda(uint32_t At, uint32_t Since) const {
+  for (uint32_t Index = Since; Index < At; ++Index)
+    if (std::optional<Lambda> Found = lambdaAt(Tokens, Index);
+        Found && At < Tokens.skip(Found->Body))
+      return true;
+  return false;
 }
 
 } // namespace cudalint

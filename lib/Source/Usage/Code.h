@@ -49,6 +49,9 @@ struct Code {
                     const Definition &Function) const;
   /// All of a declaration that comes before its name.
   Range headOf(uint32_t Name) const;
+  bool hasSpecifier(const Definition &Function, StringRef Word) const {
+    return Tokens.mentions(headOf(Function.NameToken), Word);
+  }
   /// The declaration of the variable or the field that is named at \p At.
   std::optional<Declarator> declarationOf(uint32_t At) const;
   std::optional<Declarator> localDeclarationOf(uint32_t At) const;
@@ -62,12 +65,9 @@ struct Code {
   std::optional<IfStatement> ifAt(uint32_t At, unsigned Depth = 0) const;
   /// Whether \p At, in a function, is in a branch that \p Other is not in.
   bool isInBranchWithout(uint32_t At, uint32_t Other) const;
-  /// The index after the lambda that starts at \p At, or NoIndex.
-  uint32_t skipLambda(uint32_t At) const;
+  /// Whether \p At is in a lambda that starts after \p Since.
+  bool isInLambda(uint32_t At, uint32_t Since) const;
 };
-
-/// Whether the word has the look of a macro from a header that is missing.
-bool isAllCapitals(StringRef Word);
 
 } // namespace cudalint
 

@@ -12,6 +12,14 @@ namespace cudalint {
 static StringRef operandType(const Code &In, uint32_t Call,
                              const GpuFeature &Row) {
   Range Operand = In.argumentsOf(Call).front();
+  if (Range Bare = In.stripCasts(Operand); Bare.Begin > Operand.Begin + 2) {
+    // The outermost cast ends in `T *`.
+    uint32_t Star = Operand.Begin;
+    while (Star < Bare.Begin && !In.Tokens[Star].is("*"))
+      ++Star;
+    StringRef Type = In.Tokens[Star - 1].Text;
+    return llvm::is_contained(Row.Qualifiers, Type) ? Type : "";
+  }
   Operand.Begin += In.Tokens[Operand.Begin].isAny({"&", "*"});
   uint32_t After = Operand.Begin + 1;
   while (In.Tokens.opens(After, "["))

@@ -2,7 +2,6 @@
 
 #include "Usage/Finders.h"
 #include "Usage/PointerOrigins.h"
-#include "llvm/ADT/Sequence.h"
 
 namespace cudalint {
 namespace {
@@ -19,7 +18,8 @@ public:
         checkKernelArguments(At);
       else if (!Tok.isWord() || !Tok.Text.starts_with("cudaM"))
         continue;
-      else if (Tok.isAny({"cudaMemcpy", "cudaMemcpyAsync"}))
+      else if (Tok.isAny({"cudaMemcpy", "cudaMemcpyAsync", "cudaMemcpy2D",
+                          "cudaMemcpy2DAsync"}))
         checkCopy(At);
       else if (isDeviceAllocator(Tok))
         checkHostAccesses(At);
@@ -40,7 +40,13 @@ private:
 
   void checkCopy(uint32_t Call) {
     SmallVector<Range> Arguments = In.argumentsOf(Call);
-    if (Arguments.size() < 4 || Arguments[3].size() != 1)
+    // Without the pitches and the height, a 2D copy has the same arguments.
+    if (Tokens[Call].Text.contains("2D") && Arguments.size() >= 7)
+      Arguments = {Arguments[0], Arguments[2], Arguments[4], Arguments[6]};
+    if (Arguments.size() < 4)
+      return;
+    Arguments[3].Begin += Tokens[Arguments[3].Begin].is("cudaMemcpyKind") * 2;
+    if (Arguments[3].size() != 1)
       return;
     StringRef Direction = Tokens[Arguments[3].Begin].Text;
     if (!Direction.consume_front("cudaMemcpy") || !Direction.contains("To"))
@@ -69,6 +75,9 @@ private:
   }
 
   bool isDereferenced(uint32_t At) const {
+    if (Tokens[At - 1].isAny({"(", ","}) && Tokens[At + 1].isAny({",", "+"}))
+      return Tokens[In.openingAround(At) - 1].isAny(
+          {"memcpy", "memmove", "memset", "memcmp", "fread", "fwrite"});
     bool IsStar = Tokens[At - 1].is("*") && !Tokens[At + 1].is("[");
     uint32_t Before = At - 1 - IsStar;
     if (IsStar && (Tokens[Before].isWord() || Tokens[Before].isAny({"*", ")"})))
@@ -82,13 +91,6 @@ private:
     return !Tokens[Before].isAny({"&", "sizeof", "decltype", "typeof"});
   }
 
-  bool isInLambda(uint32_t Use, uint32_t Since) const {
-    return llvm::any_of(llvm::seq(Since, Use), [&](uint32_t At) {
-      uint32_t After = In.skipLambda(At);
-      return After != NoIndex && After > Use;
-    });
-  }
-
   /// Only of a local pointer: a method that uses a field may run on the GPU.
   void checkHostAccesses(uint32_t Allocation) {
     SmallVector<Range> Arguments = In.argumentsOf(Allocation);
@@ -100,7 +102,7 @@ private:
       return;
     for (uint32_t At : In.usesOf(*Local))
       if (At > Name.Begin && isDereferenced(At) &&
-          !isInLambda(At, Local->Name) &&
+          !In.isInLambda(At, Local->Name) &&
           In.localDeclarationOf(At).value_or(Declarator()).Name == Local->Name)
         add(SpaceMismatch::Kind::HostAccess, {At, At + 1}, *From);
   }

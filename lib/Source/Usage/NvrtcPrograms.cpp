@@ -45,10 +45,12 @@ public:
     if (Depth > MaxValueDepth || Tokens.mentions(Expression, "?"))
       return Result;
     for (uint32_t At = Expression.Begin; At < Expression.End; ++At) {
-      if (Tokens[At].Type == Token::Kind::String)
+      if (Tokens[At].is("endl"))
+        Result += "\n";
+      else if (Tokens[At].Type == Token::Kind::String)
         Result += decodeLiteral(In, At);
       else if (Tokens[At].isWord() && !Tokens[At + 1].isAny({"(", "[", "::"}))
-        Result += valueOf(initializerOf(At), Depth + 1);
+        Result += valueOfVariable(At, Depth + 1);
       else if (Tokens.opens(At + 1, "(") && Tokens[At].isWord() &&
                !Tokens[At].is("string"))
         At = Tokens[At + 1].Partner;
@@ -101,15 +103,33 @@ public:
   }
 
 private:
+  /// With what is appended to it on every path to \p Use.
+  Text valueOfVariable(uint32_t Use, unsigned Depth) const {
+    Text Result = valueOf(initializerOf(Use), Depth);
+    std::optional<Declarator> Local = In.localDeclarationOf(Use);
+    if (!Local || isAssignedLater(*Local))
+      return Result;
+    for (uint32_t At : In.usesOf(*Local)) {
+      uint32_t End = Tokens.find({At, Use}, ";");
+      if (At < Use && End < Use && Tokens[At + 1].isAny({"+=", "<<"}) &&
+          !In.isInBranchWithout(At, Use))
+        Result += valueOf({At + 2, End}, Depth);
+    }
+    return Result;
+  }
+
+  bool isAssignedLater(const Declarator &Variable) const {
+    return llvm::any_of(In.usesOf(Variable), [&](uint32_t At) {
+      return Tokens[At + 1].is("=") ||
+             Tokens[At + 2].isAny({"push_back", "clear"});
+    });
+  }
+
   /// Empty for a variable that is assigned later.
   Range initializerOf(uint32_t Name) const {
     std::optional<Declarator> Variable = In.declarationOf(Name);
-    if (!Variable)
-      return {};
-    for (uint32_t At : In.usesOf(*Variable))
-      if (Tokens[At + 1].is("=") || Tokens[At + 2].is("push_back"))
-        return {};
-    return Variable->Initializer;
+    return Variable && !isAssignedLater(*Variable) ? Variable->Initializer
+                                                   : Range();
   }
 
   const Code &In;

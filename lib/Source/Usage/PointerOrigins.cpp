@@ -103,16 +103,26 @@ std::optional<Origin> PointerOrigins::ofExpression(Range Expression) {
   return IsAllBefore(Path.End) ? ofElements(Path) : std::nullopt;
 }
 
-/// Of the bytes of a local variable itself.
+/// Of the bytes of a local variable, or of a global array.
 std::optional<Origin> PointerOrigins::ofStorage(Range Path) const {
-  std::optional<Declarator> Local = In.localDeclarationOf(Path.Begin);
-  if (!Local || Path.size() != 1 ||
-      Tokens[Local->Name - 1].isAny({"&", "&&"}) ||
-      (Local->IsArray && Local->Name < In.functionAt(Path.Begin)->Body) ||
-      In.hasType(*Local, {"extern", "__device__", "__shared__", "__managed__",
-                          "__constant__"}))
+  std::optional<Declarator> Variable = In.declarationOf(Path.Begin);
+  const Definition *Function = In.functionAt(Path.Begin);
+  if (!Variable || !Function || Path.size() != 1 ||
+      Tokens[Variable->Name - 1].isAny({"&", "&&"}) ||
+      In.hasType(*Variable, {"extern", "__device__", "__shared__",
+                             "__managed__", "__constant__"}))
     return std::nullopt;
-  return Origin{false, Local->Name};
+  bool IsOnHost = !Variable->IsArray || Variable->Name > Function->Body;
+  if (!In.localDeclarationOf(Path.Begin)) {
+    // A field is wherever its object is, and a macro may name a memory.
+    IsOnHost = Variable->IsArray;
+    for (uint32_t At = Variable->Type.Begin; At < Variable->Type.End; ++At)
+      IsOnHost &= !looksLikeMacro(Tokens[At].Text);
+    IsOnHost &= llvm::all_of(
+        In.Declared.Variables.at(Tokens[Path.Begin].Text),
+        [](const DeclaredVariable &Each) { return Each.Class.empty(); });
+  }
+  return IsOnHost ? std::optional(Origin{false, Variable->Name}) : std::nullopt;
 }
 
 /// A vector with an allocator of its own may hold any memory.

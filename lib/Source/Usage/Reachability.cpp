@@ -1,7 +1,10 @@
 #include "Usage/Reachability.h"
-#include "Constants.h"
 
 namespace cudalint {
+
+/// Of the operators and the variables in a test.
+static constexpr unsigned MaxTestDepth = 6;
+
 namespace {
 
 class Walker {
@@ -27,14 +30,14 @@ public:
 
 private:
   bool isKernel(const Definition &Function) const {
-    return Tokens.mentions(In.headOf(Function.NameToken), "__global__");
+    return In.hasSpecifier(Function, "__global__");
   }
 
   bool isEmittedKernel(const Definition &Function) const {
     if (!isKernel(Function) || !Function.Head.IsDiscardable)
       return isKernel(Function);
     // One with internal linkage needs no more than a use.
-    return !Tokens.mentions(In.headOf(Function.NameToken), "template") &&
+    return !In.hasSpecifier(Function, "template") &&
            Tokens.mentions({Function.Body, Tokens.size()}, Function.Head.Name);
   }
 
@@ -43,32 +46,44 @@ private:
       Pending.emplace_back(&Function, IsOnDevice);
   }
 
-  /// Whether the compiler may be able to decide the test.
-  bool mayBeFolded(const Definition &Function, Range Test) const {
-    bool HasVariable = false;
-    for (uint32_t At = Test.Begin; At < Test.End; ++At) {
+  /// Whether a word in \p Value is sure to be known only when the kernel runs.
+  /// An inlined function's parameter may be a constant, and so may a call.
+  bool varies(const Definition &Function, Range Value, unsigned Depth) const {
+    for (uint32_t At = Value.Begin; At < Value.End; ++At) {
       if (!Tokens[At].isWord() || In.isMember(At))
         continue;
-      if (Tokens[At].isAny({"threadIdx", "blockIdx", "blockDim", "gridDim"})) {
-        HasVariable = true;
+      if (Tokens[At].isAny({"threadIdx", "blockIdx", "blockDim", "gridDim"}))
+        return true;
+      uint32_t Open = Tokens.skipTemplateArguments(At + 1, false);
+      Open = Open < Value.End ? Open : At + 1;
+      if (Tokens.opens(Open, "(")) {
+        At = Tokens[Open].Partner;
         continue;
       }
       std::optional<Declarator> Local = In.localDeclarationOf(At);
-      if (!Local || Tokens.mentions(Local->Type, "constexpr"))
-        return true;
-      // An inlined function's parameter may be a constant, like a local.
+      bool HasMethod = In.isMember(At + 2) && Tokens[At + 3].is("(");
+      if (!Local || HasMethod || In.hasType(*Local, {"constexpr"}))
+        continue;
       bool IsParameter = Local->Name < Function.Body;
-      if (IsParameter ? Function.Head.IsDeviceCode && !isKernel(Function)
-                      : isConstant(Local->Initializer))
+      if (IsParameter ? isKernel(Function) || Tokens[At + 1].is("[")
+                      : !mayBeFolded(Function, Local->Initializer, Depth + 1))
         return true;
-      HasVariable = true;
     }
-    return !HasVariable;
+    return false;
   }
 
-  bool isConstant(Range Value) const {
-    return Tokens.mentions(Value, "::") || Tokens.mentions(Value, "sizeof") ||
-           evaluateConstant(Tokens, Value, [](StringRef) { return Range(); });
+  /// Whether the compiler may be able to decide the test.
+  bool mayBeFolded(const Definition &Function, Range Test,
+                   unsigned Depth = 0) const {
+    Test = Tokens.stripParentheses(Test);
+    if (Depth > MaxTestDepth || Tokens.mentions(Test, "?"))
+      return true;
+    for (StringRef Operator : {"&&", "||"})
+      if (uint32_t At = Tokens.find(Test, Operator); At != Test.End)
+        return mayBeFolded(Function, {Test.Begin, At}, Depth + 1) ||
+               mayBeFolded(Function, {At + 1, Test.End}, Depth + 1);
+    return Tokens.mentions(Test, "&&") || Tokens.mentions(Test, "||") ||
+           !varies(Function, Test, Depth);
   }
 
   /// The index after what starts at \p At, if that may get no code.
@@ -80,8 +95,9 @@ private:
           (IsOnDevice && mayBeFolded(Function, If->Test)))
         return If->End;
     } else if (IsOnDevice && Tokens[At].is("switch")) {
-      return In.skipStatement(At);
-    } else if (IsOnDevice && isAllCapitals(Tokens[At].Text) &&
+      if (mayBeFolded(Function, {At + 1, Tokens.skip(At + 1)}))
+        return In.skipStatement(At);
+    } else if (IsOnDevice && looksLikeMacro(Tokens[At].Text) &&
                Tokens.opens(At + 1, "(")) {
       return Tokens.skip(At + 1);
     }
@@ -96,6 +112,17 @@ private:
       return Caller.Head.Class;
     std::optional<Declarator> Object = In.declarationOf(At - 2);
     return Object ? In.Declared.classOfObject(Tokens, *Object) : "";
+  }
+
+  /// The class of the local object that is called at \p At, if it is one.
+  StringRef classOfFunctor(uint32_t At) const {
+    if (!Tokens[At + 1].is("(") || isSyntaxKeyword(Tokens[At].Text) ||
+        In.Declared.Functions.contains(Tokens[At].Text))
+      return {};
+    std::optional<Declarator> Object = In.localDeclarationOf(At);
+    return Object && Object->Name != At
+               ? In.Declared.classOfObject(Tokens, *Object)
+               : "";
   }
 
   /// Whether the call whose name is at \p At has as many arguments as
@@ -118,14 +145,17 @@ private:
 
   /// Null unless just one definition can be meant.
   const Definition *calleeAt(const Definition &Caller, uint32_t At) const {
-    auto Known = In.Declared.Functions.find(Tokens[At].Text);
+    StringRef Functor = classOfFunctor(At);
+    auto Known = In.Declared.Functions.find(Functor.empty() ? Tokens[At].Text
+                                                            : "operator");
     if (Known == In.Declared.Functions.end())
       return nullptr;
-    StringRef Class = classOfCall(Caller, At);
+    StringRef Class = Functor.empty() ? classOfCall(Caller, At) : Functor;
     const Definition *Found = nullptr;
     for (uint32_t Index : Known->second.Definitions) {
       const Definition &Each = In.Declared.Definitions[Index];
-      if ((Each.Head.Class.empty() ? In.isMember(At)
+      if ((!Functor.empty() && Each.Head.Name != "operator()") ||
+          (Each.Head.Class.empty() ? In.isMember(At)
                                    : Each.Head.Class != Class) ||
           (Known->second.Definitions.size() > 1 && !fitsArguments(Each, At)))
         continue;
@@ -142,6 +172,9 @@ private:
   }
 
   void walk(const Definition &Function, bool IsOnDevice) {
+    Range Head = In.headOf(Function.NameToken);
+    if (uint32_t At = Tokens.find(Head, "__cluster_dims__"); At != Head.End)
+      Visit(Function, At);
     Range Body = Tokens.inside(Function.Body);
     for (uint32_t At = Body.Begin; At < Body.End; ++At) {
       if (!Tokens[At].isWord())

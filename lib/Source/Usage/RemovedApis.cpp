@@ -12,7 +12,7 @@ namespace cudalint {
 using Kind = RemovedApi::Kind;
 
 static bool isInteger(const Code &In, Range Argument) {
-  if (evaluateConstant(In.Tokens, Argument, [](StringRef) { return Range(); }))
+  if (evaluateConstant(In.Tokens, Argument))
     return true;
   uint32_t Last = Argument.End - 1;
   if (Argument.empty() || !In.Tokens[Last].isWord())
@@ -142,8 +142,10 @@ static bool mayGetCode(const Code &In, uint32_t At) {
   const Definition *Function = In.functionAt(At);
   if (!Function || !Function->Head.IsDiscardable)
     return true;
+  // A functor is used by the name of its class.
+  const auto &Head = Function->Head;
   return In.Tokens.mentions({In.Tokens.skip(Function->Body), In.Tokens.size()},
-                            Function->Head.Name);
+                            Head.Name == "operator()" ? Head.Class : Head.Name);
 }
 
 void findWarpOperations(const Code &Device, Arch Target, Usage &Uses) {
