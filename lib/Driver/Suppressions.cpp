@@ -87,9 +87,9 @@ ArrayRef<Comment> Suppressions::commentsIn(const SourceFile &File) {
 
 bool Suppressions::hides(const Finding &Found) {
   bool IsHidden = false;
+  unsigned First = Found.Where.line(), Last = Found.Where.atEnd().line();
   for (const Comment &Each : commentsIn(*Found.Where.File)) {
-    if (Each.First > Found.Where.atEnd().line() ||
-        Found.Where.line() > Each.Last)
+    if (Each.First > Last || First > Each.Last)
       continue;
     for (StringRef Name : llvm::split(Each.Rules, ',')) {
       if (!means(Name, Found.Rule))
@@ -109,9 +109,9 @@ static bool canJudge(StringRef Name, function_ref<bool(const Rule &)> HasRun) {
          llvm::all_of(Meant, HasRun) && !means(Name, UnusedSuppressionRule);
 }
 
-/// Whether an `#if` other than an include guard encloses \p Line, so that the
-/// analysis may not have seen it.
-static bool isConditional(const SourceFile &File, unsigned Line) {
+/// For each line, whether an `#if` other than an include guard encloses it, so
+/// that the analysis may not have seen it.
+static std::vector<bool> conditionalLines(const SourceFile &File) {
   auto DirectiveAt = [&](unsigned At) {
     StringRef Code =
         File.line(At).substr(At == 1 ? File.textStart() : 0).trim();
@@ -119,7 +119,8 @@ static bool isConditional(const SourceFile &File, unsigned Line) {
                                    : std::pair<StringRef, StringRef>();
   };
   SmallVector<bool> IsGuard;
-  for (unsigned At = 1; At < Line; ++At) {
+  std::vector<bool> IsConditional(File.lineCount() + 1);
+  for (unsigned At = 1; At < File.lineCount(); ++At) {
     auto [Name, Rest] = DirectiveAt(At);
     if (Name.starts_with("if"))
       IsGuard.push_back(Name == "ifndef" &&
@@ -127,8 +128,9 @@ static bool isConditional(const SourceFile &File, unsigned Line) {
                             std::pair(StringRef("define"), Rest));
     else if (Name.starts_with("endif") && !IsGuard.empty())
       IsGuard.pop_back();
+    IsConditional[At + 1] = llvm::is_contained(IsGuard, false);
   }
-  return llvm::is_contained(IsGuard, false);
+  return IsConditional;
 }
 
 std::vector<Finding>
@@ -136,11 +138,14 @@ Suppressions::findUnused(const SourceFile &File,
                          function_ref<bool(const Rule &)> HasRun) {
   const Rule &Reporter = llvm::cantFail(findRule(UnusedSuppressionRule));
   std::vector<Finding> Findings;
+  if (commentsIn(File).empty())
+    return Findings;
+  std::vector<bool> IsConditional = conditionalLines(File);
   for (const Comment &Each : commentsIn(File)) {
     for (StringRef Written : llvm::split(Each.Rules, ',')) {
       StringRef Name = Written.trim();
       if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun) ||
-          (isCxx(File) && isConditional(File, Each.First)))
+          (isCxx(File) && IsConditional[Each.First]))
         continue;
       uint32_t Begin = Name.data() - File.contents().data();
       Findings.push_back(
