@@ -22,9 +22,11 @@ static Error replace(StringRef Path, StringRef Contents, unsigned Mode) {
 }
 
 Error writeFile(StringRef Path, StringRef Contents, bool IsProgram) {
-  if (Path == "-")
+  if (Path == "-" || Path == "/dev/stdout") {
     llvm::outs() << Contents;
-  if (Path == "-" || Path == "/dev/null")
+    return Error::success();
+  }
+  if (Path == "/dev/null")
     return Error::success();
   // Root could replace a device, and that is never meant.
   bool IsOther = false;

@@ -93,6 +93,8 @@ CASES = {
         TORCH + "a = 'a'\n" + "a = a + a\n" * 19 + each("bTHIS = a + 'b'", 5000),
     "nesting/CMakePresets.json": nest("[", "", "]"),
 }
+# Clang's own recursion and buffers have no limit but the worker's.
+END_THEIR_WORKER = {"condition/a.cu", "macro-arguments/a.cu"}
 
 
 def cap() -> None:
@@ -113,6 +115,8 @@ def fault(name: str) -> str:
         return "the other file is not linted"
     reasons = [gap["reason"] for gap in report["incomplete"] if gap["path"] == path.name]
     print(f"{name}: {reasons[:1]}")
+    if name not in END_THEIR_WORKER and any(why.startswith("its analysis") for why in reasons):
+        return reasons[0]
     return "" if reasons else "it is not listed as incomplete"
 
 
