@@ -74,15 +74,6 @@ static const Compile *counterpart(const Compile &Step, const Target *Fixed) {
   return nullptr;
 }
 
-/// What a `link-missing` finding says that its target uses. Its first note
-/// begins with the function's name, unless the use is a launch.
-static LinkTrial useNamedBy(const Finding &Missing) {
-  StringRef Note = Missing.Notes.front().Message;
-  const CudaLibrary *Library = libraryOfFunction(Note.split(' ').first);
-  return {Library ? Library : &runtimeLibrary(),
-          StringRef(Missing.Message).contains("dlsym finds nothing")};
-}
-
 static LinkTrial linkedAs(const Target &Output, LinkTrial Use) {
   Use.Libraries = Output.Libraries;
   Use.LinksRuntime = Output.LinksRuntime;
@@ -128,7 +119,7 @@ private:
       if (Step.Lang == Language::Cuda && Step.Tool == Compiler::Nvcc)
         planCompile(In, Step);
     for (const Finding &Each : AsWritten.Outcome.Findings)
-      if (Each.Rule == "link-missing" && overlaps(Each.Where, In.Output.Where))
+      if (Each.Missing && overlaps(Each.Where, In.Output.Where))
         planLink(In, Each);
   }
 
@@ -152,16 +143,18 @@ private:
       add(Where, /*IsFixed=*/true, After->Archs);
   }
 
-  void planLink(TargetInBuild In, const Finding &Missing) {
-    LinkTrial Use = useNamedBy(Missing);
+  void planLink(TargetInBuild In, const Finding &Unlinked) {
+    LinkTrial Use{libraryNamed(Unlinked.Missing->LinkName),
+                  Unlinked.Missing->IsLookedUp};
     LinkTrial Before = linkedAs(In.Output, Use);
     // Other configurations of the target may have the library.
     if (!expect(Before).Failure ||
-        !Seen.emplace(describe(Missing.Where), Use.Used->LinkName).second)
+        !Seen.emplace(describe(Unlinked.Where), Use.Used->LinkName).second)
       return;
-    add(Missing.Where, /*IsFixed=*/false, Before);
-    if (const Target *After = Missing.Remedy ? counterpart(In, Fixed) : nullptr)
-      add(Missing.Where, /*IsFixed=*/true, linkedAs(*After, Use));
+    add(Unlinked.Where, /*IsFixed=*/false, Before);
+    if (const Target *After =
+            Unlinked.Remedy ? counterpart(In, Fixed) : nullptr)
+      add(Unlinked.Where, /*IsFixed=*/true, linkedAs(*After, Use));
   }
 
   /// Notes why, if the flags cannot be passed.
