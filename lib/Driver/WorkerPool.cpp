@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,7 +47,8 @@ static bool receiveAll(int Socket, void *Data, size_t Size) {
 static void confine(const WorkerLimits &Limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  for (int Signal : {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP, SIGFPE})
+  for (int Signal :
+       {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP, SIGFPE, SIGPROF})
     std::signal(Signal, SIG_DFL);
   llvm::remove_bad_alloc_error_handler();
   llvm::install_bad_alloc_error_handler(
@@ -64,9 +66,11 @@ static void confine(const WorkerLimits &Limits) {
   setrlimit(RLIMIT_CORE, &NoCore);
 }
 
-[[noreturn]] static void serve(int Socket,
+[[noreturn]] static void serve(int Socket, const WorkerLimits &Limits,
                                function_ref<std::string(size_t)> Work) {
   for (size_t Job = 0; receiveAll(Socket, &Job, sizeof Job);) {
+    itimerval Allowed{.it_value = {.tv_sec = Limits.TimePerJob.count()}};
+    setitimer(ITIMER_PROF, &Allowed, nullptr);
     std::string Bytes = Work(Job);
     size_t Size = Bytes.size();
     if (!sendAll(Socket, &Size, sizeof Size) ||
@@ -74,6 +78,11 @@ static void confine(const WorkerLimits &Limits) {
       break;
   }
   _exit(0);
+}
+
+static Error tookTooLong(std::chrono::seconds Limit) {
+  return llvm::createStringError("its analysis took more than " +
+                                 Twine(Limit.count()) + " s");
 }
 
 namespace {
@@ -90,13 +99,13 @@ public:
       if (Error Failure = start(Limits, Work))
         return Failure;
     Job = NewJob;
-    Deadline = Clock::now() + Limits.TimePerJob;
+    Deadline = Clock::now() + Limits.WaitPerJob;
     // If the worker is gone, collect() finds out.
     sendAll(Socket, &NewJob, sizeof NewJob);
     return Error::success();
   }
 
-  Expected<std::string> collect() {
+  Expected<std::string> collect(const WorkerLimits &Limits) {
     size_t Size = 0;
     if (receiveAll(Socket, &Size, sizeof Size)) {
       std::string Bytes(Size, '\0');
@@ -106,6 +115,8 @@ public:
     int Status = stop();
     if (WIFEXITED(Status) && WEXITSTATUS(Status) == OutOfMemoryStatus)
       return llvm::createStringError("its analysis ran out of memory");
+    if (WTERMSIG(Status) == SIGPROF)
+      return tookTooLong(Limits.TimePerJob);
     // The kernel kills a process when the whole machine is short of memory.
     return llvm::createStringError(WTERMSIG(Status) == SIGKILL
                                        ? "its analysis was killed, perhaps "
@@ -138,7 +149,7 @@ private:
     if (Child == 0) {
       close(Ends[0]);
       confine(Limits);
-      serve(Ends[1], Work);
+      serve(Ends[1], Limits, Work);
     }
     Error Failure = Child < 0 ? cannotStart() : Error::success();
     close(Ends[1]);
@@ -196,11 +207,9 @@ void runInWorkers(size_t Count, const WorkerLimits &Limits,
       size_t Job = *std::exchange(Each.Job, std::nullopt);
       if (!Polled.revents)
         Each.stop();
-      Expected<std::string> Answer =
-          Polled.revents ? Each.collect()
-                         : llvm::createStringError(
-                               "its analysis took more than " +
-                               Twine(Limits.TimePerJob.count()) + " s");
+      Expected<std::string> Answer = Polled.revents
+                                         ? Each.collect(Limits)
+                                         : tookTooLong(Limits.WaitPerJob);
       // The worker goes on while its answer is read.
       Feed(Each);
       Done(Job, std::move(Answer));

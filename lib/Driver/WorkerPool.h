@@ -10,7 +10,10 @@ namespace cudalint {
 
 struct WorkerLimits {
   unsigned Processes = 1;
+  /// Of the processor, so that a busy machine gives the same findings.
   std::chrono::seconds TimePerJob{60};
+  /// By the clock, for a worker that waits for something.
+  std::chrono::seconds WaitPerJob{600};
   /// What a worker may allocate beyond what it inherits.
   uint64_t Memory = uint64_t(2) << 30;
 };

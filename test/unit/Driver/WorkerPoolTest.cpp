@@ -35,8 +35,23 @@ TEST(WorkerPool, ACrashCostsOneJob) {
 
 TEST(WorkerPool, AHangCostsOneJob) {
   EXPECT_THAT(
-      answersAround([] { pause(); }, {.TimePerJob = std::chrono::seconds(2)}),
+      answersAround([] { pause(); }, {.WaitPerJob = std::chrono::seconds(2)}),
       onlyTheSecondSays("took more than 2 s"));
+}
+
+TEST(WorkerPool, AnEndlessLoopCostsOneJob) {
+  auto Spin = [] {
+    while (getpid())
+      ;
+  };
+  EXPECT_THAT(answersAround(Spin, {.TimePerJob = std::chrono::seconds(1)}),
+              onlyTheSecondSays("took more than 1 s"));
+}
+
+TEST(WorkerPool, WaitingIsNotCountedAsWork) {
+  EXPECT_THAT(
+      answersAround([] { sleep(2); }, {.TimePerJob = std::chrono::seconds(1)}),
+      testing::Each("done"));
 }
 
 TEST(WorkerPool, ALackOfMemoryCostsOneJob) {
