@@ -24,7 +24,7 @@ LIMITS = ["-timeout=20", "-rss_limit_mb=2048"]
 
 # The file that an input becomes, the tests' files that seed it, and the folders of lib/Build
 # whose keywords make its dictionary.
-READERS = {
+READERS: dict[str, tuple[str, str, list[str]]] = {
     "make": ("Makefile", r"(?i)makefile|.*\.mk", ["Make", "Shell"]),
     "cmake": ("CMakeLists.txt", r"CMakeLists\.txt|.*\.cmake", ["CMake"]),
     "shell": ("build.sh", r".*\.sh", ["Shell", "Scripts"]),

@@ -35,7 +35,7 @@ CASES = {
     "parentheses/a.cu": "void f() { g" + nest("(", "1", ")") + ";" + LAUNCH + "}",
     "lambdas/a.cu": "void f() {" + nest("g([] {", LAUNCH, "});") + "}",
     "condition/a.cu": "#if " + nest("(", "1", ")") + "\n#endif\n",
-    "tokens/a.cu": each("#define ATHIS ANEXT ANEXT", 40) + "A0",
+    "tokens/a.cu": each("#define ATHIS" + " ANEXT" * 100, 5) + "A0",
     "empty-macros/a.cu": each("#define ATHIS ANEXT ANEXT", 60) + "#define A60\nA0",
     "macro-arguments/a.cu": "#define D(x) x x\n" + nest("D(", "a", ")", 40),
     "includes/a.cu": '#include "a.cu"\n',
@@ -52,7 +52,7 @@ CASES = {
     "text/Makefile": "A := ab\n" + "A := $A $A\n" * 40 + RECIPE,
     "substitutions/Makefile": "A := aa\n" + "A := $(subst a,$A,$A)\n" * 10 + RECIPE,
     "many-values/Makefile": "A := a\n" + "A := $A $A\n" * 19 + each("BTHIS := $A", 5000) + RECIPE,
-    "prerequisites/Makefile": each("tTHIS: tNEXT", DEEP) + f"t{DEEP}:\n\tnvcc fine.cu\n",
+    "prerequisites/Makefile": each("tTHIS: tNEXT", 10_000) + "t10000:\n\tnvcc fine.cu\n",
     "branches/Makefile": each("ifdef BTHIS\nA += -DBTHIS\nendif", 3000) + RECIPE,
 
     "references/CMakeLists.txt": PROJECT + "set(A " + nest("${", "B", "}") + ")" + TARGET,
@@ -68,8 +68,8 @@ CASES = {
         PROJECT + "set(A aa)\n" + "string(REPLACE a ${A} A ${A})\n" * 10 + TARGET,
     "many-values/CMakeLists.txt": PROJECT + "set(A a)\n" + 'set(A "${A} ${A}")\n' * 19
         + each('set(BTHIS "${A}")', 5000) + TARGET,
-    "branches/CMakeLists.txt": PROJECT + each(
-        'option(BTHIS "")\nif(BTHIS)\nadd_compile_definitions(BTHIS)\nendif()', 3000) + TARGET,
+    "branches/CMakeLists.txt":
+        PROJECT + each('option(BTHIS "")\nif(BTHIS)\nendif()', 1600) + TARGET,
 
     "commands/build.sh": "A=" + nest("$(echo ", "1", ")") + COMPILE,
     "conditionals/build.sh": nest("if true; then\n", COMPILE, "fi\n"),

@@ -15,7 +15,8 @@ CXX = (".cu", ".cuh", ".c", ".cpp", ".h")
 CMAKE = ("CMakeLists.txt", ".cmake")
 BUILD = (*CMAKE, "Makefile", "makefile", ".mk", ".sh", ".py", "Dockerfile")
 # Within these, a line that looks like a comment is text.
-LONG_TEXT = re.compile(r'''R"|\[=*\[\s*$|#\[\[|"""|\'\'\'|<<-?\s*['"]?[A-Z]|^\s*define |^# *escape=''')
+LONG_TEXT = re.compile(
+    r'''R"|\[=*\[\s*$|#\[\[|"""|\'\'\'|<<-?\s*['"]?[A-Z]|^\s*define |^# *escape=''')
 
 
 def write(files: Files, newline: str = "\n", mark: str = "") -> None:

@@ -1,4 +1,4 @@
-"""usage: saved_as.py TEST. Saves the test's project in many forms, and compares with plain UTF-8."""
+"""usage: saved_as.py TEST. Saves the test's project in many forms, and compares with UTF-8."""
 
 import json
 import shutil
