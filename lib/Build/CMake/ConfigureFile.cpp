@@ -56,7 +56,8 @@ static void runConfigureFile(Interpreter &CMake, const Call &C) {
   SmallVector<bool> Tests;
   for (StringRef Line :
        llvm::split(Template->contents().substr(Template->textStart()), '\n')) {
-    if (!(Line = Line.trim()).consume_front("#"))
+    Line = Line.trim();
+    if (!Line.consume_front("#"))
       continue;
     auto [Directive, Operands] = llvm::getToken(Line);
     Operands = Operands.ltrim();
