@@ -152,7 +152,7 @@ def from_model(
         if build["system"] == system and not build["started_at"] and build["configurations"]
     ]
     defaults = [list(compiles_in(each[0], folder)) for each in builds]
-    variants = {"": sum(defaults, [])}
+    variants: dict[str, list[Compile]] = {"": sum(defaults, [])}
     for index, configurations in enumerate(builds):
         others = defaults[:index] + defaults[index + 1 :]
         for configuration in configurations[1:]:

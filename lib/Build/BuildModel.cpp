@@ -2,6 +2,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -34,9 +35,20 @@ std::string Assumption::describe() const {
   return Name + "=" + Value;
 }
 
+/// `80`, `8.0`, `sm80` or `a100`. Every goal of a makefile is looked up.
 static bool isGpu(StringRef Word) {
-  return llvm::any_of(Word, llvm::isDigit) &&
-         !llvm::errorToBool(parseGpu(Word).takeError());
+  static const llvm::StringSet<> Names = [] {
+    llvm::StringSet<> All;
+    for (Arch Each : knownArchs()) {
+      All.insert_range(
+          std::array{Each.str(), Each.dotted(), "sm" + Each.str()});
+      for (StringRef Card : cardsOf(Each))
+        if (llvm::any_of(Card, llvm::isDigit))
+          All.insert(llvm::join(llvm::split(Card.lower(), ' '), ""));
+    }
+    return All;
+  }();
+  return Names.contains(Word.lower());
 }
 
 static bool isGpuOrToolkitName(StringRef Word) {

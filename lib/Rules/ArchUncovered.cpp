@@ -19,10 +19,15 @@ static const Toolkit *failingToolkit(const CudaCompile &Each, Arch Gpu) {
 /// Whether this is one entry of a menu, in which the GPU's owner has another.
 static bool isNotTheirChoice(const CudaCompiles &Compiles,
                              const CudaCompile &Each, Arch Gpu) {
+  // Goals that each make their own file are no alternatives to one another.
+  bool IsGoal = std::ranges::count(Each.In.Variant.Assumptions, "MAKECMDGOALS",
+                                   &Assumption::Name) > 0;
   return Each.In.Variant.Parent &&
          llvm::any_of(
              Compiles.alternatives(Each), [&](const CudaCompile *Other) {
-               return Other->toolkits().data() == Each.toolkits().data() &&
+               return (!IsGoal ||
+                       Other->In.Output.Name == Each.In.Output.Name) &&
+                      Other->toolkits().data() == Each.toolkits().data() &&
                       Other->archs().isKnown() &&
                       !Other->archs().Flags.empty() &&
                       !failingToolkit(*Other, Gpu);

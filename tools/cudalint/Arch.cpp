@@ -2,6 +2,7 @@
 
 #include "ArchReport.h"
 #include "LintFlags.h"
+#include "cudalint/Core/Paths.h"
 
 namespace cudalint {
 
@@ -43,8 +44,10 @@ static Expected<ExitCode> runArch() {
   Expected<LintResult> Read = lint(*Request);
   if (!Read)
     return Read.takeError();
-  (*WantsJson ? printModelJson : printArchTable)(
-      *Read, {Request->Directory, AllVariants}, output());
+  ArchView View{Request->Directory, {}, AllVariants};
+  for (const std::string &Path : Request->Paths)
+    View.Paths.push_back(resolvePath(Request->Directory, Path));
+  (*WantsJson ? printModelJson : printArchTable)(*Read, View, output());
   return Clean;
 }
 

@@ -27,7 +27,7 @@ namespace {
 
 class ModelWriter {
 public:
-  explicit ModelWriter(ArchView View) : View(View) {}
+  explicit ModelWriter(const ArchView &View) : View(View) {}
 
   json::Value write(const Build &Project) const {
     static constexpr StringRef Systems[] = {"make",    "cmake",      "python",
@@ -106,12 +106,13 @@ private:
     return Result;
   }
 
-  ArchView View;
+  const ArchView &View;
 };
 
 } // namespace
 
-void printModelJson(const LintResult &Read, ArchView View, raw_ostream &OS) {
+void printModelJson(const LintResult &Read, const ArchView &View,
+                    raw_ostream &OS) {
   ModelWriter Writer(View);
   json::Array Builds;
   for (const auto &Project : Read.Projects)

@@ -112,8 +112,20 @@ static void addRows(TargetInBuild In, ArrayRef<Arch> Gpus, StringRef Directory,
   }
 }
 
+static bool isAskedFor(TargetInBuild In, const ArchView &View) {
+  auto IsNamed = [&](StringRef File) {
+    return llvm::any_of(View.Paths,
+                        [&](StringRef Path) { return isWithin(Path, File); });
+  };
+  return View.Paths.empty() || IsNamed(In.Project.Path) ||
+         llvm::any_of(In.Output.Compiles, [&](const Compile &Step) {
+           return (Step.Where && IsNamed(Step.Where.File->path())) ||
+                  llvm::any_of(Step.Sources, IsNamed);
+         });
+}
+
 static std::vector<TargetInBuild> shownTargets(const Build &Project,
-                                               ArchView View) {
+                                               const ArchView &View) {
   if (View.ShowsAllVariants)
     return Project.distinctTargets();
   std::vector<TargetInBuild> Shown;
@@ -218,7 +230,8 @@ static void printEdited(const Fix &Remedy, StringRef Directory,
     OS << "  " << toPrintable(Line.trim()) << '\n';
 }
 
-void printArchTable(const LintResult &Read, ArchView View, raw_ostream &OS) {
+void printArchTable(const LintResult &Read, const ArchView &View,
+                    raw_ostream &OS) {
   StringRef Directory = View.Directory;
   std::set<Arch> Named;
   for (const auto &Project : Read.Projects)
@@ -231,7 +244,8 @@ void printArchTable(const LintResult &Read, ArchView View, raw_ostream &OS) {
   for (const auto &Project : Read.Projects)
     for (const Build &Each : Project->Builds.Builds)
       for (TargetInBuild In : shownTargets(Each, View))
-        addRows(In, Gpus, Directory, Rows);
+        if (isAskedFor(In, View))
+          addRows(In, Gpus, Directory, Rows);
 
   if (Rows.empty())
     OS << "No build here compiles CUDA.\n";

@@ -326,7 +326,7 @@ private:
   }
 
   /// The first run in the file whose definition of \p Name serves \p Typed too.
-  const Run &firstLike(const Run &Typed, const std::string &Name) {
+  Run firstLike(const Run &Typed, const std::string &Name) {
     const Branches &Own = holderOf(Typed)->Anchor.Within;
     for (const Run *Other : Named[Name][Typed.Range.text()]) {
       const Branches &Outer = holderOf(*Other)->Anchor.Within;

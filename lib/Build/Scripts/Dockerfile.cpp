@@ -121,7 +121,8 @@ private:
     CommandReader Commands(Into, InImage, Current.On, Locate);
     for (const Instruction &Step : Steps) {
       apply(Step, InImage, Commands);
-      if ((Spent += 50 + Current.Copies.size() / 8) > MaxSteps) {
+      Spent += 50 + Current.Copies.size() / 8;
+      if (Spent > MaxSteps) {
         InImage.addGap(Gap::at(
             Step.Where,
             "this Dockerfile takes too many steps; the rest was not read"));

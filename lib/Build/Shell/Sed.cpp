@@ -139,7 +139,8 @@ Filtered runSed(ArrayRef<Text> Arguments, const Lines &Input) {
   for (size_t Number = 1; Number <= Input.size(); ++Number) {
     Text Line = Input[Number - 1];
     char End = edit(*Commands, Line, Number, Printed);
-    if ((Size += Line.size() * Commands->size()) > 4 * MaxInputSize)
+    Size += Line.size() * Commands->size();
+    if (Size > 4 * MaxInputSize)
       return std::nullopt;
     if (End != 'd' && !Given.has('n'))
       Printed.push_back(std::move(Line));

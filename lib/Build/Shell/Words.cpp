@@ -116,7 +116,8 @@ void Interpreter::expandInto(Fields &Result, const Text &Word, bool IsQuoted) {
     } else {
       Text Value = substitute(Part);
       spend(Value);
-      if ((Result.SubstitutedSize += Value.size()) > MaxValueSize)
+      Result.SubstitutedSize += Value.size();
+      if (Result.SubstitutedSize > MaxValueSize)
         return abandon("this expands to more than " +
                        Twine(MaxValueSize >> 20) + " MiB");
 
