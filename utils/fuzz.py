@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build-fuzz"
@@ -101,14 +102,16 @@ def fuzz(reader: str, seconds: int) -> None:
                f"-max_len={32768 if reader == 'binary' else 4096}"]
     cpu = 0.0
     # libFuzzer's own limit is by the clock, which on a busy machine says little.
-    with open(folder / "log", "w") as log, subprocess.Popen(
-            command, cwd=folder, env=environment(reader), stderr=log, process_group=0) as run:
+    with open(folder / "log", "w") as log, TemporaryDirectory() as scratch, subprocess.Popen(
+            command, cwd=folder, env={**environment(reader), "TMPDIR": scratch}, stderr=log,
+            process_group=0) as run:
         try:
             while run.poll() is None and (cpu := cpu_seconds(run.pid)) < seconds:
                 time.sleep(1)
         finally:
+            # While it merges a job's corpus, libFuzzer misses SIGINT.
             if run.poll() is None:
-                os.killpg(run.pid, signal.SIGINT)
+                os.killpg(run.pid, signal.SIGKILL)
     runs, edges = re.findall(r"#(\d+): cov: (\d+)", (folder / "log").read_text("latin-1"))[-1]
     print(f"{reader}: {runs} runs in {cpu:.0f} s of CPU time reach {edges} edges", flush=True)
 

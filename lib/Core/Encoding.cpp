@@ -58,7 +58,8 @@ findFalseBackslashes(StringRef Bytes, bool IsShiftJis) {
     if (Lead <= 0x80 || (IsShiftJis && Lead >= 0xA1 && Lead <= 0xDF))
       continue;
     HasWord |= At == PreviousEnd;
-    if (++At == Bytes.size() || uint8_t(Bytes[At]) < 0x40)
+    ++At;
+    if (At == Bytes.size() || uint8_t(Bytes[At]) < 0x40)
       return std::nullopt;
     PreviousEnd = At + 1;
     if (Bytes[At] == '\\')

@@ -26,10 +26,10 @@ static void copyExtendedAttributes(const char *From, int To) {
   std::string Names(XATTR_LIST_MAX, '\0'), Value(XATTR_SIZE_MAX, '\0');
   Names.resize(
       std::max<ssize_t>(listxattr(From, Names.data(), Names.size()), 0));
-  for (StringRef Name : llvm::split(StringRef(Names).rtrim('\0'), '\0'))
-    if (ssize_t Size = getxattr(From, Name.data(), Value.data(), Value.size());
+  for (size_t At = 0; At < Names.size(); At = Names.find('\0', At) + 1)
+    if (ssize_t Size = getxattr(From, &Names[At], Value.data(), Value.size());
         Size >= 0)
-      fsetxattr(To, Name.data(), Value.data(), Size, 0);
+      fsetxattr(To, &Names[At], Value.data(), Size, 0);
 }
 
 namespace {
