@@ -38,7 +38,7 @@ static void checkTarget(TargetInBuild In) {
   checkSpan(In.Output.Where);
   for (const Compile &Step : In.Output.Compiles) {
     checkSpan(Step.Where);
-    if (Editor && Step.Lang == Language::Cuda)
+    if (Editor && Step.Lang == Language::Cuda && !Step.Archs.Flags.empty())
       checkFix(Editor->makeOverridable(In, Step));
   }
   if (Editor && In.Output.Where &&
