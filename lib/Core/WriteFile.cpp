@@ -1,4 +1,5 @@
 #include "cudalint/Core/WriteFile.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace cudalint {
@@ -6,19 +7,23 @@ namespace cudalint {
 namespace fs = llvm::sys::fs;
 
 /// llvm::writeToOutput would put a file in place that a full disk cut short.
+/// fs::TempFile has global state, and probes are written from several threads.
 static Error replace(StringRef Path, StringRef Contents, unsigned Mode) {
-  Expected<fs::TempFile> Next = fs::TempFile::create(Path + ".%%%%%%%%", Mode);
-  if (!Next)
-    return Next.takeError();
-  llvm::raw_fd_ostream Out(Next->FD, /*shouldClose=*/false);
-  (Out << Contents).flush();
+  int Descriptor = -1;
+  llvm::SmallString<128> Next;
+  if (std::error_code Failure = fs::createUniqueFile(
+          Path + ".%%%%%%%%", Descriptor, Next, fs::OF_None, Mode))
+    return llvm::errorCodeToError(Failure);
+  llvm::raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+  Out << Contents;
+  Out.close();
   std::error_code Failure = Out.error();
   Out.clear_error();
-  // TempFile::keep would fall back on a copy, which follows links.
   if (!Failure)
-    Failure = fs::rename(Next->TmpName, Path);
-  return llvm::joinErrors(llvm::errorCodeToError(Failure),
-                          Failure ? Next->discard() : Next->keep());
+    Failure = fs::rename(Next, Path);
+  if (Failure)
+    std::ignore = fs::remove(Next);
+  return llvm::errorCodeToError(Failure);
 }
 
 Error writeFile(StringRef Path, StringRef Contents, bool IsProgram) {
