@@ -11,7 +11,8 @@ using shell::Invocation;
 /// From the first word of the command to its last, if they are typed together.
 static Span typedCommand(const shell::Command &Syntax) {
   Span Whole = Syntax.Words.front().origin();
-  Span Last = Syntax.Words.back().pieces().back().Origin;
+  ArrayRef<Text::Piece> Pieces = Syntax.Words.back().pieces();
+  Span Last = Pieces.empty() ? Whole : Pieces.back().Origin;
   if (Last.File == Whole.File && Last.End > Whole.End)
     Whole.End = Last.End;
   return Whole;
