@@ -39,8 +39,8 @@ struct Preprocessor::Shared {
 
   clang::TargetOptions TargetOptions;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> Target;
-  /// The next unit is likely to be as long, and growing the list is costly.
-  size_t LastTokenCount = 0;
+  /// Growing the list is costly, and room that is not used is free.
+  size_t MostTokens = 0;
 };
 
 static clang::LangOptions languageOptions(Language Lang) {
@@ -382,7 +382,7 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
   PP->EnterMainSourceFile();
   if (Substitute)
     FileOfId[Sources.getMainFileID()] = Substitute;
-  Tokens.reserve(State.LastTokenCount * 5 / 4);
+  Tokens.reserve(State.MostTokens);
   clang::Token Lexed;
   for (PP->Lex(Lexed);
        Lexed.isNot(clang::tok::eof) && Tokens.size() < MaxTokens;
@@ -399,7 +399,7 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
     Miss("it expands to more than " + Twine(MaxTokens) + " tokens");
   if (ExpansionCount > MaxExpansions || Tokens.size() >= MaxTokens)
     Tokens.clear();
-  State.LastTokenCount = Tokens.size();
+  State.MostTokens = std::max(State.MostTokens, Tokens.size());
 }
 
 Preprocessor::Preprocessor(FileStore &Files, ArrayRef<std::string> ProjectFiles)

@@ -1,5 +1,6 @@
 #include "Usage/DevicePasses.h"
 #include "Usage/Finders.h"
+#include "Usage/Reachability.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Toolkit.h"
 
@@ -69,6 +70,18 @@ static std::optional<Arch> archWithMasks(ArrayRef<Arch> Archs,
   return std::nullopt;
 }
 
+/// nvcc wants the same kernels in every pass, but a file that is compiled for
+/// the GPU alone may hide them from the host.
+static bool mayHideKernels(const Code &Host, const SourceFile *Main) {
+  return llvm::any_of(Host.Source.Directives.Guards, [&](const Guard &Each) {
+    if (!Each.Test.text().contains("__CUDA_ARCH"))
+      return false;
+    StringRef Block =
+        Span{Each.Test.File, Each.Test.End, Each.EndOffset}.text();
+    return Each.Test.File == Main || Block.contains("__global__");
+  });
+}
+
 void DevicePasses::run(const Code &Host, const SourceJob &Job,
                        const SourceFlags &Flags, Unit &Facts) {
   if (Flags.Lang != Language::Cuda)
@@ -90,6 +103,10 @@ void DevicePasses::run(const Code &Host, const SourceJob &Job,
         ForFeatures.insert(*Highest);
     }
   }
+
+  if (!ForFeatures.empty() && !mayHideKernels(Host, Facts.Files.front()) &&
+      !compilesDeviceCode(Host))
+    ForFeatures.clear();
 
   std::set<Arch> Targets = ForFeatures;
   if (ForWarps)

@@ -28,6 +28,10 @@ public:
     }
   }
 
+  bool hasReachedDevice() const {
+    return llvm::is_contained(llvm::make_second_range(Reached), true);
+  }
+
 private:
   bool isKernel(const Definition &Function) const {
     return In.hasSpecifier(Function, "__global__");
@@ -203,6 +207,13 @@ void forEachCompiledDeviceWord(
     const Code &Device,
     function_ref<void(const Definition &, uint32_t)> Visit) {
   Walker(Device, Visit).run();
+}
+
+bool compilesDeviceCode(const Code &In) {
+  auto Ignore = [](const Definition &, uint32_t) {};
+  Walker Search(In, Ignore);
+  Search.run();
+  return Search.hasReachedDevice();
 }
 
 } // namespace cudalint

@@ -12,6 +12,9 @@ namespace cudalint {
 void forEachCompiledDeviceWord(
     const Code &Device, function_ref<void(const Definition &, uint32_t)> Visit);
 
+/// Whether there is such a function, even one whose body is empty.
+bool compilesDeviceCode(const Code &In);
+
 } // namespace cudalint
 
 #endif
