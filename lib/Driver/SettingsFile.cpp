@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <sstream>
-#include <yaml-cpp/emitfromevents.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 namespace cudalint {
@@ -191,12 +191,33 @@ static StringRef likelyCause(StringRef Yaml, StringRef Complaint) {
   return "";
 }
 
+namespace {
+
+/// yaml-cpp's shared library exports none of its own handlers.
+class IgnoredEvents final : public YAML::EventHandler {
+  using Mark = const YAML::Mark &;
+  using Tag = const std::string &;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, Anchor) override {}
+  void OnAlias(Mark, Anchor) override {}
+  void OnScalar(Mark, Tag, Anchor, const std::string &) override {}
+  void OnSequenceStart(Mark, Tag, Anchor, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Tag, Anchor, Style) override {}
+  void OnMapEnd() override {}
+};
+
+} // namespace
+
 /// At a stray comma, YAML::LoadAll finds empty documents without end.
 static std::vector<YAML::Node> loadDocuments(const std::string &Yaml) {
   std::istringstream Input(Yaml);
   YAML::Parser Parser(Input);
-  YAML::Emitter Unused;
-  YAML::EmitFromEvents Handler(Unused);
+  IgnoredEvents Handler;
   for (size_t Left = StringRef(Yaml).count('\n') + 1;
        Parser.HandleNextDocument(Handler); --Left)
     if (!Left)
