@@ -20,12 +20,27 @@ void GoalWalker::buildDefaultGoal() {
     build(Make.rules().targets().front()->Name);
 }
 
+static Assumption choiceOfGoal(StringRef Goal, Span Where) {
+  return {Assumption::Kind::Switch, "MAKECMDGOALS", Goal.str(), Where};
+}
+
+/// After a `t399`, `t400` is no graphics card.
+static bool continuesSeries(const RuleBase &Rules, StringRef Goal) {
+  StringRef Stem = Goal.rtrim("0123456789");
+  unsigned Number = 0;
+  if (Goal.drop_front(Stem.size()).getAsInteger(10, Number))
+    return false;
+  std::string Previous = (Stem + Twine(Number - 1)).str();
+  return Rules.find(Previous) && !choiceOfGoal(Previous, {}).namesMachine();
+}
+
 /// A goal such as `kepler` or `sm_35` is an entry of a menu, and so is built in
 /// a variant of its own, as the user's choice.
-static bool isLeftToVariant(Scenario &Run, const Text &Goal) {
-  Assumption Choice{Assumption::Kind::Switch, "MAKECMDGOALS", Goal.str().str(),
-                    Goal.origin()};
-  if (!Choice.Where || !Choice.namesMachine())
+static bool isLeftToVariant(Scenario &Run, const RuleBase &Rules,
+                            const Text &Goal) {
+  Assumption Choice = choiceOfGoal(Goal.str(), Goal.origin());
+  if (!Choice.Where || !Choice.namesMachine() ||
+      continuesSeries(Rules, Goal.str()))
     return false;
   Run.offerSwitch(Choice.Name, Choice.Value, Choice.Where);
   auto Chosen = Run.variables().find(Choice.Name);
@@ -41,7 +56,7 @@ void GoalWalker::buildRemainingTargets() {
       if (StringRef Name = Target->Name.str();
           Make.rules().isPrerequisite(Name) == Prerequisites &&
           !Visited.contains(Name) &&
-          !isLeftToVariant(Make.context().Run, Target->Name))
+          !isLeftToVariant(Make.context().Run, Make.rules(), Target->Name))
         build(Target->Name);
 }
 

@@ -36,6 +36,8 @@ Outline::Outline(const SourceFile &File) : Statements(parseMakefile(File)) {
     } else if (Line.Type != Kind::Blank) {
       Place Here{&Line, Within};
       OpenRule = Line.Type == Kind::Rule ? Here : Place();
+      if (Line.Type == Kind::Assignment)
+        Assignments[Line.Left.Raw.str()].push_back(Entries.size());
       Entries.push_back({Here, Line.Where, Here});
     }
   }

@@ -34,10 +34,20 @@ public:
   ArrayRef<Entry> entries() const { return Entries; }
   /// The entry that holds \p Range, or null.
   const Entry *find(Span Range) const;
+  /// The assignments to a variable whose name is typed as \p Name.
+  auto assignmentsTo(StringRef Name) const {
+    auto Found = Assignments.find(Name);
+    return llvm::map_range(
+        Found == Assignments.end() ? ArrayRef<size_t>()
+                                   : ArrayRef(Found->second),
+        [this](size_t Index) -> const Entry & { return Entries[Index]; });
+  }
 
 private:
   Program Statements;
   std::vector<Entry> Entries;
+  /// Indices in Entries.
+  llvm::StringMap<SmallVector<size_t, 1>> Assignments;
 };
 
 } // namespace cudalint::make

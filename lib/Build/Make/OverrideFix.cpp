@@ -207,12 +207,11 @@ private:
 
   bool isFirstAssignment(const Outline::Entry &Holder) const {
     for (const auto &[File, Statements] : Outlines)
-      for (const Outline::Entry &Other : Statements.entries())
-        if (Other.Line && Other.Line->Type == Kind::Assignment &&
-            Other.Line->Left.Raw.str() == Holder.Line->Left.Raw.str() &&
-            (File != Holder.Where.File ||
-             (Other.Where < Holder.Where &&
-              !areExclusive(Other.Within, Holder.Within))))
+      for (const Outline::Entry &Other :
+           Statements.assignmentsTo(Holder.Line->Left.Raw.str()))
+        if (File != Holder.Where.File ||
+            (Other.Where < Holder.Where &&
+             !areExclusive(Other.Within, Holder.Within)))
           return false;
     return true;
   }

@@ -11,21 +11,9 @@ Span CudaCompile::firstLiteral() const {
   return {};
 }
 
-static bool namesLiteral(const Compile &Step, Span Where) {
-  return llvm::any_of(Step.Archs.names(), [&](const ArchName *Name) {
-    return Name->where() == Where;
-  });
-}
-
 bool CudaCompile::hasLiteral(Span Where) const {
-  return namesLiteral(Step, Where);
-}
-
-static bool usesLiteral(const Configuration &Variant, Span Literal) {
-  return llvm::any_of(Variant.Targets, [&](const auto &Output) {
-    return llvm::any_of(Output->Compiles, [&](const Compile &Step) {
-      return namesLiteral(Step, Literal);
-    });
+  return llvm::any_of(archs().names(), [&](const ArchName *Name) {
+    return Name->where() == Where;
   });
 }
 
@@ -36,7 +24,7 @@ bool CudaCompile::isPickedFromMenu(Span Literal) const {
       continue;
     while (Before->Assumptions.size() > Count)
       Before = &In.Project.Configurations[*Before->Parent];
-    return !usesLiteral(*Before, Literal);
+    return !Variants.usesLiteral(*Before, Literal);
   }
   return false;
 }
@@ -52,10 +40,9 @@ bool CudaCompile::isDefaultOfMenu(Span Literal) const {
   return llvm::any_of(
       In.Project.Configurations, [&](const Configuration &Other) {
         const Target *Same =
-            Other.Parent && Other.Assumptions.back().namesMachine()
-                ? Other.find(In.Output.Name)
-                : nullptr;
-        return Same && !usesLiteral(Other, Literal) &&
+            Other.Parent ? Variants.find(Other, In.Output.Name) : nullptr;
+        return Same && !Variants.usesLiteral(Other, Literal) &&
+               Other.Assumptions.back().namesMachine() &&
                llvm::all_of(Same->Compiles, isAllTyped);
       });
 }
@@ -114,7 +101,7 @@ CudaCompiles::CudaCompiles(RuleContext &Context) {
       for (const Compile &Step : In.Output.Compiles)
         if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
             (!Project.StartedAt || showsMore(Project, Step)))
-          Compiles.push_back({In, Step, Editors.of(Project)});
+          Compiles.push_back({In, Step, Editors.of(Project), Contents});
   for (auto [Index, Each] : llvm::enumerate(Compiles)) {
     for (const std::string &Source : Each.Step.Sources)
       BySource[Source].push_back(Index);
@@ -147,7 +134,8 @@ bool CudaCompiles::dependsOnUndecidedVersion(const CudaCompile &In,
                           return Assumed.Type ==
                                  Assumption::Kind::ToolkitCondition;
                         }) &&
-           usesLiteral(Variant, Literal) != usesLiteral(Parent, Literal);
+           Contents.usesLiteral(Variant, Literal) !=
+               Contents.usesLiteral(Parent, Literal);
   });
 }
 

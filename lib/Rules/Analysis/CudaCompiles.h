@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_CUDACOMPILES_H
 #define CUDALINT_LIB_RULES_ANALYSIS_CUDACOMPILES_H
 
+#include "Analysis/ConfigurationIndex.h"
 #include "RuleContext.h"
 #include "cudalint/Build/BuildEditor.h"
 
@@ -13,6 +14,7 @@ struct CudaCompile {
   const Compile &Step;
   /// Null in a build that is not to be edited.
   BuildEditor *Editor = nullptr;
+  ConfigurationIndex &Variants;
 
   const ArchSet &archs() const { return Step.Archs; }
   ArrayRef<Toolkit> toolkits() const { return In.Variant.Toolkits; }
@@ -49,6 +51,7 @@ public:
   bool dependsOnUndecidedVersion(const CudaCompile &In, Span Literal) const;
 
 private:
+  mutable ConfigurationIndex Contents;
   std::vector<CudaCompile> Compiles;
   llvm::StringMap<std::vector<size_t>> BySource;
 };
