@@ -15,8 +15,15 @@ static constexpr uint64_t MaxBytesInLargeFiles = 512 << 20;
 /// Links to folders can make loops, and so paths without end.
 static constexpr unsigned MaxLinksInPath = 3;
 
-/// Asked before the file is opened, because opening a pipe would wait.
-static Expected<uint64_t> sizeIfReadable(llvm::vfs::FileSystem &Disk,
+namespace {
+struct OpenFile {
+  std::unique_ptr<llvm::vfs::File> Handle;
+  uint64_t Size = 0;
+};
+} // namespace
+
+/// Looks before it opens, because opening a pipe would wait.
+static Expected<OpenFile> openIfReadable(llvm::vfs::FileSystem &Disk,
                                          StringRef Path) {
   llvm::ErrorOr<llvm::vfs::Status> Status = Disk.status(Path);
   if (!Status)
@@ -26,7 +33,10 @@ static Expected<uint64_t> sizeIfReadable(llvm::vfs::FileSystem &Disk,
   if (Status->getSize() > FileStore::MaxFileSize)
     return llvm::createStringError(
         "it is larger than " + Twine(FileStore::MaxFileSize >> 20) + " MiB");
-  return Status->getSize();
+  auto Handle = Disk.openFileForRead(Path);
+  if (!Handle)
+    return llvm::errorCodeToError(Handle.getError());
+  return OpenFile{std::move(*Handle), Status->getSize()};
 }
 
 /// Empty for a file that is fit to be linted.
@@ -43,11 +53,11 @@ static StringRef whyNotText(StringRef Text) {
   return "";
 }
 
-static Expected<SourceFile> readText(llvm::vfs::File &Open, StringRef Path,
-                                     uint64_t Size) {
+static Expected<SourceFile> readText(const OpenFile &Open, StringRef Path) {
   // Not mapped, since a mapped file that shrinks would end the process.
-  auto Buffer = Open.getBuffer(Path, Size, /*RequiresNullTerminator=*/true,
-                               /*IsVolatile=*/true);
+  auto Buffer =
+      Open.Handle->getBuffer(Path, Open.Size, /*RequiresNullTerminator=*/true,
+                             /*IsVolatile=*/true);
   if (!Buffer)
     return llvm::errorCodeToError(Buffer.getError());
   SourceFile File(Path.str(), (*Buffer)->getBuffer().str());
@@ -57,14 +67,11 @@ static Expected<SourceFile> readText(llvm::vfs::File &Open, StringRef Path,
 }
 
 Expected<SourceFile> readTextFile(StringRef Path) {
-  auto Disk = llvm::vfs::getRealFileSystem();
-  Expected<uint64_t> Size = sizeIfReadable(*Disk, Path);
-  if (!Size)
-    return Size.takeError();
-  auto Open = Disk->openFileForRead(Path);
+  Expected<OpenFile> Open =
+      openIfReadable(*llvm::vfs::getRealFileSystem(), Path);
   if (!Open)
-    return llvm::errorCodeToError(Open.getError());
-  return readText(**Open, Path, *Size);
+    return Open.takeError();
+  return readText(*Open, Path);
 }
 
 static std::string realPath(llvm::vfs::FileSystem &Disk, StringRef Path) {
@@ -91,14 +98,11 @@ std::string FileStore::inProject(StringRef RealPath) const {
 Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
   if (!isInProject(Path))
     return llvm::createStringError("it lies outside the project");
-  Expected<uint64_t> Size = sizeIfReadable(*Disk, Path);
-  if (!Size)
-    return Size.takeError();
-  auto Open = Disk->openFileForRead(Path);
+  Expected<OpenFile> Open = openIfReadable(*Disk, Path);
   if (!Open)
-    return llvm::errorCodeToError(Open.getError());
+    return Open.takeError();
   // An open file knows its real path, at no further cost.
-  llvm::ErrorOr<std::string> Real = (*Open)->getName();
+  llvm::ErrorOr<std::string> Real = Open->Handle->getName();
   if (Real && *Real != Path) {
     std::string Target = inProject(realPath(*Disk, Path));
     if (Target.empty())
@@ -110,12 +114,12 @@ Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
       return Same.File;
     }
   }
-  uint64_t Cost = *Size > LargeFileSize ? *Size : 0;
+  uint64_t Cost = Open->Size > LargeFileSize ? Open->Size : 0;
   if (BytesInLargeFiles + Cost > MaxBytesInLargeFiles)
     return llvm::createStringError(
         "the project has more than " + Twine(MaxBytesInLargeFiles >> 20) +
         " MiB in large files; exclude those that are data");
-  Expected<SourceFile> File = readText(**Open, Path, *Size);
+  Expected<SourceFile> File = readText(*Open, Path);
   if (!File)
     return File.takeError();
   BytesInLargeFiles += Cost;

@@ -1,4 +1,5 @@
 #include "CacheFolder.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Driver/Lint.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
@@ -82,17 +83,8 @@ void CacheFolder::store(StringRef Key, StringRef Bytes) {
   HasStored = true;
   // A reader sees the old entry or the new one. What a killed run leaves behind
   // has the prefix too, and is pruned in time.
-  std::string Path = pathOf(Key);
-  int Descriptor = -1;
-  llvm::SmallString<256> Temporary;
-  if (fs::createUniqueFile(Path + "-%%%%%%%%", Descriptor, Temporary))
-    return;
-  llvm::raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
-  Out << checksum(Bytes) << '\n' << Bytes;
-  Out.close();
-  if (Out.has_error() || fs::rename(Temporary, Path))
-    std::ignore = fs::remove(Temporary);
-  Out.clear_error();
+  llvm::consumeError(
+      writeFile(pathOf(Key), checksum(Bytes) + '\n' + Bytes.str()));
 }
 
 } // namespace cudalint

@@ -1,12 +1,11 @@
 #include "CudaMentions.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
-
-static bool isWordChar(char C) { return llvm::isAlnum(C) || C == '_'; }
 
 static bool startsLaunch(StringRef Code) {
   for (int Count = 0; Count < 3; ++Count, Code = Code.ltrim())
@@ -64,9 +63,9 @@ Mentions findMentions(const SourceFile &File) {
     } else if (startsLaunch(Rest)) {
       Found.HasLaunch = true;
       Found.Lines.push_back(File.lineOf(At));
-    } else if (Rest[0] != '<' && (!At || !isWordChar(Code[At - 1]))) {
+    } else if (Rest[0] != '<' && (!At || !isNameChar(Code[At - 1]))) {
       if (const CudaLibrary *Library =
-              libraryOfFunction(Rest.take_while(isWordChar))) {
+              libraryOfFunction(Rest.take_while(isNameChar))) {
         Found.Libraries |= 1U << Library->Index;
         Found.Lines.push_back(File.lineOf(At));
       }

@@ -1,5 +1,6 @@
 #include "Preprocessor.h"
 #include "HeaderFileSystem.h"
+#include "cudalint/Core/Strings.h"
 #include "clang/Basic/Diagnostic.h"
 #include "clang/Basic/DiagnosticOptions.h"
 #include "clang/Basic/FileManager.h"
@@ -298,9 +299,8 @@ private:
   StringRef undefinedIn(clang::SourceRange Test) const {
     StringRef Rest = clang::Lexer::getSourceText(
         Owner.Sources.getExpansionRange(Test), Owner.Sources, Owner.Options);
-    auto IsInWord = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-    while (!(Rest = Rest.drop_until(IsInWord)).empty()) {
-      StringRef Word = Rest.take_while(IsInWord);
+    while (!(Rest = Rest.drop_until(isNameChar)).empty()) {
+      StringRef Word = Rest.take_while(isNameChar);
       Rest = Rest.drop_front(Word.size());
       if (llvm::isAlpha(Word[0]) && Word != "defined" &&
           !Owner.PP->isMacroDefined(Word))

@@ -50,6 +50,12 @@ private:
     bool IsTaken = false;
   };
 
+  /// How far back an equal compile or product is looked for. One that is missed
+  /// is only listed twice.
+  static constexpr size_t MaxLookBack = 100;
+
+  static bool mayHoldCode(StringRef Path);
+  static void addCompile(Target &Output, Compile Step);
   Product &addProduct(StringRef Path, Target::Kind Type, const Site &At);
   void noteToolkit(ArrayRef<Text> Words, LinkCommand &Into) const;
   std::optional<Compile> compileOf(const CompilerArguments &Arguments,

@@ -6,6 +6,7 @@ target_sources(cudalintBuild PRIVATE
   CommandFixes.cpp
   Filters.cpp
   Interpreter.cpp
+  LinkTracing.cpp
   Queries.cpp
   Script.cpp
   Sed.cpp
