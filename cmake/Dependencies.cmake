@@ -37,6 +37,10 @@ cudalint_import_archives(cudalintClang UNLESS_SHARED
   LLVMMC LLVMTextAPI LLVMCore LLVMBinaryFormat LLVMRemarks LLVMBitstreamReader LLVMTargetParser)
 target_link_libraries(cudalintClang INTERFACE cudalintLLVMSupport)
 
+# Polly's build of isl has big integers of its own, and needs no GMP.
+cudalint_import_archives(cudalintIsl PollyISL)
+target_include_directories(cudalintIsl SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}/polly)
+
 cudalint_import_archives(cudalintLLVMLsp LLVMSupportLSP)
 target_link_libraries(cudalintLLVMLsp INTERFACE cudalintLLVMSupport)
 

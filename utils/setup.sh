@@ -3,8 +3,8 @@
 set -euo pipefail
 
 packages=(ccache clang-22 cmake dpkg-dev file g++ git libclang-22-dev libgmock-dev libgtest-dev
-  liblz4-dev libpugixml-dev libtomlplusplus-dev libyaml-cpp-dev libzstd-dev lld-22 llvm-22-dev
-  llvm-22-tools make ninja-build python3 zlib1g-dev "$@")
+  liblz4-dev libpolly-22-dev libpugixml-dev libtomlplusplus-dev libyaml-cpp-dev libzstd-dev lld-22
+  llvm-22-dev llvm-22-tools make ninja-build python3 zlib1g-dev "$@")
 missing=()
 for package in "${packages[@]}"; do
   [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' installed' ]] || missing+=("$package")

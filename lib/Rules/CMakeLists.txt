@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-cudalint_add_library(cudalintRules ${sources} DEPENDS cudalintBuild cudalintSource)
+cudalint_add_library(cudalintRules ${sources} DEPENDS cudalintBuild cudalintSource cudalintIsl)
 target_include_directories(cudalintRules PRIVATE .)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/rules/*.md)

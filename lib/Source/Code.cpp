@@ -152,11 +152,16 @@ SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words) {
   return Chosen;
 }
 
-std::vector<KernelInstance> Code::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
-                                                   bool AlsoHelpers) {
+std::vector<KernelInstance>
+Code::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
+                       ArrayRef<uint32_t> EvenInHelpers) {
   if (!OnDevice)
     OnDevice = std::make_unique<DeviceCode>(*this, Shared.Kernels);
-  return OnDevice->kernelsLeadingTo(Tokens, AlsoHelpers);
+  return OnDevice->kernelsLeadingTo(Tokens, EvenInHelpers);
+}
+
+std::shared_ptr<const void> &Code::verdictOn(uint64_t Key) {
+  return Shared.Kernels.Verdicts[Key];
 }
 
 std::unique_ptr<Preprocessed> Code::preprocess(const SourceFile &Text,

@@ -4,6 +4,7 @@
 #define CUDALINT_CORE_FINDING_H
 
 #include "cudalint/Core/SourceFile.h"
+#include <array>
 #include <optional>
 
 namespace cudalint {
@@ -49,6 +50,23 @@ struct MissingLibrary {
   bool IsLookedUp = false;
 };
 
+/// A launch that shows a fault in a kernel.
+struct Witness {
+  /// The source that compiles the kernel, and its name at that source's end.
+  std::string Source, Kernel;
+  std::array<int64_t, 3> Grid = {}, Block = {};
+  int64_t SharedBytes = 0;
+  /// For each parameter its value, or the bytes that it points to; for a
+  /// pointer, 0 leaves that open.
+  std::vector<int64_t> Arguments;
+  /// The tool of compute-sanitizer that sees such a fault.
+  std::string Tool;
+  /// It also needs something that a launch cannot set, such as data.
+  bool NeedsMore = false;
+  /// Why no program can be made of it; empty if one can.
+  std::string Obstacle;
+};
+
 struct Finding {
   Span Where;
   std::string Message;
@@ -62,6 +80,8 @@ struct Finding {
   /// What `port` lists it under, with others: "Texture references are gone".
   /// Empty for the rule's own summary.
   std::string Cause;
+  /// For `verify --kernels`.
+  std::optional<Witness> Proof;
 };
 
 /// Something that could not be analysed, so that silence there proves nothing.

@@ -17,8 +17,13 @@ struct KernelInstance {
   /// It is sure to get code. Otherwise it is a template whose parameters stay
   /// symbols, or a device function that no kernel in sight calls.
   bool IsCompiled = false;
-  /// The blocks that it is launched with; none unless all are known.
-  std::vector<std::array<int64_t, 3>> Blocks;
+  bool IsKernel = false;
+  /// How code at the end of the unit names it; empty if none can.
+  std::string Name;
+  /// Those that differ, up to a limit.
+  std::vector<KernelLaunch> Launches;
+  /// The same in every unit that has this text with these template arguments.
+  uint64_t Key = 0;
 };
 
 class Code {
@@ -72,11 +77,23 @@ public:
   /// The fewest architectures whose passes show all the device code that has
   /// one of \p Words, the highest first.
   SmallVector<Arch> archsShowing(ArrayRef<StringRef> Words);
-  /// The kernels that may lead to one of these tokens, lowered. With
-  /// \p AlsoHelpers, also the device functions that hold one and that no
-  /// kernel is seen to call.
-  std::vector<KernelInstance> kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
-                                               bool AlsoHelpers = false);
+  /// The kernels that may lead to a token of either list, lowered. Also the
+  /// device functions that hold one of \p EvenInHelpers and that no kernel is
+  /// seen to call.
+  std::vector<KernelInstance>
+  kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
+                   ArrayRef<uint32_t> EvenInHelpers = {});
+
+  /// An analysis that rules share, made from this pass when first asked for.
+  template <typename Analysis> Analysis &get() {
+    static const char Key = 0;
+    std::shared_ptr<void> &Slot = Analyses[&Key];
+    if (!Slot)
+      Slot = std::make_shared<Analysis>(*this);
+    return *static_cast<Analysis *>(Slot.get());
+  }
+  /// A place for what has come of a kernel, which later units see too.
+  std::shared_ptr<const void> &verdictOn(uint64_t Key);
 
   /// Preprocesses \p Text as if it were the unit's file.
   std::unique_ptr<Preprocessed> preprocess(const SourceFile &Text,
@@ -99,6 +116,7 @@ private:
   std::unique_ptr<Code> LastPass;
   Arch ArchOfLastPass;
   std::unique_ptr<class DeviceCode> OnDevice;
+  std::map<const void *, std::shared_ptr<void>> Analyses;
 };
 
 } // namespace cudalint

@@ -10,10 +10,13 @@
 namespace cudalint {
 
 struct Kernel {
-  /// An index in Values. A value's operands come before it.
+  /// An index in Values. A value's operands come before it, but for the
+  /// second of a Carried one.
   using ValueId = uint32_t;
   /// What is not followed. Two such values need not be equal.
   static constexpr ValueId Unknown = 0;
+  /// The Number of a Symbol that is a `sizeof`.
+  static constexpr int64_t SizeOfType = -1;
 
   struct Value {
     enum class Kind : uint8_t {
@@ -26,17 +29,25 @@ struct Kernel {
       GridSize,
       /// What the launch passes.
       Parameter,
-      /// A template's parameter that no launch gives a value.
+      /// A template's parameter that no launch gives a value, or what depends
+      /// on one.
       Symbol,
-      /// How many rounds of the loop with this Number have run.
-      Round,
-      /// What was read from shared or global memory.
+      /// A variable at the start of a round of the loop with this Number: the
+      /// first operand at first, and then the second of the round before.
+      Carried,
+      /// The same after the loop. The first operand is the Carried value, and
+      /// the third the loop's test. Where that test alone does not tell the
+      /// last round, the second is derived from what does; else it is the
+      /// first.
+      Final,
+      /// What was read from shared or global memory, at the first operand.
       Loaded,
       /// Operator, as C++ spells it, on two operands.
       Operation,
       /// The first operand chooses the second or the third.
       Choice,
-      /// Some function of the first operand, such as a floating-point one.
+      /// Some function of two operands, such as a floating-point one. Number
+      /// tells one function from another.
       Derived,
       /// The first operand is an offset in bytes into Memories[Number].
       Address,
@@ -62,6 +73,17 @@ struct Kernel {
     std::string Name;
     /// In bytes. Dynamic shared memory, which is one array, has none.
     std::optional<uint64_t> Size;
+    /// For an array, the bytes of one element.
+    uint32_t ElementSize = 0;
+  };
+
+  struct Parameter {
+    enum class Kind : uint8_t { Integer, Real, Pointer, Other };
+
+    Kind Is = Kind::Other;
+    std::string Name;
+    /// An integer's Value::Number, or a pointer's index in Memories.
+    int64_t Number = 0;
   };
 
   struct Step {
@@ -69,17 +91,20 @@ struct Kernel {
       /// Of Bytes at the Address that is the Operand, if that is known.
       Read,
       Write,
+      /// An element of a private array, which may be past its end.
+      Element,
       /// One for the whole block.
       Barrier,
-      /// Of a function of CUDA or of a library. Types has that of the first
-      /// argument, or of what that points to.
+      /// Of a function of CUDA or of a library. The Operand is its first
+      /// argument, and Types has the type of that or of what it points to.
       Call,
       /// A variable of a library's class template. Types has the arguments.
       Object,
       Assembly,
       /// Body runs if the Operand holds, and Else if not.
       Branch,
-      /// Body runs while the Operand holds.
+      /// Body, which starts with the steps of the test, runs while the Operand
+      /// holds.
       Loop,
       /// A function of the project, with its Body.
       Helper,
@@ -94,8 +119,14 @@ struct Kernel {
     Kind Does = Kind::Unknown;
     /// The real compiler might not see it.
     bool IsDoubtful = false;
+    /// A Loop's first round runs whatever the Operand is.
+    bool TestsLast = false;
     uint32_t Bytes = 0;
+    /// Of a Loop.
+    uint32_t Number = 0;
     ValueId Operand = Kernel::Unknown;
+    /// What a Write puts in shared memory.
+    ValueId Stored = Kernel::Unknown;
     Span Where;
     /// For a Branch or a Loop, the word in the test that brings in `threadIdx`.
     /// For a Helper, its name in its definition.
@@ -112,18 +143,51 @@ struct Kernel {
   Span Where;
   /// The first error in its own body; empty if there is none.
   std::string Problem;
+  /// A `goto` or the like skips steps that seem to run.
+  bool HasHiddenJumps = false;
   std::vector<Value> Values = {Value()};
   std::vector<Memory> Memories;
+  /// None for a device function.
+  std::vector<Parameter> Parameters;
   std::vector<Step> Steps;
 
-  /// The value for one thread of a block of this size, if it depends on no
-  /// more.
-  std::optional<int64_t> evaluate(ValueId Id, std::array<int64_t, 3> Thread,
-                                  std::array<int64_t, 3> Block) const;
   /// Frees the values that no step leads to, and renumbers the rest.
   void compact();
   /// A line for each step, for tests and for debugging.
   void print(raw_ostream &Out) const;
+};
+
+/// Whether \p Is holds for one of the steps, or for one within them.
+bool hasAny(ArrayRef<Kernel::Step> Steps,
+            function_ref<bool(const Kernel::Step &)> Is);
+
+/// What the host's code shows of one launch.
+struct KernelLaunch {
+  using Size = std::optional<int64_t>;
+  /// The size of an allocation that is taken to be large enough.
+  static constexpr int64_t Ample = int64_t(1) << 48;
+
+  struct Argument {
+    Size Value;
+    /// For a pointer, the bytes of its allocation; or those for each element,
+    /// if it IsCount.
+    Size Bytes;
+    /// For each axis, whether the value, or the length of the allocation, is
+    /// the count that the grid is rounded up from.
+    std::array<bool, 3> IsCount = {};
+  };
+
+  /// Nowhere for a launch that is only supposed.
+  Span Where;
+  std::array<Size, 3> Grid, Block;
+  /// The grid is some count divided by this, and rounded up.
+  std::array<Size, 3> RoundedBy;
+  Size SharedBytes;
+  /// Empty, or one for each parameter.
+  std::vector<Argument> Arguments;
+
+  /// Leaves out where it is.
+  uint64_t hash() const;
 };
 
 } // namespace cudalint

@@ -8,6 +8,8 @@ using namespace syntax;
 /// Of one kernel in one unit. Most templates are instantiated for a table of
 /// sizes, and are alike for all.
 static constexpr size_t MaxInstantiations = 8;
+/// Of one instantiation in one unit.
+static constexpr size_t MaxLaunches = 4;
 /// A kernel that needs more tokens than this, with its helpers, is read only
 /// with its parameters as symbols. That form is the same in every unit.
 static constexpr size_t MaxInstantiatedTokens = 16'000;
@@ -73,22 +75,6 @@ kernelsUsing(Code &In, ArrayRef<uint32_t> Tokens) {
   return Kernels;
 }
 
-/// Nothing unless the name is the kernel of a launch whose block is constant.
-static std::optional<std::array<int64_t, 3>>
-blockOf(Code &In, const FunctionInstance &Use) {
-  for (const LaunchSite &Site : In.launches()) {
-    if (!Site.Kernel || !Site.Kernel->contains(*Use.Site))
-      continue;
-    auto [X, Y, Z] = LaunchSite::valuesOf(Site.Block, Use.Caller);
-    auto IsSize = [](LaunchSite::Size Each) {
-      return Each >= 1 && Each <= 1024;
-    };
-    if (IsSize(X) && IsSize(Y) && IsSize(Z) && *X * *Y * *Z <= 1024)
-      return std::array{*X, *Y, *Z};
-  }
-  return std::nullopt;
-}
-
 void DeviceCode::addInstances(const Routine &Function,
                               std::vector<Wanted> &Into) {
   Slice Own(*Declared, Store.prelude());
@@ -111,22 +97,26 @@ void DeviceCode::addInstances(const Routine &Function,
     if (!Instantiation.empty() && ++Count > MaxInstantiations)
       continue;
     KernelInstance Result;
+    Result.IsKernel = IsKernel;
     Result.IsCompiled = IsKernel && !Function.isTemplated();
-    bool AreAllKnown = true;
+    Result.Name = Function.isTemplated() || !IsKernel
+                      ? Instantiation
+                      : spellInstantiation(Function, In.frame());
+    llvm::SmallDenseSet<uint64_t> Seen;
     for (const FunctionInstance *Each : Sites) {
       Result.IsCompiled |= Each->IsCompiled;
-      std::optional<std::array<int64_t, 3>> Block = blockOf(In, *Each);
-      if (Block && !llvm::is_contained(Result.Blocks, *Block))
-        Result.Blocks.push_back(*Block);
-      AreAllKnown &= Block.has_value();
+      // Template arguments that are left as symbols do not match one launch.
+      if (!Each->MayRun || Result.Launches.size() == MaxLaunches ||
+          (Function.isTemplated() && Instantiation.empty() && Uses.size() > 1))
+        continue;
+      if (KernelLaunch Launch = launchOf(In, *Each);
+          Launch.Where && Seen.insert(Launch.hash() >> 1).second)
+        Result.Launches.push_back(std::move(Launch));
     }
-    if (!AreAllKnown)
-      Result.Blocks.clear();
     Slice WithArguments = Own;
     WithArguments.addWordsOf(Instantiation);
-    Into.push_back({{&Function, Instantiation},
-                    std::move(Result),
-                    llvm::hash_combine(keyOf(WithArguments), Instantiation)});
+    Result.Key = llvm::hash_combine(keyOf(WithArguments), Instantiation);
+    Into.push_back({{&Function, Instantiation}, std::move(Result)});
   }
 }
 
@@ -156,7 +146,7 @@ void DeviceCode::lower(std::vector<Wanted> &All) {
   std::vector<KernelRequest> Requests;
   std::vector<Wanted *> Missing;
   for (Wanted &Each : All) {
-    if (auto Known = Store.find(Each.Key)) {
+    if (auto Known = Store.find(Each.Result.Key)) {
       Each.Result.Form = *Known;
       continue;
     }
@@ -168,7 +158,7 @@ void DeviceCode::lower(std::vector<Wanted> &All) {
   if (!Requests.empty() && !In.job().SparesClang)
     for (auto [Each, Form] :
          llvm::zip(Missing, lowerKernels(In, Together.write(), Requests)))
-      Store.add(Each->Key, Each->Result.Form = Form);
+      Store.add(Each->Result.Key, Each->Result.Form = Form);
 }
 
 void DeviceCode::noteOutcome(const Wanted &Done) {
@@ -193,7 +183,8 @@ static void findHelpers(ArrayRef<Kernel::Step> Steps, std::set<Span> &Found) {
 }
 
 std::vector<KernelInstance>
-DeviceCode::kernelsLeadingTo(ArrayRef<uint32_t> Tokens, bool AlsoHelpers) {
+DeviceCode::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
+                             ArrayRef<uint32_t> EvenInHelpers) {
   std::vector<KernelInstance> Lowered;
   std::set<Span> Called;
   auto Add = [&](ArrayRef<const Routine *> Functions) {
@@ -213,9 +204,11 @@ DeviceCode::kernelsLeadingTo(ArrayRef<uint32_t> Tokens, bool AlsoHelpers) {
                     Called);
     }
   };
-  Add(kernelsUsing(In, Tokens).getArrayRef());
+  Add(kernelsUsing(In, llvm::to_vector(
+                           llvm::concat<const uint32_t>(Tokens, EvenInHelpers)))
+          .getArrayRef());
   llvm::SetVector<const Routine *> Helpers;
-  for (uint32_t At : AlsoHelpers ? Tokens : ArrayRef<uint32_t>())
+  for (uint32_t At : EvenInHelpers)
     if (const Routine *Holder = In.tree().functionAt(At);
         Holder && !(specifiersOf(*Holder) & Global) &&
         (specifiersOf(*Holder) & (Device | UnknownMacro)) &&

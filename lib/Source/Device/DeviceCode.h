@@ -21,6 +21,8 @@ public:
   /// Whether the file has the word, under any macros.
   bool mentions(const SourceFile &File, StringRef Word);
 
+  std::map<uint64_t, std::shared_ptr<const void>> Verdicts;
+
 private:
   FileStore &Files;
   std::optional<Prelude> Builtin;
@@ -35,14 +37,13 @@ public:
   DeviceCode(Code &In, KernelStore &Store) : In(In), Store(Store) {}
 
   /// As Code::kernelsLeadingTo.
-  std::vector<KernelInstance> kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
-                                               bool AlsoHelpers);
+  std::vector<KernelInstance>
+  kernelsLeadingTo(ArrayRef<uint32_t> Tokens, ArrayRef<uint32_t> EvenInHelpers);
 
 private:
   struct Wanted {
     KernelRequest Request;
     KernelInstance Result;
-    uint64_t Key = 0;
   };
 
   void addInstances(const syntax::Routine &Function, std::vector<Wanted> &Into);
@@ -58,10 +59,13 @@ private:
   std::optional<Pieces> Declared;
 };
 
-/// `::ns::k<float, 4>`; empty if an argument is not known or cannot be named
-/// from outside a function.
+/// `::ns::k<float, 4>`, or `::ns::k` for no template; empty if an argument is
+/// not known or cannot be named from outside a function.
 std::string spellInstantiation(const syntax::Routine &Template,
                                const syntax::Frame &In);
+
+/// What is known of the launch that names the kernel, if it is one.
+KernelLaunch launchOf(Code &In, const syntax::FunctionInstance &Use);
 
 } // namespace cudalint
 

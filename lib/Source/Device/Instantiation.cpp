@@ -61,8 +61,9 @@ static Spelling spellArguments(ArrayRef<Argument> Arguments) {
 std::string spellInstantiation(const Routine &Template, const Frame &In) {
   const Scope *Head = templateHeadOf(Template);
   Spelling Name = spellName(Template);
-  Spelling Arguments =
-      Head ? spellArguments(argumentsOf(*Head, In)) : std::nullopt;
+  Spelling Arguments = Head ? spellArguments(argumentsOf(*Head, In))
+                       : Template.isTemplated() ? Spelling()
+                                                : "";
   return Name && Arguments ? *Name + *Arguments : "";
 }
 

@@ -1,47 +1,24 @@
 #include "cudalint/Source/Kernel.h"
-#include "Device/KernelBuilder.h"
 
 namespace cudalint {
 
 using Value = Kernel::Value;
 using Step = Kernel::Step;
 
-/// A value may be the end of a chain as long as its kernel.
-static constexpr unsigned MaxOperands = 400;
-
-static std::optional<int64_t> evaluate(const Kernel &Form, Kernel::ValueId Id,
-                                       std::array<int64_t, 3> Thread,
-                                       std::array<int64_t, 3> Block,
-                                       unsigned &Operands) {
-  const Value &Each = Form.Values[Id];
-  auto Operand = [&](size_t Index) {
-    return ++Operands > MaxOperands
-               ? std::nullopt
-               : evaluate(Form, Each.Operands[Index], Thread, Block, Operands);
-  };
-  switch (Each.Is) {
-  case Value::Kind::Constant:
-    return Each.Number;
-  case Value::Kind::ThreadIndex:
-    return Thread[Each.Number];
-  case Value::Kind::BlockSize:
-    return Block[Each.Number];
-  case Value::Kind::Choice: {
-    std::optional<int64_t> Holds = Operand(0);
-    return Holds ? Operand(*Holds ? 1 : 2) : std::nullopt;
-  }
-  case Value::Kind::Operation:
-    return fold(Each, Form.Values[Each.Operands[0]], Operand(0), Operand(1));
-  default:
-    return std::nullopt;
-  }
+bool hasAny(ArrayRef<Step> Steps, function_ref<bool(const Step &)> Is) {
+  return llvm::any_of(Steps, [&](const Step &Each) {
+    return Is(Each) || hasAny(Each.Body, Is) || hasAny(Each.Else, Is);
+  });
 }
 
-std::optional<int64_t> Kernel::evaluate(ValueId Id,
-                                        std::array<int64_t, 3> Thread,
-                                        std::array<int64_t, 3> Block) const {
-  unsigned Operands = 0;
-  return cudalint::evaluate(*this, Id, Thread, Block, Operands);
+uint64_t KernelLaunch::hash() const {
+  uint64_t Hash = llvm::hash_value(SharedBytes);
+  for (size_t Axis = 0; Axis < 3; ++Axis)
+    Hash = llvm::hash_combine(Hash, Grid[Axis], Block[Axis], RoundedBy[Axis]);
+  for (const auto &[Value, Bytes, IsCount] : Arguments)
+    Hash = llvm::hash_combine(Hash, Value, Bytes,
+                              llvm::hash_combine_range(IsCount));
+  return Hash;
 }
 
 static void forEachStep(std::vector<Kernel::Step> &Steps,
@@ -55,36 +32,45 @@ static void forEachStep(std::vector<Kernel::Step> &Steps,
 
 void Kernel::compact() {
   std::vector<bool> IsUsed(Values.size());
-  IsUsed[Unknown] = true;
-  forEachStep(Steps, [&](Step &Each) { IsUsed[Each.Operand] = true; });
-  for (size_t Id = Values.size(); Id--;)
-    if (IsUsed[Id])
-      for (ValueId Operand : Values[Id].Operands)
-        IsUsed[Operand] = true;
+  std::vector<ValueId> Pending = {Unknown};
+  forEachStep(Steps, [&](Step &Each) {
+    Pending.insert(Pending.end(), {Each.Operand, Each.Stored});
+  });
+  while (!Pending.empty()) {
+    ValueId Id = Pending.back();
+    Pending.pop_back();
+    if (!IsUsed[Id])
+      llvm::append_range(Pending, Values[Id].Operands);
+    IsUsed[Id] = true;
+  }
 
   std::vector<ValueId> NewIds(Values.size());
   std::vector<Value> Kept;
   Kept.reserve(llvm::count(IsUsed, true));
-  for (auto [Id, Each] : llvm::enumerate(Values)) {
-    if (!IsUsed[Id])
-      continue;
-    NewIds[Id] = Kept.size();
-    for (ValueId &Operand : Kept.emplace_back(Each).Operands)
+  for (auto [Id, Each] : llvm::enumerate(Values))
+    if (IsUsed[Id]) {
+      NewIds[Id] = Kept.size();
+      Kept.push_back(Each);
+    }
+  for (Value &Each : Kept)
+    for (ValueId &Operand : Each.Operands)
       Operand = NewIds[Operand];
-  }
   Values = std::move(Kept);
   forEachStep(Steps, [&](Step &Each) {
     Each.Operand = NewIds[Each.Operand];
+    Each.Stored = NewIds[Each.Stored];
     Each.Body.shrink_to_fit();
     Each.Else.shrink_to_fit();
   });
 }
 
 static std::string describe(const Kernel &Form, Kernel::ValueId Id,
+                            SmallVector<Kernel::ValueId> Open = {},
                             unsigned Depth = 0) {
   const Value &Each = Form.Values[Id];
   auto Operand = [&](size_t Index) {
-    return Depth > 8 ? "..." : describe(Form, Each.Operands[Index], Depth + 1);
+    return Depth > 8 ? "..."
+                     : describe(Form, Each.Operands[Index], Open, Depth + 1);
   };
   std::string Number = std::to_string(Each.Number);
   auto OnAxis = [&](const std::string &Name) {
@@ -107,8 +93,14 @@ static std::string describe(const Kernel &Form, Kernel::ValueId Id,
     return "parameter" + Number;
   case Value::Kind::Symbol:
     return "symbol" + Number;
-  case Value::Kind::Round:
-    return "round" + Number;
+  case Value::Kind::Carried:
+    // What comes next is spelt in terms of the variable itself.
+    if (llvm::is_contained(Open, Id))
+      return "it";
+    Open.push_back(Id);
+    return "{" + Operand(0) + ", " + Operand(1) + "}";
+  case Value::Kind::Final:
+    return "final" + Operand(0);
   case Value::Kind::Loaded:
     return "loaded";
   case Value::Kind::Operation:
@@ -119,7 +111,7 @@ static std::string describe(const Kernel &Form, Kernel::ValueId Id,
   case Value::Kind::Choice:
     return "(" + Operand(0) + " ? " + Operand(1) + " : " + Operand(2) + ")";
   case Value::Kind::Derived:
-    return "f(" + Operand(0) + ")";
+    return "f(" + Operand(0) + ", " + Operand(1) + ")";
   case Value::Kind::Address:
     return Form.Memories[Each.Number].Name + "[" + Operand(0) + "]";
   }
@@ -129,11 +121,11 @@ static std::string describe(const Kernel &Form, Kernel::ValueId Id,
 static void print(const Kernel &Form, ArrayRef<Step> Steps, unsigned Indent,
                   raw_ostream &Out) {
   static constexpr StringRef Words[] = {
-      "read", "write",  "barrier", "call",  "object",   "asm",    "if",
-      "loop", "helper", "return",  "break", "continue", "unknown"};
+      "read", "write", "element", "barrier", "call",  "object",   "asm",
+      "if",   "loop",  "helper",  "return",  "break", "continue", "unknown"};
   for (const Step &Each : Steps) {
     Out.indent(Indent) << Words[size_t(Each.Does)];
-    if (Each.Does <= Step::Kind::Write || Each.Does == Step::Kind::Branch ||
+    if (Each.Does <= Step::Kind::Element || Each.Does == Step::Kind::Branch ||
         Each.Does == Step::Kind::Loop)
       Out << ' ' << describe(Form, Each.Operand);
     if (!Each.Name.empty())

@@ -14,9 +14,10 @@ static int64_t wrap(int64_t Number, uint8_t Bits, bool IsUnsigned) {
                     : llvm::SignExtend64(Number, Bits);
 }
 
-std::optional<int64_t> fold(const Value &Operation, const Value &Like,
-                            std::optional<int64_t> Left,
-                            std::optional<int64_t> Right) {
+/// The result of \p Operation on constants. \p Like has its operands' width.
+static std::optional<int64_t> fold(const Value &Operation, const Value &Like,
+                                   std::optional<int64_t> Left,
+                                   std::optional<int64_t> Right) {
   StringRef Operator = Operation.Operator;
   if (Operator == "&&" || Operator == "||") {
     bool Decides = Operator == "||";
@@ -55,8 +56,7 @@ ValueId KernelBuilder::constant(int64_t Number, Width Of) {
 }
 
 ValueId KernelBuilder::leaf(Value::Kind Is, int64_t Number, Width Of) {
-  bool IsRunTime = Is != Value::Kind::Constant && Is != Value::Kind::Symbol &&
-                   Is != Value::Kind::Round;
+  bool IsRunTime = Is != Value::Kind::Constant && Is != Value::Kind::Symbol;
   Value Fresh{Is,        Of.Bits, Of.IsUnsigned, Is == Value::Kind::ThreadIndex,
               IsRunTime, {},      Number};
   if (Is > Value::Kind::GridSize)
@@ -69,7 +69,7 @@ ValueId KernelBuilder::leaf(Value::Kind Is, int64_t Number, Width Of) {
 ValueId KernelBuilder::operation(StringRef Operator, ValueId Left,
                                  ValueId Right, Width Of) {
   if (!Of.Bits)
-    return derived(Left, Right);
+    return derived(llvm::hash_value(Operator), Left, Right);
   Value Joined{Value::Kind::Operation, Of.Bits, Of.IsUnsigned};
   Joined.Operator = Operator;
   Joined.Operands = {Left, Right};
@@ -120,13 +120,14 @@ ValueId KernelBuilder::choice(ValueId Test, ValueId Then, ValueId Else) {
       escape(Else);
       return Kernel::Unknown;
     }
-    Either.Operands[0] = choice(Test, Either.Operands[0], Other.Operands[0]);
-    return add(Either);
+    return withOffset(Then,
+                      choice(Test, Either.Operands[0], Other.Operands[0]));
   }
   // Where one side is not followed, the threads may agree after all.
   if (!Then || !Else)
     return Kernel::Unknown;
   Either.Is = Value::Kind::Choice;
+  Either.Operator = {};
   Either.Operands = {Test, Then, Else};
   Either.DependsOnThread |=
       Other.DependsOnThread || (*this)[Test].DependsOnThread;
@@ -135,24 +136,40 @@ ValueId KernelBuilder::choice(ValueId Test, ValueId Then, ValueId Else) {
   return add(Either);
 }
 
-ValueId KernelBuilder::derived(ValueId First, ValueId Second) {
-  auto Rank = [&](ValueId Id) {
-    return std::pair((*this)[Id].DependsOnThread, (*this)[Id].IsRunTime);
-  };
-  ValueId From = Rank(First) < Rank(Second) ? Second : First;
-  const Value Old = (*this)[From];
-  if (!Old.IsRunTime || Old.Is == Value::Kind::Address)
-    return Kernel::Unknown;
-  if (!Old.Bits)
-    return From;
-  return add(Value{Value::Kind::Derived,
-                   0,
-                   false,
-                   Old.DependsOnThread,
-                   true,
-                   {},
-                   0,
-                   {From}});
+ValueId KernelBuilder::derived(int64_t Function, ValueId First,
+                               ValueId Second) {
+  Value Joined{Value::Kind::Derived};
+  Joined.Number = Function;
+  Joined.Operands = {First, Second};
+  for (ValueId Each : {First, Second}) {
+    if ((*this)[Each].Is == Value::Kind::Address)
+      return Kernel::Unknown;
+    Joined.DependsOnThread |= (*this)[Each].DependsOnThread;
+    Joined.IsRunTime |= (*this)[Each].IsRunTime;
+  }
+  return First || Second ? add(Joined) : Kernel::Unknown;
+}
+
+ValueId KernelBuilder::loaded(ValueId Address, Width Of) {
+  ValueId Fresh = leaf(Value::Kind::Loaded, 0, Of);
+  Result.Values[Fresh].Operands[0] = Address;
+  return Fresh;
+}
+
+ValueId KernelBuilder::inLoop(Value::Kind Is, uint32_t Loop, ValueId Like,
+                              std::array<ValueId, 3> Operands) {
+  Value Fresh = (*this)[Like];
+  Fresh.Is = Is;
+  Fresh.Operator = {};
+  Fresh.Number = Loop;
+  Fresh.Operands = Operands;
+  return add(Fresh);
+}
+
+ValueId KernelBuilder::withOffset(ValueId Address, ValueId Offset) {
+  Value Moved = (*this)[Address];
+  Moved.Operands[0] = Offset;
+  return add(Moved);
 }
 
 ValueId KernelBuilder::allocate(Kernel::Memory Fresh) {
@@ -169,9 +186,10 @@ ValueId KernelBuilder::advance(ValueId Address, ValueId Bytes) {
     return Address;
   // A pointer that was read from memory leads to more such memory.
   if (Moved.Is != Value::Kind::Address)
-    return Moved.IsRunTime ? Address : Kernel::Unknown;
-  Moved.Operands[0] = operation("+", Moved.Operands[0], Bytes, Width::offset());
-  return add(Moved);
+    return Moved.IsRunTime ? operation("+", Address, Bytes, Width::offset())
+                           : Kernel::Unknown;
+  return withOffset(Address,
+                    operation("+", Moved.Operands[0], Bytes, Width::offset()));
 }
 
 bool KernelBuilder::isPrivate(ValueId Address) const {
@@ -238,6 +256,20 @@ void KernelBuilder::copy(ValueId To, ValueId From, uint64_t Bytes) {
     store(advance(To, constant(Old.Offset)), Kernel::Unknown);
   for (const Slot &Each : Copied)
     store(advance(To, constant(Each.Offset)), Each.Holds);
+}
+
+ArrayRef<Slot> KernelBuilder::contentsOf(ValueId Address) const {
+  if (!isPrivate(Address))
+    return {};
+  auto [First, End] = slotsOf((*this)[Address].Number);
+  return ArrayRef(Now.Slots).slice(First, End - First);
+}
+
+ValueId KernelBuilder::addressOf(const Slot &Held) {
+  Value Address{Value::Kind::Address};
+  Address.Number = Held.Memory;
+  Address.Operands[0] = constant(Held.Offset);
+  return add(Address);
 }
 
 void KernelBuilder::forget(ValueId Address) {

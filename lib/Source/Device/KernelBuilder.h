@@ -18,12 +18,6 @@ struct Width {
   static constexpr Width boolean() { return {1, true}; }
 };
 
-/// The result of \p Operation on constants. \p Like has its operands' width.
-std::optional<int64_t> fold(const Kernel::Value &Operation,
-                            const Kernel::Value &Like,
-                            std::optional<int64_t> Left,
-                            std::optional<int64_t> Right);
-
 class KernelBuilder {
 public:
   using ValueId = Kernel::ValueId;
@@ -56,8 +50,14 @@ public:
   ValueId operation(StringRef Operator, ValueId Left, ValueId Right, Width Of);
   ValueId convert(ValueId From, Width To);
   ValueId choice(ValueId Test, ValueId Then, ValueId Else);
-  /// Some function of the two, which keeps only whether the thread matters.
-  ValueId derived(ValueId First, ValueId Second = Kernel::Unknown);
+  /// Some function of the two, which \p Function tells from others.
+  ValueId derived(int64_t Function, ValueId First, ValueId Second);
+  ValueId loaded(ValueId Address, Width Of);
+  /// A value like \p Like, but for its kind, its number and its operands.
+  ValueId inLoop(Kernel::Value::Kind Is, uint32_t Loop, ValueId Like,
+                 std::array<ValueId, 3> Operands);
+  /// The address in the same memory that has this offset.
+  ValueId withOffset(ValueId Address, ValueId Offset);
 
   /// The address of a new memory.
   ValueId allocate(Kernel::Memory Fresh);
@@ -69,6 +69,9 @@ public:
   ValueId load(ValueId Address) const;
   void store(ValueId Address, ValueId Holds);
   void copy(ValueId To, ValueId From, uint64_t Bytes);
+  /// What is known of the memory that the address is in.
+  ArrayRef<State::Slot> contentsOf(ValueId Address) const;
+  ValueId addressOf(const State::Slot &Held);
   /// Forgets all of the memory that the address is in.
   void forget(ValueId Address);
   /// A pointer to the memory may be kept where it is not followed.

@@ -2,6 +2,7 @@
 // declarations becomes a step of its own.
 
 #include "Device/Lowering.h"
+#include "cudalint/Core/Strings.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -156,8 +157,9 @@ static CallParts partsOf(Lowering &L, const Expr &Whole) {
 }
 
 /// Lowers the arguments of a function that is not run, which may change what it
-/// gets by reference or by pointer.
-static void passAway(Lowering &L, const CallParts &Parts) {
+/// gets by reference or by pointer. Gives the values and the addresses.
+static SmallVector<ValueId> passAway(Lowering &L, const CallParts &Parts) {
+  SmallVector<ValueId> Given;
   const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Parts.Callee);
   if (!Method || !Method->isConst())
     L.Build.forget(Parts.This);
@@ -169,12 +171,21 @@ static void passAway(Lowering &L, const CallParts &Parts) {
                    Each->getType().isConstQualified() ||
                    Each->getType()->isPointerType() ||
                    (!Taken.isNull() && !Taken->isReferenceType());
-    L.Build.forget(IsValue ? lowerValue(L, Each) : lowerAddress(L, Each));
+    Given.push_back(IsValue ? lowerValue(L, Each) : lowerAddress(L, Each));
+    L.Build.forget(Given.back());
   }
+  return Given;
+}
+
+/// Whether it is one like `sqrtf`, whose result follows from its arguments.
+static bool isMathematical(const FunctionDecl &Callee, const Step &Call) {
+  return Callee.getReturnType()->isRealFloatingType() &&
+         !isa<CXXMethodDecl>(Callee) && isOneOf(Call.Library, {"", "std"}) &&
+         !containsAny(StringRef(Call.Name).lower(), {"shfl", "tex", "surf"});
 }
 
 static ValueId callLibrary(Lowering &L, const CallParts &Parts) {
-  passAway(L, Parts);
+  SmallVector<ValueId> Given = passAway(L, Parts);
   const FunctionDecl &Callee = *Parts.Callee;
   std::string Name = Callee.getNameAsString();
   if (!Callee.getIdentifier())
@@ -193,9 +204,19 @@ static ValueId callLibrary(Lowering &L, const CallParts &Parts) {
     QualType First = Parts.Arguments.front()->getType();
     Made.Types.push_back(
         spellingOf(QualType(First->getPointeeOrArrayElementType(), 0)));
+    Made.Operand = Given.front();
+    if (L.Build[Made.Operand].Is == Kernel::Value::Kind::Address)
+      Made.Bytes = L.sizeOf(QualType(First->getPointeeOrArrayElementType(), 0));
+  }
+  ValueId Result = Kernel::Unknown;
+  if (!Given.empty() && isMathematical(Callee, Made)) {
+    Result = Given.front();
+    for (ValueId Each : Given)
+      Result = L.Build.derived(llvm::hash_value(Made.Name), Result, Each);
+    Made.Operand = Kernel::Unknown;
   }
   L.Build.add(std::move(Made));
-  return Kernel::Unknown;
+  return Result;
 }
 
 static void bindParameters(Lowering &L, const FunctionDecl &Function,
@@ -250,20 +271,6 @@ static void initializeMembers(Lowering &L,
   }
 }
 
-/// Where the paths through a function meet again. Gives its result.
-static ValueId joinExits(KernelBuilder &Build,
-                         const Lowering::Activation &Own) {
-  ValueId Result = Kernel::Unknown;
-  for (const Lowering::Activation::Exit &Each : llvm::reverse(Own.Exits)) {
-    Result = Build.Now.IsReachable
-                 ? Build.choice(Each.Path, Each.Result, Result)
-                 : Each.Result;
-    Build.Now = Build.merge(Each.Path, Each.After, Build.Now);
-  }
-  Build.Now.IsReachable = true;
-  return Result;
-}
-
 static ValueId runInPlace(Lowering &L, const FunctionDecl &Function,
                           const CallParts &Parts) {
   KernelBuilder &Build = L.Build;
@@ -287,7 +294,8 @@ static ValueId runInPlace(Lowering &L, const FunctionDecl &Function,
       initializeMembers(L, *Constructor);
     lowerStatement(L, Function.getBody());
   });
-  ValueId Result = joinExits(Build, Own);
+  ValueId Result = join(Build, Own.Exits);
+  Build.Now.IsReachable = true;
   Build.release(FirstLocal);
   if (!Helper.Body.empty() && Helper.Body.back().Does == Step::Kind::Return)
     Helper.Body.pop_back();

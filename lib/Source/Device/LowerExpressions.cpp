@@ -208,8 +208,9 @@ static ValueId lowerCast(Lowering &L, const CastExpr &Converted) {
   QualType Type = Converted.getType();
   if (Type->isPointerType() || isAggregate(Type))
     return Value;
-  return L.widthOf(Type).Bits ? L.Build.convert(Value, L.widthOf(Type))
-                              : L.Build.derived(Value);
+  if (L.widthOf(Type).Bits)
+    return L.Build.convert(Value, L.widthOf(Type));
+  return L.Build[Value].Bits ? L.Build.derived(0, Value, Value) : Value;
 }
 
 static ValueId lowerName(Lowering &L, const DeclRefExpr &Named) {
@@ -233,6 +234,12 @@ static ValueId lowerName(Lowering &L, const DeclRefExpr &Named) {
 static ValueId valueOf(Lowering &L, const Expr &Whole) {
   if (const auto *Named = dyn_cast<DeclRefExpr>(&Whole))
     return lowerName(L, *Named);
+  if (const auto *Real = dyn_cast<FloatingLiteral>(&Whole))
+    return L.Build.derived(hash_value(Real->getValue()), L.Build.constant(0),
+                           L.Build.constant(0));
+  if (isa<DependentScopeDeclRefExpr, UnaryExprOrTypeTraitExpr>(Whole) &&
+      Whole.isValueDependent())
+    return dependentValue(L, Whole);
   if (const auto *Choice = dyn_cast<ConditionalOperator>(&Whole))
     return lowerChoice(L, *Choice, lowerValue);
   if (const auto *Access = dyn_cast<MemberExpr>(&Whole)) {
@@ -338,11 +345,13 @@ static ValueId addressOfSubscript(Lowering &L,
   ValueId Start = Array->getType()->isArrayType() ? lowerAddress(L, Array)
                                                   : lowerValue(L, Base);
   QualType Type = Base->getType();
-  return addressOfElement(L, Start, lowerValue(L, Index),
-                          Type->isPointerType() ? Type->getPointeeType()
-                          : Type->isArrayType()
-                              ? Type->getAsArrayTypeUnsafe()->getElementType()
-                              : QualType());
+  ValueId Address = addressOfElement(
+      L, Start, lowerValue(L, Index),
+      Type->isPointerType() ? Type->getPointeeType()
+      : Type->isArrayType() ? Type->getAsArrayTypeUnsafe()->getElementType()
+                            : QualType());
+  notePrivateElement(L, Address, Element);
+  return Address;
 }
 
 ValueId lowerAddress(Lowering &L, const Expr *Expression) {

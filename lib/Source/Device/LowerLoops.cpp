@@ -1,10 +1,9 @@
-// A loop's body is lowered once, for any round. A variable that goes up by the
-// same amount in each round is a function of the round; any other that the loop
-// changes is unknown.
+// A loop's body is lowered once, for any round. An integer or a pointer that it
+// changes is carried from round to round; any other variable is unknown.
 
 #include "Device/Lowering.h"
 #include "clang/AST/StmtCXX.h"
-#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudalint {
@@ -12,6 +11,8 @@ namespace cudalint {
 using namespace clang;
 using ValueId = Kernel::ValueId;
 using Step = Kernel::Step;
+using ValueKind = Kernel::Value::Kind;
+using Exit = Lowering::Activation::Exit;
 
 static void forEachWithin(const Stmt *Root,
                           function_ref<void(const Stmt &)> Visit) {
@@ -34,14 +35,14 @@ struct LoopParts {
   const Expr *Next = nullptr;
 };
 
-/// The variables that a loop may change, and in how many places.
+/// The variables that a loop may change.
 class Changes {
 public:
   void find(const Stmt *Root) {
     forEachWithin(Root, [&](const Stmt &Each) { note(Each); });
   }
 
-  llvm::SmallMapVector<const ValueDecl *, unsigned, 8> Places;
+  llvm::SmallSetVector<const ValueDecl *, 8> Variables;
   /// Something is written through `this`, a pointer or a lambda.
   bool TouchesThis = false, TouchesOthers = false;
 
@@ -81,7 +82,7 @@ private:
         return;
       }
       if (const auto *Named = dyn_cast<DeclRefExpr>(Target))
-        return void(++Places[Named->getDecl()]);
+        return void(Variables.insert(Named->getDecl()));
       TouchesThis |= isa<CXXThisExpr>(Target);
       if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Target);
           Element && Element->getLHS()->getType()->isPointerType() &&
@@ -130,95 +131,153 @@ static LoopParts partsOf(const Stmt &Loop) {
 }
 
 namespace {
-struct Counter {
-  const DeclRefExpr *Named;
-  /// Null for 1.
-  const Expr *Stride;
-  bool Falls;
+/// A variable, or a part of one, that goes from round to round.
+struct CarriedSlot {
+  ValueId Address;
+  /// What it holds at the start of a round, and the Carried value in that.
+  ValueId Holds, Carried;
 };
 } // namespace
 
-static void findCounters(const Expr *Next, SmallVector<Counter> &Found) {
-  const auto *Joined = dyn_cast_if_present<BinaryOperator>(Next);
-  const auto *Applied = dyn_cast_if_present<UnaryOperator>(Next);
-  if (Joined && Joined->isCommaOp()) {
-    findCounters(Joined->getLHS(), Found);
-    findCounters(Joined->getRHS(), Found);
-  } else if (Joined && (Joined->getOpcode() == BO_AddAssign ||
-                        Joined->getOpcode() == BO_SubAssign)) {
-    if (const auto *Named = dyn_cast<DeclRefExpr>(Joined->getLHS()))
-      Found.push_back(
-          {Named, Joined->getRHS(), Joined->getOpcode() == BO_SubAssign});
-  } else if (Applied && Applied->isIncrementDecrementOp()) {
-    if (const auto *Named = dyn_cast<DeclRefExpr>(Applied->getSubExpr()))
-      Found.push_back({Named, nullptr, Applied->isDecrementOp()});
-  }
-}
-
-/// The body's last statement, if no `continue` can skip it and it uses nothing
-/// that the body declares.
-static const Expr *endOfEachRound(const Stmt *Body) {
-  const auto *Block = dyn_cast_if_present<CompoundStmt>(Body);
-  if (!Block || Block->body_empty())
-    return nullptr;
-  const auto *Last = dyn_cast<Expr>(Block->body_back());
-  llvm::SmallPtrSet<const Decl *, 8> Own;
-  for (const Stmt *Each : Block->body())
-    if (const auto *Local = dyn_cast<DeclStmt>(Each))
-      Own.insert_range(Local->decls());
-  bool UsesOwn = false, MayBeSkipped = false;
-  forEachWithin(Last, [&](const Stmt &Each) {
-    const auto *Named = dyn_cast<DeclRefExpr>(&Each);
-    UsesOwn |= Named && Own.contains(Named->getDecl());
-  });
-  forEachWithin(Block, [&](const Stmt &Each) {
-    MayBeSkipped |= isa<ContinueStmt>(Each);
-  });
-  return UsesOwn || MayBeSkipped ? nullptr : Last;
-}
-
-/// Gives the variables that the loop changes their values for any round.
-/// Returns what is known whether or not a round has run.
-static KernelBuilder::State enterRound(Lowering &L, const LoopParts &Parts) {
+/// Forgets the variables that the loop changes. Gives those that can be
+/// carried.
+static SmallVector<CarriedSlot>
+forgetChanged(Lowering &L, const LoopParts &Parts, uint32_t Number) {
   KernelBuilder &Build = L.Build;
   Changes Changed;
   for (const Stmt *Each : std::initializer_list<const Stmt *>{
            Parts.Declared, Parts.Test, Parts.Body, Parts.Next})
     Changed.find(Each);
-  SmallVector<Counter> Counters;
-  findCounters(Parts.Next, Counters);
-  findCounters(endOfEachRound(Parts.Body), Counters);
-  SmallVector<ValueId> Starts;
-  for (const Counter &Each : Counters)
-    Starts.push_back(Build.load(L.Bound.lookup(Each.Named->getDecl())));
-
-  for (const auto &[Variable, Count] : Changed.Places)
+  SmallVector<ValueId> Objects;
+  for (const ValueDecl *Variable : Changed.Variables)
     if (isa<VarDecl>(Variable))
-      Build.forget(L.Bound.lookup(Variable));
+      Objects.push_back(L.Bound.lookup(Variable));
   if (Changed.TouchesThis)
-    Build.forget(L.Current->This);
+    Objects.push_back(L.Current->This);
+
+  SmallVector<CarriedSlot> Slots;
+  for (ValueId Object : Objects) {
+    for (const KernelBuilder::State::Slot &Each : Build.contentsOf(Object)) {
+      bool IsAddress = Build[Each.Holds].Is == ValueKind::Address;
+      ValueId Start = IsAddress ? Build[Each.Holds].Operands[0] : Each.Holds;
+      if (!Build[Start].Bits || Build.isPrivate(Each.Holds))
+        continue;
+      ValueId Carried =
+          Build.inLoop(ValueKind::Carried, Number, Start, {Start});
+      Slots.push_back(
+          {Build.addressOf(Each),
+           IsAddress ? Build.withOffset(Each.Holds, Carried) : Carried,
+           Carried});
+    }
+    Build.forget(Object);
+  }
   if (Changed.TouchesOthers)
     Build.forgetEscaped();
-  KernelBuilder::State Outside = Build.Now;
+  return Slots;
+}
 
-  ValueId Round =
-      Build.leaf(Kernel::Value::Kind::Round, L.Loops++, Width::offset());
-  for (auto [Each, Start] : llvm::zip(Counters, Starts)) {
-    if (!Start || Changed.Places.lookup(Each.Named->getDecl()) != 1)
+/// What the slot holds now, in the terms of its Carried value. Nothing for a
+/// pointer that has moved to another memory.
+static std::optional<ValueId> current(KernelBuilder &Build,
+                                      const CarriedSlot &Slot) {
+  ValueId Holds = Build.load(Slot.Address);
+  const Kernel::Value &Now = Build[Holds], &Before = Build[Slot.Holds];
+  if (Now.Is != ValueKind::Address && Before.Is != ValueKind::Address)
+    return Holds;
+  if (Now.Is != Before.Is || Now.Number != Before.Number)
+    return std::nullopt;
+  return Now.Operands[0];
+}
+
+/// `do { ... } while (0)` is a block that `break` leaves.
+static void lowerOnce(Lowering &L, const Stmt *Body) {
+  std::vector<Exit> Exits;
+  llvm::SaveAndRestore Breaks(L.Current->Breaks, &Exits);
+  llvm::SaveAndRestore Continues(L.Current->Continues, &Exits);
+  llvm::SaveAndRestore Inside(L.Current->IsInLoop, true);
+  Step Once = L.step(Step::Kind::Loop, Body->getBeginLoc());
+  Once.TestsLast = true;
+  Once.Number = L.Loops++;
+  Once.Operand = L.Build.constant(0, Width::boolean());
+  bool WasReachable = L.Build.Now.IsReachable;
+  Once.Body = L.Build.collect([&] { lowerStatement(L, Body); });
+  join(L.Build, Exits);
+  llvm::SaveAndRestore Before(L.Build.Now.IsReachable, WasReachable);
+  if (!Exits.empty())
+    return L.Build.add(std::move(Once));
+  for (Step &Each : Once.Body)
+    L.Build.add(std::move(Each));
+}
+
+static void lowerRounds(Lowering &L, const LoopParts &Parts, bool TestsLast) {
+  KernelBuilder &Build = L.Build;
+  uint32_t Number = L.Loops++;
+  SmallVector<CarriedSlot> Slots = forgetChanged(L, Parts, Number);
+  KernelBuilder::State Outside = Build.Now;
+  for (const CarriedSlot &Each : Slots)
+    Build.store(Each.Address, Each.Holds);
+
+  std::vector<Exit> Breaks, Continues;
+  llvm::SaveAndRestore OwnBreaks(L.Current->Breaks, &Breaks);
+  llvm::SaveAndRestore OwnContinues(L.Current->Continues, &Continues);
+  llvm::SaveAndRestore Inside(L.Current->IsInLoop, true);
+  Step Whole;
+  // A test such as `n--` changes the variable once more than the rounds do.
+  SmallVector<bool> IsChangedByTest;
+  std::vector<Step> Body = Build.collect([&] {
+    lowerStatement(L, Parts.Declared);
+    if (!TestsLast)
+      Whole = lowerTest(L, Step::Kind::Loop, Parts.Test);
+    for (const CarriedSlot &Each : Slots)
+      IsChangedByTest.push_back(current(Build, Each) != Each.Carried);
+    lowerStatement(L, Parts.Body);
+    join(Build, Continues);
+    Build.Now.IsReachable = true;
+    lowerStatement(L, Parts.Next);
+    if (TestsLast)
+      Whole = lowerTest(L, Step::Kind::Loop, Parts.Test);
+  });
+  Whole.TestsLast = TestsLast;
+  Whole.Number = Number;
+  Whole.Body = std::move(Body);
+
+  SmallVector<std::optional<ValueId>> Nexts;
+  for (const CarriedSlot &Each : Slots)
+    Nexts.push_back(current(Build, Each));
+  // What the body has changed in ways that were not foreseen is unknown too.
+  KernelBuilder::State After = Build.merge(Kernel::Unknown, Outside, Build.Now);
+  for (const Exit &Each : Breaks)
+    After = Build.merge(Kernel::Unknown, After, Each.After);
+  join(Build, Breaks);
+  SmallVector<std::optional<ValueId>> AtBreaks;
+  for (const CarriedSlot &Each : Slots)
+    AtBreaks.push_back(current(Build, Each));
+
+  Build.Now = std::move(After);
+  for (auto [Each, Next, AtBreak, IsTested] :
+       llvm::zip(Slots, Nexts, AtBreaks, IsChangedByTest)) {
+    Build.Result.Values[Each.Carried].Operands[1] =
+        Next.value_or(Kernel::Unknown);
+    if (!Next || !AtBreak || IsTested)
       continue;
-    ValueId Stride = Build.constant(1);
-    Build.collect(
-        [&] { Stride = Each.Stride ? lowerValue(L, Each.Stride) : Stride; });
-    ValueId Gone = Build.operation("*", Round, Stride, Width::offset());
-    if (Each.Falls)
-      Gone = Build.operation("-", Build.constant(0), Gone, Width::offset());
-    QualType Type = Each.Named->getType();
-    Build.store(L.Bound.lookup(Each.Named->getDecl()),
-                Type->isPointerType()
-                    ? addressOfElement(L, Start, Gone, Type->getPointeeType())
-                    : Build.operation("+", Start, Gone, L.widthOf(Type)));
+    // A variable that is only handed to a call has often not changed at all.
+    ValueId Final = Build[Each.Carried].Operands[0];
+    if (Next != Each.Carried || AtBreak != Each.Carried) {
+      bool IsPlain = Breaks.empty() && !TestsLast;
+      ValueId Left = *AtBreak;
+      for (const Exit &Taken : Breaks)
+        Left = Build.derived(0, Left, Taken.Path);
+      Final = Build.inLoop(
+          ValueKind::Final, Number, Each.Carried,
+          {Each.Carried, IsPlain ? Each.Carried : Build.derived(0, Left, Left),
+           Whole.Operand});
+    }
+    Build.store(Each.Address, Each.Holds == Each.Carried
+                                  ? Final
+                                  : Build.withOffset(Each.Holds, Final));
   }
-  return Outside;
+  if (!Whole.Body.empty())
+    Build.add(std::move(Whole));
 }
 
 void lowerLoop(Lowering &L, const Stmt &Loop) {
@@ -234,40 +293,13 @@ void lowerLoop(Lowering &L, const Stmt &Loop) {
       [&] { AtFirst = MayBeConstant ? lowerValue(L, Parts.Test) : AtFirst; });
   if (Build.constantOf(AtFirst) == 0 && !TestsLast)
     return;
-  // `do { ... } while (0)` is a block that `break` leaves.
   if (TestsLast &&
       isa<IntegerLiteral, CXXBoolLiteralExpr>(
           Parts.Test->IgnoreParenImpCasts()) &&
-      Build.constantOf(AtFirst) == 0) {
-    std::vector<KernelBuilder::State> Breaks;
-    llvm::SaveAndRestore Once(L.Current->Breaks, &Breaks);
-    lowerStatement(L, Parts.Body);
-    for (const KernelBuilder::State &Each : Breaks)
-      Build.Now = Build.merge(Kernel::Unknown, Build.Now, Each);
-    return;
-  }
-
-  KernelBuilder::State Outside = enterRound(L, Parts);
-  llvm::SaveAndRestore<std::vector<KernelBuilder::State> *> InLoop(
-      L.Current->Breaks, nullptr);
-  Step Whole;
-  std::vector<Step> Body = Build.collect([&] {
-    lowerStatement(L, Parts.Declared);
-    if (!TestsLast)
-      Whole = lowerTest(L, Step::Kind::Loop, Parts.Test);
-    lowerStatement(L, Parts.Body);
-    // A `continue` leads here too.
-    Build.Now.IsReachable = true;
-    lowerStatement(L, Parts.Next);
-    if (TestsLast)
-      Whole = lowerTest(L, Step::Kind::Loop, Parts.Test);
-  });
-  Whole.Does = Step::Kind::Loop;
-  Whole.Body = std::move(Body);
-  // What the body has changed in ways that were not foreseen is unknown too.
-  Build.Now = Build.merge(Kernel::Unknown, Outside, Build.Now);
-  if (!Whole.Body.empty())
-    Build.add(std::move(Whole));
+      Build.constantOf(AtFirst) == 0)
+    lowerOnce(L, Parts.Body);
+  else
+    lowerRounds(L, Parts, TestsLast);
 }
 
 } // namespace cudalint

@@ -27,21 +27,35 @@ void lowerBranch(Lowering &L, Step Test, function_ref<void()> Then,
   if (std::optional<int64_t> Holds = Build.constantOf(Test.Operand))
     return *Holds ? Then() : Else();
   KernelBuilder::State Before = Build.Now;
-  {
+  auto Side = [&](ValueId Taken, function_ref<void()> Lower) {
     ValueId &Path = L.Current->Path;
     llvm::SaveAndRestore Inside(
-        Path, Build.constantOf(Path) ? Test.Operand
-                                     : Build.operation("&&", Path, Test.Operand,
-                                                       Width::boolean()));
-    Test.Body = Build.collect(Then);
-  }
+        Path, Build.constantOf(Path)
+                  ? Taken
+                  : Build.operation("&&", Path, Taken, Width::boolean()));
+    return Build.collect(Lower);
+  };
+  Test.Body = Side(Test.Operand, Then);
   KernelBuilder::State First = std::exchange(Build.Now, std::move(Before));
-  Test.Else = Build.collect(Else);
+  Test.Else = Side(
+      Build.operation("==", Test.Operand, Build.constant(0), Width::boolean()),
+      Else);
   KernelBuilder::State After = Build.merge(Test.Operand, First, Build.Now);
   Build.Now.IsReachable = true;
   if (!Test.Body.empty() || !Test.Else.empty())
     Build.add(std::move(Test));
   Build.Now = std::move(After);
+}
+
+ValueId join(KernelBuilder &Build, ArrayRef<Lowering::Activation::Exit> Exits) {
+  ValueId Result = Kernel::Unknown;
+  for (const Lowering::Activation::Exit &Each : llvm::reverse(Exits)) {
+    Result = Build.Now.IsReachable
+                 ? Build.choice(Each.Path, Each.Result, Result)
+                 : Each.Result;
+    Build.Now = Build.merge(Each.Path, Each.After, Build.Now);
+  }
+  return Result;
 }
 
 /// Stands in for a statement that Clang has dropped.
@@ -181,13 +195,18 @@ static void lowerCases(Lowering &L, const SwitchStmt &Choice,
   lowerBranch(
       L, std::move(Test),
       [&] {
-        std::vector<KernelBuilder::State> Breaks;
+        std::vector<Lowering::Activation::Exit> Breaks;
         llvm::SaveAndRestore InSwitch(L.Current->Breaks, &Breaks);
+        llvm::SaveAndRestore InNoLoop(L.Current->IsInLoop, false);
+        ValueId Taken = L.Current->Path;
         for (const Stmt *Each : Rest)
           if (L.Build.Now.IsReachable)
             lowerStatement(L, Each);
-        for (const KernelBuilder::State &Each : Breaks)
-          L.Build.Now = L.Build.merge(Kernel::Unknown, L.Build.Now, Each);
+        // The steps that such a `break` skips would seem to run.
+        if (llvm::any_of(Breaks,
+                         [&](const auto &Each) { return Each.Path != Taken; }))
+          L.Build.Result.HasHiddenJumps = true;
+        join(L.Build, Breaks);
       },
       [&] { lowerCases(L, Choice, Chosen, Rest.drop_front()); });
 }
@@ -235,18 +254,18 @@ static void lowerAssembly(Lowering &L, const GCCAsmStmt &Inline) {
   L.Build.add(std::move(Program));
   for (const Expr *Each : Inline.outputs())
     write(L, lowerAddress(L, Each), Each->getType(),
-          L.Build.leaf(Kernel::Value::Kind::Loaded, 0,
-                       L.widthOf(Each->getType())),
+          L.Build.loaded(Kernel::Unknown, L.widthOf(Each->getType())),
           Each->getBeginLoc());
 }
 
 static void lowerJump(Lowering &L, const Stmt &Jump) {
-  if (isa<BreakStmt>(Jump) && L.Current->Breaks)
-    L.Current->Breaks->push_back(L.Build.Now);
-  else
-    L.Build.add(
-        L.step(isa<BreakStmt>(Jump) ? Step::Kind::Break : Step::Kind::Continue,
-               Jump.getBeginLoc()));
+  Lowering::Activation &Own = *L.Current;
+  bool IsBreak = isa<BreakStmt>(Jump);
+  if (auto *Exits = IsBreak ? Own.Breaks : Own.Continues)
+    Exits->push_back({Own.Path, Kernel::Unknown, L.Build.Now});
+  if (!IsBreak || Own.IsInLoop)
+    L.Build.add(L.step(IsBreak ? Step::Kind::Break : Step::Kind::Continue,
+                       Jump.getBeginLoc()));
   L.Build.Now.IsReachable = false;
 }
 
@@ -290,6 +309,7 @@ void lowerStatement(Lowering &L, const Stmt *Statement) {
   case Stmt::LabelStmtClass:
     // Any path may lead here.
     L.Build.Now = {};
+    L.Build.Result.HasHiddenJumps = true;
     L.addUnknown(Statement->getBeginLoc());
     return lowerStatement(L, cast<LabelStmt>(Statement)->getSubStmt());
   case Stmt::NullStmtClass:

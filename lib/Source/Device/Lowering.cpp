@@ -15,6 +15,8 @@ using Space = Kernel::Memory::Space;
 /// Of the AST's nodes, for one kernel with its helpers.
 static constexpr unsigned MaxVisits = 200'000;
 static constexpr unsigned MaxDepth = 600;
+/// A template's type stands in with the size of a float.
+static constexpr uint32_t StandInSize = 4;
 
 uint32_t LoweringInput::offsetOf(clang::SourceLocation Where) const {
   const clang::SourceManager &Files = Context->getSourceManager();
@@ -98,20 +100,30 @@ ValueId temporary(Lowering &L) { return L.Build.allocate({}); }
 
 ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
   bool IsShared = isAnnotated(Variable, "shared");
-  if (!IsShared && !Variable.hasGlobalStorage())
+  bool IsPrivate = !IsShared && !Variable.hasGlobalStorage();
+  bool IsArray = Variable.getType()->isArrayType();
+  if (IsPrivate && !IsArray)
     return L.Bound[&Variable] = temporary(L);
   // A helper's shared memory is the same in every call.
-  if (ValueId Known = L.Bound.lookup(&Variable))
+  if (ValueId Known = IsPrivate ? Kernel::Unknown : L.Bound.lookup(&Variable))
     return Known;
-  Kernel::Memory Fresh{IsShared ? Space::Shared : Space::Global,
+  Kernel::Memory Fresh{IsPrivate  ? Space::Private
+                       : IsShared ? Space::Shared
+                                  : Space::Global,
                        Variable.getNameAsString()};
+  clang::QualType Element = L.Context.getBaseElementType(Variable.getType());
+  if (IsArray)
+    Fresh.ElementSize =
+        Element->isDependentType() ? StandInSize : L.sizeOf(Element);
   if (IsShared &&
       (Variable.hasExternalStorage() || isAnnotated(Variable, "extern"))) {
     if (!L.DynamicShared)
       L.DynamicShared = L.Build.allocate(Fresh);
     return L.Bound[&Variable] = L.DynamicShared;
   }
-  if (uint64_t Size = L.sizeOf(Variable.getType()))
+  // The prelude's classes do not have the size of the real ones.
+  const clang::RecordDecl *Class = Element->getAsRecordDecl();
+  if (uint64_t Size = L.sizeOf(Variable.getType()); Size && (IsArray || !Class))
     Fresh.Size = Size;
   return L.Bound[&Variable] = L.Build.allocate(Fresh);
 }
@@ -193,25 +205,65 @@ ValueId addressOfBase(Lowering &L, ValueId Object,
                        : Kernel::Unknown);
 }
 
+static ValueId bytesOf(Lowering &L, clang::QualType Type) {
+  if (Type.isNull() || !Type->isDependentType())
+    return L.sizeOf(Type) ? L.Build.constant(L.sizeOf(Type)) : Kernel::Unknown;
+  const clang::ArrayType *Array = Type->getAsArrayTypeUnsafe();
+  if (!Array)
+    return L.Build.constant(StandInSize);
+  ValueId Count = Kernel::Unknown;
+  if (const auto *Fixed = dyn_cast<clang::ConstantArrayType>(Array))
+    Count = L.Build.constant(Fixed->getZExtSize());
+  else if (const auto *Open = dyn_cast<clang::DependentSizedArrayType>(Array))
+    L.Build.collect([&] { Count = lowerValue(L, Open->getSizeExpr()); });
+  return L.Build.operation("*", Count, bytesOf(L, Array->getElementType()),
+                           Width::offset());
+}
+
 ValueId addressOfElement(Lowering &L, ValueId Start, ValueId Count,
                          clang::QualType Element) {
-  // A template's type stands in with the size of a float.
-  uint64_t Size = !Element.isNull() && Element->isTemplateTypeParmType()
-                      ? 4
-                      : L.sizeOf(Element);
   return L.Build.advance(
-      Start, L.Build.operation("*", Count,
-                               Size ? L.Build.constant(Size) : Kernel::Unknown,
-                               Width::offset()));
+      Start,
+      L.Build.operation("*", Count, bytesOf(L, Element), Width::offset()));
+}
+
+ValueId dependentValue(Lowering &L, const clang::Expr &Named) {
+  const auto *Size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&Named);
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Named.printPretty(Out, nullptr, L.Context.getPrintingPolicy());
+  // Two templates may mean different things by one name.
+  Out << L.Current->Function;
+  ValueId &Known = L.DependentNames[Text];
+  if (!Known)
+    Known = L.Build.leaf(ValueKind::Symbol, Size ? Kernel::SizeOfType : 0,
+                         Width::offset());
+  return Known;
 }
 
 static void addAccess(Lowering &L, Step::Kind Does, ValueId Address,
-                      clang::QualType Type, clang::SourceLocation Where) {
+                      clang::QualType Type, clang::SourceLocation Where,
+                      ValueId Stored = Kernel::Unknown) {
   Step Access = L.step(Does, Where);
   Access.Operand =
       L.Build[Address].Is == ValueKind::Address ? Address : Kernel::Unknown;
   Access.Bytes = L.sizeOf(Type);
+  if (Access.Operand &&
+      L.Build.Result.Memories[L.Build[Address].Number].Is == Space::Shared)
+    Access.Stored = Stored;
   L.Build.add(std::move(Access));
+}
+
+void notePrivateElement(Lowering &L, ValueId Address,
+                        const clang::Expr &Element) {
+  if (!L.Build.isPrivate(Address) || Element.getType()->isArrayType())
+    return;
+  const Kernel::Value &Place = L.Build[Address];
+  std::optional<uint64_t> Size = L.Build.Result.Memories[Place.Number].Size;
+  std::optional<int64_t> Offset = L.Build.constantOf(Place.Operands[0]);
+  if (Size && Place.Operands[0] && (!Offset || uint64_t(*Offset) >= *Size))
+    addAccess(L, Step::Kind::Element, Address, Element.getType(),
+              Element.getBeginLoc());
 }
 
 ValueId read(Lowering &L, ValueId Address, const clang::Expr &Object) {
@@ -221,7 +273,7 @@ ValueId read(Lowering &L, ValueId Address, const clang::Expr &Object) {
     return Kernel::Unknown;
   addAccess(L, Step::Kind::Read, Address, Object.getType(),
             Object.getBeginLoc());
-  return L.Build.leaf(ValueKind::Loaded, 0, L.widthOf(Object.getType()));
+  return L.Build.loaded(Address, L.widthOf(Object.getType()));
 }
 
 void write(Lowering &L, ValueId Address, clang::QualType Type, ValueId Value,
@@ -229,7 +281,7 @@ void write(Lowering &L, ValueId Address, clang::QualType Type, ValueId Value,
   if (!Address)
     L.Build.forgetEscaped();
   if (!L.Build.isPrivate(Address))
-    addAccess(L, Step::Kind::Write, Address, Type, Where);
+    addAccess(L, Step::Kind::Write, Address, Type, Where, Value);
   if (isAggregate(Type))
     L.Build.copy(Address, Value, L.sizeOf(Type));
   else
@@ -246,13 +298,38 @@ static void passArgument(Lowering &L, ValueId Address, clang::QualType Type,
           passArgument(L, addressOfField(L, Address, *Field), Field->getType(),
                        Parameter, Count);
   } else if (Type->isPointerType()) {
-    L.Build.store(Address, L.Build.allocate(
-                               {Space::Global, Parameter.getNameAsString()}));
+    L.Build.store(Address,
+                  L.Build.allocate(
+                      {Space::Global, Parameter.getNameAsString(), std::nullopt,
+                       uint32_t(L.sizeOf(Type->getPointeeType()))}));
   } else if (!Type->isArrayType()) {
     L.Build.store(Address,
                   L.Build.leaf(ValueKind::Parameter, Count, L.widthOf(Type)));
   }
   ++Count;
+}
+
+static bool isPlainData(clang::QualType Type) {
+  Type = clang::QualType(Type->getBaseElementTypeUnsafe(), 0);
+  const clang::RecordDecl *Record = Type->getAsRecordDecl();
+  if (!Record)
+    return !Type->isPointerType() && !Type->isDependentType();
+  return llvm::all_of(Record->fields(), [](const clang::FieldDecl *Each) {
+    return !Each->isInvalidDecl() && isPlainData(Each->getType());
+  });
+}
+
+static Kernel::Parameter describe(Lowering &L,
+                                  const clang::ParmVarDecl &Parameter) {
+  using Kind = Kernel::Parameter::Kind;
+  clang::QualType Type = Parameter.getType();
+  Kind Is = Type->isPointerType() && isPlainData(Type->getPointeeType())
+                ? Kind::Pointer
+            : Type->isIntegralOrEnumerationType() ? Kind::Integer
+            : Type->isRealFloatingType()          ? Kind::Real
+                                                  : Kind::Other;
+  return {Is, Parameter.getNameAsString(),
+          L.Build[L.Build.load(L.Bound.lookup(&Parameter))].Number};
 }
 
 std::shared_ptr<const Kernel> lower(const LoweringInput &Input,
@@ -285,8 +362,10 @@ std::shared_ptr<const Kernel> lower(const LoweringInput &Input,
   unsigned Count = 0;
   for (const clang::ParmVarDecl *Each : Function->parameters())
     if (ValueId Address = allocate(L, *Each);
-        Written && Written->has(syntax::Global))
+        Written && Written->has(syntax::Global)) {
       passArgument(L, Address, Each->getType(), *Each, Count);
+      Result->Parameters.push_back(describe(L, *Each));
+    }
   lowerStatement(L, Function->getBody());
   Result->compact();
   return Result;

@@ -50,7 +50,7 @@ struct Lowering {
   /// One function that is being run.
   struct Activation {
     struct Exit {
-      /// Whether this return is the one that is reached.
+      /// Whether this jump is the one that is reached.
       ValueId Path;
       ValueId Result;
       KernelBuilder::State After;
@@ -65,8 +65,11 @@ struct Lowering {
     /// The project's token that steps in the prelude are placed at.
     uint32_t Site = NoIndex;
     std::vector<Exit> Exits;
-    /// In a switch, the paths that leave it; null in a loop.
-    std::vector<KernelBuilder::State> *Breaks = nullptr;
+    /// The paths that leave the nearest loop or switch, and those that go on to
+    /// the nearest loop's next round.
+    std::vector<Exit> *Breaks = nullptr, *Continues = nullptr;
+    /// A `break` leaves a loop, and is a step.
+    bool IsInLoop = false;
   };
 
   Lowering(const LoweringInput &Input, Kernel &Result)
@@ -96,6 +99,8 @@ struct Lowering {
   llvm::DenseMap<const clang::VarDecl *, ValueId> Constants;
   /// What `this` was where each lambda was made.
   llvm::DenseMap<const clang::Decl *, ValueId> ThisOfLambda;
+  /// The names whose value depends on a template's arguments, by their text.
+  llvm::StringMap<ValueId> DependentNames;
   ValueId DynamicShared = Kernel::Unknown;
   /// While a test is lowered: its function, and its first word that brings in
   /// the thread's index.
@@ -110,6 +115,9 @@ void lowerStatement(Lowering &L, const clang::Stmt *Statement);
 /// Adds a Branch, or only the side that a constant test takes.
 void lowerBranch(Lowering &L, Kernel::Step Test, function_ref<void()> Then,
                  function_ref<void()> Else);
+/// Where paths meet again. Gives the result that they bring.
+Kernel::ValueId join(KernelBuilder &Build,
+                     ArrayRef<Lowering::Activation::Exit> Exits);
 /// A step of this kind, with the value and the cause of the test.
 Kernel::Step lowerTest(Lowering &L, Kernel::Step::Kind Does,
                        const clang::Expr *Test);
@@ -151,6 +159,11 @@ Kernel::ValueId addressOfBase(Lowering &L, Kernel::ValueId Object,
 Kernel::ValueId addressOfElement(Lowering &L, Kernel::ValueId Start,
                                  Kernel::ValueId Count,
                                  clang::QualType Element);
+/// A symbol for `Traits::Size` or `sizeof(T)`.
+Kernel::ValueId dependentValue(Lowering &L, const clang::Expr &Named);
+/// Adds a step if the address may be outside the private array that it is in.
+void notePrivateElement(Lowering &L, Kernel::ValueId Address,
+                        const clang::Expr &Element);
 Kernel::ValueId read(Lowering &L, Kernel::ValueId Address,
                      const clang::Expr &Object);
 void write(Lowering &L, Kernel::ValueId Address, clang::QualType Type,

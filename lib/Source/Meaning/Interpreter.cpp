@@ -191,7 +191,7 @@ Operand returnedBy(const Invocation &Call, const Frame &In) {
                                         : resolve(Parameter->Type, Inner);
     if (Bound.Of.isKnown())
       Bound.Number = convert(Bound.Number, Bound.Of);
-    if (!Bound.Number && !zeroOf(Bound.Of))
+    if (!Bound.Number)
       Bound.Expression = Given;
     Inner = Inner.with(*Parameter, std::move(Bound));
   }

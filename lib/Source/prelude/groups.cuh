@@ -42,14 +42,13 @@ namespace cooperative_groups {
   template <class T> T shfl_xor(T, int) const;                                 \
   GIVES(int, any) GIVES(int, all) GIVES(unsigned, ballot) GIVES(unsigned, match_any) \
   GIVES(unsigned, match_all) GIVES(unsigned, meta_group_size)
+void __tile_sync();
 struct thread_group { GROUP };
 struct thread_block : thread_group {
   static void sync() { __syncthreads(); }
   static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
   static unsigned num_threads() { return size(); }
-  static unsigned thread_rank() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  }
+  static unsigned thread_rank() { return __thread_rank(); }
   static dim3 group_index() { return blockIdx; }
   static dim3 thread_index() { return threadIdx; }
   static dim3 group_dim() { return blockDim; }
@@ -61,14 +60,17 @@ struct grid_group : thread_group {
 };
 struct multi_grid_group : grid_group { GIVES(unsigned, grid_rank) GIVES(unsigned, num_grids) };
 struct cluster_group : grid_group { template <class T> T *map_shared_rank(T *, int) const; };
-struct coalesced_group : thread_group { WARP_GROUP GIVES(unsigned, meta_group_rank) };
+struct coalesced_group : thread_group { WARP_GROUP GIVES(unsigned, meta_group_rank) void sync() const { __tile_sync(); } };
 template <unsigned Size, class Parent = void> struct thread_block_tile : thread_group {
   template <class... A> thread_block_tile(const A &...);
   WARP_GROUP
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
-  unsigned meta_group_rank() const;
+  static unsigned meta_group_rank() { return thread_block::thread_rank() / Size; }
+  void sync() const {
+    if constexpr (Size <= 32) __tile_sync(); else thread_group::sync();
+  }
 };
 template <unsigned... Sizes> struct block_tile_memory {};
 template <class... A> thread_block this_thread_block(A &...) { return {}; }

@@ -1,4 +1,7 @@
 
+inline unsigned __thread_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 void __syncthreads();
 int __syncthreads_count(int);
 int __syncthreads_and(int);

@@ -67,7 +67,26 @@ enum CacheModifier { LOAD_DEFAULT, LOAD_CA, LOAD_CG, LOAD_CS, LOAD_LDG, STORE_DE
     GIVES(void, Sort) GIVES(void, SortDescending) GIVES(void, SortBlockedToStriped) \
     GIVES(void, SortDescendingBlockedToStriped)                                \
   };
-REDUCES(BlockReduce) REDUCES(WarpReduce) SCANS(BlockScan) SCANS(WarpScan)
+RETURNS(void, __consume)
+// Each warp's first thread writes, and after a barrier the block's first reads.
+template <class T, auto...> struct BlockReduce {
+  struct TempStorage { int of_warp[32]; };
+  TempStorage *storage;
+  BlockReduce();
+  BlockReduce(TempStorage &given) : storage(&given) {}
+  static T __total();
+  T __combine() {
+    unsigned rank = __thread_rank();
+    if (rank % 32 == 0) storage->of_warp[rank / 32] = rank;
+    __syncthreads();
+    if (rank == 0) __consume(+storage->of_warp[1]);
+    return __total();
+  }
+#define COMBINES(f)                                                            \
+  template <class V, class... A> T f(const V &value, const A &...) { __consume(value); return __combine(); }
+  COMBINES(Sum) COMBINES(Reduce)
+};
+REDUCES(WarpReduce) SCANS(BlockScan) SCANS(WarpScan)
 MOVES(BlockLoad) MOVES(BlockStore) MOVES(WarpLoad) MOVES(WarpStore) MOVES(BlockExchange)
 MOVES(BlockDiscontinuity) MOVES(BlockHistogram) SORTS(BlockRadixSort) SORTS(BlockMergeSort)
 #define WARP_SHUFFLE(f) template <int = 32, class T, class... A> T f(T, A...);
@@ -76,7 +95,8 @@ template <CacheModifier, class T> T ThreadLoad(const T *);
 template <CacheModifier, class T, class V> void ThreadStore(T *, V);
 template <int, class... A> void LoadDirectStriped(A &&...);
 template <int, class... A> void StoreDirectStriped(A &&...);
-UNSIGNED(LaneId) UNSIGNED(WarpId)
+inline unsigned LaneId() { return __thread_rank() % 32; }
+UNSIGNED(WarpId)
 inline void CTA_SYNC() { __syncthreads(); }
 } // namespace cub
 

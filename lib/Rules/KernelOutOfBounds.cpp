@@ -1,0 +1,213 @@
+#include "Kernels/KernelChecks.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace cudalint::kernels {
+
+using Step = Kernel::Step;
+
+/// Values with which the access is past \p Size bytes, whatever is not shown.
+static std::optional<Model> findOverrun(Trace &In, const Event &Access,
+                                        int64_t Size) {
+  Terms &All = In.All;
+  Leaning On = In.Setting.leaningOf(Access.From->Operand);
+  if (On.OnUnshown || On.OnSupposedShape || Access.On.IsLimited ||
+      (All[Access.Operand].Traits | All[Access.On.Holds].Traits) &
+          (OnUnknown | OnData))
+    return std::nullopt;
+  Test Outside = All.either(All.less(Access.Operand, {}),
+                            All.atLeast(Access.Operand, All.constant(Size)));
+  Test Reached = Access.On.Holds;
+  // Only the first thread and the first block are sure to be there.
+  for (size_t Axis = 0; Axis < 3 && Outside != Test::False; ++Axis) {
+    if (!In.Setting.Launch.Block[Axis])
+      Reached = All.both(Reached, All.equal(In.Values.thread(Axis), {}));
+    if (!In.Setting.Launch.Grid[Axis])
+      Reached = All.both(Reached, All.equal(In.Values.block(Axis), {}));
+  }
+  return In.Asker.solve(Outside, Reached).Found;
+}
+
+static Finding describe(const Launched &Judged, Trace &In, const Event &Access,
+                        Model &Values, const Twine &Message,
+                        const Twine &Circumstance) {
+  Finding Found{
+      Access.From->Where,
+      Message.str(),
+      {{{},
+        llvm::formatv("thread {0} {1} {2}, {3}{4}",
+                      In.describeThread(Values, false),
+                      Access.Is == Event::Kind::Write ? "writes" : "touches",
+                      In.describeElement(Access, Values(Access.Operand)),
+                      In.describeBlock(), Circumstance)}}};
+  Judged.attach(Found, In, Values, Access.On.Holds, "memcheck");
+  return Found;
+}
+
+static void checkArrays(Launched &Judged, std::vector<Finding> &Found) {
+  Trace &In = Judged.generous();
+  llvm::SmallDenseSet<uint32_t> Told;
+  for (const Event &Each : In.Events) {
+    if (!Each.isAccess() || !In.memoryOf(Each).Size ||
+        Told.contains(Each.Memory))
+      continue;
+    const Kernel::Memory &Array = In.memoryOf(Each);
+    std::optional<Model> Values = findOverrun(In, Each, int64_t(*Array.Size));
+    auto OverrunsToo = [&](const Event &Same) {
+      return Same.From == Each.From &&
+             findOverrun(Judged.modest(), Same, int64_t(*Array.Size));
+    };
+    if (!Values || !Array.ElementSize ||
+        llvm::none_of(Judged.modest().Events, OverrunsToo))
+      continue;
+    Told.insert(Each.Memory);
+    Found.push_back(
+        describe(Judged, In, Each, *Values,
+                 llvm::formatv(
+                     "this index goes outside '{0}', which has {1} elements, "
+                     "so other data is read or "
+                     "overwritten, or the kernel fails with an illegal address",
+                     Array.Name, *Array.Size / Array.ElementSize),
+                 ""));
+  }
+}
+
+/// With this count, the last block along an axis is half empty.
+static int64_t supposedCount(int64_t Divisor) {
+  return 2 * Divisor + Divisor / 2;
+}
+
+static KernelLaunch withCounts(KernelLaunch Launch) {
+  for (size_t Axis = 0; Axis < 3; ++Axis) {
+    if (!Launch.RoundedBy[Axis])
+      continue;
+    int64_t Count = supposedCount(*Launch.RoundedBy[Axis]);
+    Launch.Grid[Axis] = 3;
+    for (KernelLaunch::Argument &Each : Launch.Arguments)
+      if (Each.IsCount[Axis]) {
+        if (Each.Bytes)
+          Each.Bytes = llvm::SaturatingMultiply<uint64_t>(*Each.Bytes, Count) %
+                       KernelLaunch::Ample;
+        else
+          Each.Value = Count;
+        Each.IsCount = {};
+      }
+  }
+  return Launch;
+}
+
+/// A thread beyond the count that touches the element of its own number.
+static std::optional<Model> findSurplusThread(Trace &In, const Event &Access) {
+  Terms &All = In.All;
+  const KernelLaunch &Launch = In.Setting.Launch;
+  if (Access.On.ComparesUnshown ||
+      (All[Access.Operand].Traits | All[Access.On.Holds].Traits) &
+          (OnUnknown | OnData))
+    return std::nullopt;
+  for (size_t Axis = 0; Axis < 3; ++Axis) {
+    if (!Launch.RoundedBy[Axis] || Launch.RoundedBy[Axis] != Launch.Block[Axis])
+      continue;
+    Term Number = All.add(In.Values.thread(Axis), In.Values.block(Axis),
+                          *Launch.Block[Axis]);
+    int64_t Stride = All.factorOf(Access.Operand, In.Values.thread(Axis));
+    if (Stride <= 0 || All[All.add(Access.Operand, Number, -Stride)].Traits &
+                           ((OnThreadX | OnBlockX) << Axis))
+      continue;
+    Test IsSurplus =
+        All.atLeast(Number, All.constant(supposedCount(*Launch.Block[Axis])));
+    if (Solution Answer = In.Asker.solve(IsSurplus, Access.On.Holds);
+        Answer.Found)
+      return Answer.Found;
+  }
+  return std::nullopt;
+}
+
+static void checkBuffers(Launched &Judged, std::vector<Finding> &Found) {
+  const Kernel &Form = Judged.Setting.Form;
+  KernelLaunch Launch = withCounts(Judged.Setting.Launch);
+  llvm::SmallDenseMap<uint32_t, int64_t> SizeOf;
+  for (auto [Own, Given] : llvm::zip(Form.Parameters, Launch.Arguments))
+    if (Own.Is == Kernel::Parameter::Kind::Pointer && Given.Bytes)
+      SizeOf[Own.Number] = *Given.Bytes;
+  const auto *Rounded =
+      llvm::find_if(Launch.RoundedBy, [](KernelLaunch::Size By) { return By; });
+  bool IsRounded = Rounded != Launch.RoundedBy.end();
+  if (!IsRounded && SizeOf.empty())
+    return;
+  Scenarios Setting(Form, Launch, /*SeesGlobal=*/true);
+  Trace In(Setting, Setting.generous());
+  for (const Event &Each : In.Events) {
+    if (!Each.isAccess() ||
+        In.memoryOf(Each).Is != Kernel::Memory::Space::Global ||
+        In.memoryOf(Each).Size)
+      continue;
+    auto Size = SizeOf.find(Each.Memory);
+    std::optional<Model> Values =
+        Size == SizeOf.end()      ? findSurplusThread(In, Each)
+        : Each.On.ComparesUnshown ? std::nullopt
+                                  : findOverrun(In, Each, Size->second);
+    if (!Values)
+      continue;
+    StringRef Name = In.memoryOf(Each).Name;
+    StringRef Advice = !IsRounded ? "check the index against its length"
+                       : Each.On.TestedBlockAxes
+                           ? "the test before it lets too many threads through"
+                           : "the grid is rounded up, so let the threads "
+                             "beyond the count return";
+    Found.push_back(describe(
+        Judged, In, Each, *Values,
+        llvm::formatv("this index goes outside '{0}', so other data is read or "
+                      "overwritten, or the kernel "
+                      "fails with an illegal address; {1}",
+                      Name, Advice),
+        IsRounded
+            ? ", if the count is " + std::to_string(supposedCount(**Rounded))
+            : ", and it has " + std::to_string(Size->second) + " bytes"));
+    // The buffer is taken to end where the thread's element begins.
+    for (auto [Own, Bytes] :
+         llvm::zip(Form.Parameters, Found.back().Proof->Arguments))
+      if (Own.Is == Kernel::Parameter::Kind::Pointer &&
+          Own.Number == Each.Memory && !Bytes)
+        Bytes = std::max<int64_t>((*Values)(Each.Operand), 1);
+    return;
+  }
+}
+
+static void run(Launched &Judged, std::vector<Finding> &Found) {
+  if (Judged.Setting.Form.HasHiddenJumps)
+    return;
+  checkArrays(Judged, Found);
+  checkBuffers(Judged, Found);
+}
+
+/// Whether it has the usual guard, `index < count`, and no looser one.
+static bool seemsGuarded(const syntax::Routine &Kernel,
+                         const syntax::Frame &In) {
+  using namespace syntax;
+  bool HasTight = false, HasLoose = false;
+  walk(Kernel.body(), [&](const Node &Each) {
+    const auto *Compared = as<Binary>(&Each);
+    if (Compared && isOneOf(Compared->Operator, {"<", ">=", "<=", ">"}) &&
+        !as<Literal>(Compared->Right) && !constantOf(Compared->Right, In))
+      (isOneOf(Compared->Operator, {"<", ">="}) ? HasTight : HasLoose) = true;
+    return !HasLoose;
+  });
+  return HasTight && !HasLoose;
+}
+
+static void findSuspects(Code &Device,
+                         llvm::SmallVectorImpl<uint32_t> &Tokens) {
+  for (const LaunchSite &Site : Device.launches())
+    for (const syntax::Callee &Each : Site.kernels(Device.frame()))
+      if (!Each.Function->Definition.empty() &&
+          !seemsGuarded(*Each.Function, Device.frame()))
+        Tokens.push_back(Each.Function->Definition.Begin);
+}
+
+static constexpr StringRef Words[] = {"__global__"};
+const Check Overruns = {Words, findSuspects, run};
+
+} // namespace cudalint::kernels
+
+const cudalint::RuleSteps cudalint::KernelOutOfBounds =
+    Reporting<kernels::findingsOf<kernels::Overruns>>;

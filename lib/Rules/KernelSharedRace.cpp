@@ -1,0 +1,140 @@
+#include "Kernels/KernelChecks.h"
+#include "Kernels/RaceFixes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace cudalint::kernels {
+
+/// Each costs a search of the other scenario.
+static constexpr unsigned MaxConfirmations = 24;
+
+static StringRef verbOf(const Event &Access) {
+  return Access.Is == Event::Kind::Read    ? "reads"
+         : Access.Is == Event::Kind::Write ? "writes"
+                                           : "updates";
+}
+
+static bool isInLaterRound(const Race &Found) {
+  SmallVector<const Scope *> First = scopesOf(Found.Earlier),
+                             Second = scopesOf(Found.Later);
+  auto [Own, Other] = std::ranges::mismatch(First, Second);
+  return Own != First.end() && Other != Second.end() && (*Own)->Run &&
+         (*Own)->Run == (*Other)->Run;
+}
+
+static Finding describe(Launched &Judged, Trace &In, Race &Found) {
+  const Event &Earlier = Found.Earlier, &Later = Found.Later;
+  StringRef Name = In.memoryOf(Later).Name;
+  std::string Message =
+      &Earlier == &Later
+          ? llvm::formatv("several threads write different values to one "
+                          "element of shared '{0}', so "
+                          "any of them may be left there; let one thread "
+                          "write, or use an atomic",
+                          Name)
+                .str()
+          : llvm::formatv("this {0} shared '{1}' while another thread {2} "
+                          "it{3}, so results may be silently wrong; {4}",
+                          verbOf(Later), Name,
+                          (Earlier.Is == Event::Kind::Read ? "still " : "") +
+                              verbOf(Earlier).str(),
+                          isInLaterRound(Found) ? " in the round before" : "",
+                          Found.IsWithinWarp
+                              ? "since Volta a warp's threads need "
+                                "__syncwarp() between the two"
+                              : "put __syncthreads() between the two")
+                .str();
+  int64_t Offset = std::max(Found.Values(Earlier.Operand),
+                            Found.Values(In.All.twin(Later.Operand)));
+  Finding Result{
+      Later.From->Where,
+      Message,
+      {{Earlier.From->Where,
+        llvm::formatv("thread {0} {1} {2} here, and thread {3} {4} it, {5}",
+                      In.describeThread(Found.Values, false), verbOf(Earlier),
+                      In.describeElement(Later, Offset),
+                      In.describeThread(Found.Values, true), verbOf(Later),
+                      In.describeBlock())}}};
+  Judged.attach(Result, In, Found.Values, Found.Asked, "racecheck");
+  return Result;
+}
+
+/// A race counts only if it is there whatever is supposed of the launch.
+static std::optional<Finding> confirm(Launched &Judged, Race &Found) {
+  Trace &Generous = Judged.generous(), &Modest = Judged.modest();
+  if (&Generous == &Modest)
+    return describe(Judged, Generous, Found);
+  std::optional<Finding> Result;
+  findRaces(Modest, {[&](const Event &Earlier, const Event &Later) {
+                       return !Result && Earlier.From == Found.Earlier.From &&
+                              Later.From == Found.Later.From;
+                     },
+                     [&](Race &Again) {
+                       // The witness with the more lifelike numbers is shown.
+                       Result = Generous.Chosen.Numbers == Modest.Chosen.Numbers
+                                    ? describe(Judged, Generous, Found)
+                                    : describe(Judged, Modest, Again);
+                       return true;
+                     },
+                     [](Span, StringRef) {}});
+  return Result;
+}
+
+static void addEdits(std::optional<Fix> &Into, const std::optional<Fix> &More) {
+  if (!Into || !More)
+    return;
+  for (const Edit &Each : More->Edits)
+    if (llvm::any_of(Into->Edits, [&](const Edit &Known) {
+          return Known.Range.contains(Each.Range) ||
+                 Each.Range.contains(Known.Range);
+        }))
+      return;
+  llvm::append_range(Into->Edits, More->Edits);
+}
+
+static void run(Launched &Judged, std::vector<Finding> &Found) {
+  Trace &In = Judged.generous();
+  std::map<std::pair<const Kernel::Step *, const Kernel::Step *>, bool>
+      IsConfirmed;
+  // The steps of a warp's reduction are one finding.
+  std::map<uint32_t, size_t> WithinWarpByMemory;
+  auto Wants = [&](const Event &Earlier, const Event &Later) {
+    auto Known = IsConfirmed.find({Earlier.From, Later.From});
+    return Known == IsConfirmed.end() ? IsConfirmed.size() < MaxConfirmations
+                                      : Known->second;
+  };
+  auto Takes = [&](Race &Each) {
+    auto [Known, IsNew] =
+        IsConfirmed.try_emplace({Each.Earlier.From, Each.Later.From});
+    std::optional<Finding> Fresh = IsNew ? confirm(Judged, Each) : std::nullopt;
+    if (!Fresh)
+      return Known->second;
+    Fresh->Remedy = separate(Each, In, Judged.Device);
+    size_t Index =
+        Each.IsWithinWarp
+            ? WithinWarpByMemory.try_emplace(Each.Later.Memory, Found.size())
+                  .first->second
+            : Found.size();
+    if (Index == Found.size())
+      Found.push_back(std::move(*Fresh));
+    else
+      addEdits(Found[Index].Remedy, Fresh->Remedy);
+    return Known->second = true;
+  };
+  findRaces(In, {Wants, Takes, [&](Span Where, StringRef Why) {
+                   Judged.leaveUnjudged(Where, Why);
+                 }});
+  In.IsCut |= IsConfirmed.size() == MaxConfirmations;
+}
+
+static void findSuspects(Code &Device,
+                         llvm::SmallVectorImpl<uint32_t> &Tokens) {
+  llvm::append_range(Tokens, Device.tokens().find("__shared__"));
+}
+
+static constexpr StringRef Words[] = {"__shared__"};
+const Check SharedRaces = {Words, findSuspects, run};
+
+} // namespace cudalint::kernels
+
+const cudalint::RuleSteps cudalint::KernelSharedRace =
+    Reporting<kernels::findingsOf<kernels::SharedRaces>>;

@@ -1,0 +1,35 @@
+// Values for the free atoms, and what terms and tests then come to.
+
+#ifndef CUDALINT_LIB_RULES_KERNELS_MODEL_H
+#define CUDALINT_LIB_RULES_KERNELS_MODEL_H
+
+#include "Kernels/Terms.h"
+
+namespace cudalint::kernels {
+
+class Model {
+public:
+  /// An atom that is not among \p Chosen gets a value that passes most tests.
+  Model(const Terms &All, llvm::DenseMap<AtomId, int64_t> Chosen)
+      : All(&All), Chosen(std::move(Chosen)) {}
+
+  int64_t operator()(Term Value);
+  bool operator()(Test Holds);
+  /// Whether all that was asked so far has a value, and each place in memory
+  /// has had only one.
+  bool isConsistent() const { return IsConsistent; }
+
+private:
+  int64_t valueOf(AtomId Id);
+  int64_t compute(AtomId Id);
+
+  const Terms *All;
+  llvm::DenseMap<AtomId, int64_t> Chosen, Computed;
+  llvm::DenseMap<Test, bool> Outcomes;
+  llvm::DenseMap<std::pair<int64_t, int64_t>, int64_t> Memory;
+  bool IsConsistent = true;
+};
+
+} // namespace cudalint::kernels
+
+#endif

@@ -1,0 +1,239 @@
+#include "Kernels/Races.h"
+
+namespace cudalint::kernels {
+
+static constexpr unsigned MaxPairs = 30'000;
+/// Under a limit that the host keeps, only this many threads are sure to run.
+static constexpr int64_t FewThreads = 4;
+
+namespace {
+
+/// An access that no barrier has followed yet.
+struct Open {
+  const Event *Access;
+  bool IsWarpSynced = false;
+  /// Other threads write the same value there, so a reader may have done so.
+  bool IsRedundant = false;
+  /// What may have been a barrier since.
+  const Event *Unclear = nullptr;
+};
+
+class RaceFinder {
+public:
+  RaceFinder(Trace &In, const RaceListener &Listener)
+      : In(In), All(In.All), Listener(Listener) {}
+
+  void run() {
+    for (const Event &Each : In.Events) {
+      In.IsCut |= Pairs > MaxPairs;
+      if (Pairs > MaxPairs || In.Asker.isExhausted())
+        return;
+      if (!Each.isAccess())
+        order(Each);
+      else if (In.memoryOf(Each).Is == Kernel::Memory::Space::Shared)
+        access(Each);
+    }
+  }
+
+private:
+  void order(const Event &Each) {
+    switch (Each.Is) {
+    case Event::Kind::Barrier:
+      Lock = nullptr;
+      [[fallthrough]];
+    case Event::Kind::Gap:
+      return Pending.clear();
+    case Event::Kind::Lock:
+      Lock = &Each;
+      return;
+    case Event::Kind::Fork:
+      return Forks.push_back(Pending);
+    case Event::Kind::Else:
+      return std::swap(Forks.back(), Pending);
+    case Event::Kind::Join:
+      return join(Each);
+    default:
+      for (Open &Earlier : Pending)
+        if (Each.Is == Event::Kind::WarpBarrier)
+          Earlier.IsWarpSynced = true;
+        else
+          Earlier.Unclear = &Each;
+    }
+  }
+
+  /// A barrier on either side counts for what came before the branch, since
+  /// the test may hold just when one is needed.
+  void join(const Event &End) {
+    std::vector<Open> Then = Forks.pop_back_val();
+    const Event *Start = &End;
+    while (Start->Is != Event::Kind::Fork || Start->From != End.From)
+      --Start;
+    if (End.Leaves[0] || End.Leaves[1]) {
+      if (End.Leaves[1])
+        Pending = std::move(Then);
+      return;
+    }
+    std::vector<Open> Both;
+    for (Open Each : Then) {
+      auto Other = std::ranges::find(Pending, Each.Access, &Open::Access);
+      if (Other != Pending.end()) {
+        Each.IsWarpSynced |= Other->IsWarpSynced;
+        Each.Unclear = Each.Unclear ? Each.Unclear : Other->Unclear;
+      }
+      if (Other != Pending.end() || Each.Access > Start)
+        Both.push_back(Each);
+    }
+    for (const Open &Each : Pending)
+      if (Each.Access > Start)
+        Both.push_back(Each);
+    Pending = std::move(Both);
+  }
+
+  void access(const Event &Later) {
+    Open Own{&Later};
+    for (Open &Earlier : Pending)
+      if (conflicts(Earlier, Later) && examine(Earlier, Own))
+        break;
+    if (Later.Is == Event::Kind::Write)
+      examine(Own, Own);
+    llvm::erase_if(Pending, [&](const Open &Each) {
+      const Event &Old = *Each.Access;
+      return (Old.Is == Later.Is && Old.Memory == Later.Memory &&
+              Old.Operand == Later.Operand && Old.bytes() == Later.bytes() &&
+              Old.On.Holds == Later.On.Holds);
+    });
+    if (std::exchange(IsMended, false))
+      Pending.clear();
+    Pending.push_back(Own);
+  }
+
+  static bool conflicts(const Open &Earlier, const Event &Later) {
+    const Event &First = *Earlier.Access;
+    return First.Memory == Later.Memory &&
+           (First.Is != Later.Is || First.Is == Event::Kind::Write) &&
+           !(Earlier.IsRedundant && Later.Is == Event::Kind::Read);
+  }
+
+  /// Stands for a value by the places that it is read from.
+  Term originOf(Term Value, unsigned Depth = 0) {
+    Term Result = Value;
+    for (auto [Id, Factor] : All[Value].Parts)
+      if (const Atom &Each = All.atom(Id);
+          Each.Is == Atom::Kind::Loaded && Depth < 8)
+        Result = All.add(
+            All.add(Result, All.termOf(Id), -Factor),
+            All.plus(originOf(Each.Left, Depth + 1), Each.Number % 1021),
+            Factor);
+    return Result;
+  }
+
+  /// The access is reached, and stays within what the host is sure to allow.
+  Test isMade(const Event &Access) {
+    Test Holds = All.both(Access.On.Holds, All.atLeast(Access.Operand, {}));
+    for (size_t Axis = 0; Axis < 3; ++Axis)
+      if (Access.On.LimitedAxes >> Axis & 1)
+        Holds = All.both(
+            Holds, All.less(In.Values.thread(Axis), All.constant(FewThreads)));
+    std::optional<uint64_t> Size = In.memoryOf(Access).Size;
+    if (Size && !In.Setting.leaningOf(Access.From->Operand).OnUnshown)
+      Holds = All.both(Holds,
+                       All.less(Access.Operand, All.constant(int64_t(*Size))));
+    return Holds;
+  }
+
+  /// Says whether the pair has been taken as a race.
+  bool examine(Open &Earlier, Open &Own) {
+    const Event &First = *Earlier.Access, &Later = *Own.Access;
+    bool IsSelf = &First == &Later;
+    if (!IsSelf && !Listener.Wants(First, Later))
+      return false;
+    ++Pairs;
+    Term Apart = All.add(First.Operand, All.twin(Later.Operand), -1);
+    Term Rank = In.Values.rank();
+    Test Core = All.all({All.less(Apart, All.constant(Later.bytes())),
+                         All.atLeast(Apart, All.constant(1 - First.bytes())),
+                         IsSelf ? All.less(Rank, All.twin(Rank))
+                                : !All.equal(Rank, All.twin(Rank))});
+    if (Earlier.IsWarpSynced && !IsSelf)
+      Core = All.both(Core, !In.inOneWarp());
+    if (Core == Test::False)
+      return false;
+    Test Rest = All.both(isMade(First), All.twin(isMade(Later)));
+    Solution Answer = In.Asker.solve(Core, Rest);
+    Own.IsRedundant |= IsSelf && Answer.Found;
+    if (Answer.Found && First.Is == Later.Is) {
+      // A value that is not followed is often one that the threads agree on.
+      if (First.From == Later.From && All[First.Stored].Traits & OnUnknown)
+        return false;
+      Rest = All.both(Rest, !All.equal(originOf(First.Stored),
+                                       All.twin(originOf(Later.Stored))));
+      Answer = In.Asker.solve(Core, Rest);
+    }
+    if ((!Answer.Found && !Answer.IsOpen) || !Listener.Wants(First, Later))
+      return false;
+    if (isInDoubt(Earlier, Later, Apart, Answer.IsOpen))
+      return false;
+    return offer(
+        Own,
+        {First, Later, *Answer.Found,
+         All.both(Core, All.both(First.On.Holds, All.twin(Later.On.Holds)))},
+        Core, Rest);
+  }
+
+  bool isInDoubt(const Open &Earlier, const Event &Later, Term Apart,
+                 bool IsOpen) {
+    const Event &First = *Earlier.Access;
+    unsigned Tested = All[First.On.Holds].Traits | All[Later.On.Holds].Traits;
+    const Event *Unclear = Lock ? Lock : Earlier.Unclear;
+    StringRef Why =
+        Unclear ? "the threads may be ordered in a way that is not understood"
+        : All[Apart].Traits & OnData
+            ? "an index into shared memory depends on data"
+        : All[Apart].Traits & OnUnknown || IsOpen
+            ? "an index into shared memory is not followed"
+        : Tested & OnOwnUnknown
+            ? "it is not known which threads touch shared memory"
+        : Tested & OnOwnData && First.From == Later.From
+            ? "data decides which threads write shared memory"
+        : In.Setting.Form.HasHiddenJumps
+            ? "a jump may skip an access to shared memory"
+            : "";
+    if (!Why.empty())
+      Listener.Doubts((Unclear ? *Unclear : Later).From->Where, Why);
+    return !Why.empty();
+  }
+
+  bool offer(Open &Own, Race Found, Test Core, Test Rest) {
+    // Threads of two warps make the better witness: no GPU runs them in step.
+    Solution Across = In.Asker.solve(Core, All.both(Rest, !In.inOneWarp()));
+    Found.IsWithinWarp = !Across.Found;
+    if (Across.Found)
+      Found.Values = *Across.Found;
+    if (!Listener.Takes(Found))
+      return false;
+    IsMended = !Found.IsWithinWarp;
+    for (Open &Each : Pending)
+      Each.IsWarpSynced = true;
+    // A step that is split in two ends in a barrier.
+    Own.IsWarpSynced = Found.Earlier.Is == Event::Kind::Read &&
+                       Found.Earlier.In == Found.Later.In;
+    return true;
+  }
+
+  Trace &In;
+  Terms &All;
+  const RaceListener &Listener;
+  std::vector<Open> Pending;
+  SmallVector<std::vector<Open>> Forks;
+  const Event *Lock = nullptr;
+  bool IsMended = false;
+  unsigned Pairs = 0;
+};
+
+} // namespace
+
+void findRaces(Trace &In, const RaceListener &Listener) {
+  RaceFinder(In, Listener).run();
+}
+
+} // namespace cudalint::kernels

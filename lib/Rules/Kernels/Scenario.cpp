@@ -1,0 +1,217 @@
+#include "Kernels/Scenario.h"
+#include "cudalint/Core/Strings.h"
+
+namespace cudalint::kernels {
+
+using Value = Kernel::Value;
+using ValueId = Kernel::ValueId;
+using Step = Kernel::Step;
+
+static constexpr int64_t MaxThreads = 1024;
+static constexpr size_t MaxSpecialCases = 3;
+
+void Leaning::add(Leaning Other) {
+  ThreadAxes |= Other.ThreadAxes;
+  BlockAxes |= Other.BlockAxes;
+  OnUnshown |= Other.OnUnshown;
+  OnLoop |= Other.OnLoop;
+  OnSupposedShape |= Other.OnSupposedShape;
+}
+
+Scenarios::Scenarios(const Kernel &Form, const KernelLaunch &Launch,
+                     bool SeesGlobal)
+    : Form(Form), Launch(Launch), SeesGlobal(SeesGlobal),
+      Leanings(Form.Values.size()), Needs(Form.Values.size()) {
+  // The second time, what a loop carries is seen from its start.
+  findLeanings();
+  findLeanings();
+  findNeeds(Form.Steps);
+}
+
+KernelLaunch::Size Scenarios::shown(const Value &Parameter) const {
+  if (Launch.Arguments.size() == Form.Parameters.size())
+    for (auto [Own, Given] : llvm::zip(Form.Parameters, Launch.Arguments))
+      if (Own.Is == Kernel::Parameter::Kind::Integer &&
+          Own.Number == Parameter.Number && Parameter.Bits)
+        return Given.Value;
+  return std::nullopt;
+}
+
+void Scenarios::findLeanings() {
+  for (auto [Each, Own] : llvm::zip(Form.Values, Leanings)) {
+    for (ValueId Operand : Each.Operands)
+      Own.add(Leanings[Operand]);
+    switch (Each.Is) {
+    case Value::Kind::ThreadIndex:
+      Own.ThreadAxes = 1 << Each.Number;
+      break;
+    case Value::Kind::BlockIndex:
+      Own.BlockAxes = 1 << Each.Number;
+      break;
+    case Value::Kind::BlockSize:
+      Own.OnSupposedShape = !Launch.Block[Each.Number];
+      break;
+    case Value::Kind::GridSize:
+      Own.OnUnshown = !Launch.Grid[Each.Number];
+      break;
+    case Value::Kind::Parameter:
+      Own.OnUnshown = !shown(Each);
+      break;
+    case Value::Kind::Loaded:
+      // Where data lies says nothing of its size.
+      Own.BlockAxes = 0;
+      [[fallthrough]];
+    case Value::Kind::Symbol:
+      Own.OnUnshown = true;
+      break;
+    default:
+      Own.OnLoop |= Each.Is == Value::Kind::Carried;
+    }
+  }
+}
+
+void Scenarios::need(ValueId Root, bool All) {
+  SmallVector<std::pair<ValueId, bool>> Pending = {{Root, All}};
+  while (!Pending.empty()) {
+    auto [Id, IsAll] = Pending.pop_back_val();
+    const Value &Each = Form.Values[Id];
+    Need Wanted = IsAll ? Need::All : Need::Linear;
+    if (Needs[Id] >= Wanted || Each.Is == Value::Kind::Loaded ||
+        Each.Is == Value::Kind::Derived)
+      continue;
+    Needs[Id] = Wanted;
+    std::array<bool, 3> IsNumber = {IsAll, IsAll, IsAll};
+    if (Each.Is == Value::Kind::Choice)
+      IsNumber[0] = false;
+    if (Each.Is == Value::Kind::Final)
+      IsNumber[2] = IsAll;
+    auto Varies = [&](Leaning Side) {
+      return Side.ThreadAxes || Side.BlockAxes || Side.OnLoop;
+    };
+    Leaning Left = Leanings[Each.Operands[0]],
+            Right = Leanings[Each.Operands[1]];
+    if (isOneOf(Each.Operator, {"/", "%", "<<", ">>"}))
+      IsNumber[1] = true;
+    else if (isOneOf(Each.Operator, {"*", "&", "|", "^"}) && Each.Bits > 1 &&
+             (Varies(Left) || Left.OnUnshown) &&
+             (Varies(Right) || Right.OnUnshown))
+      IsNumber[Right.ThreadAxes || (Varies(Right) && !Varies(Left)) ? 0 : 1] =
+          true;
+    for (auto [Operand, Flag] : llvm::zip(Each.Operands, IsNumber))
+      Pending.emplace_back(Operand, Flag);
+  }
+}
+
+void Scenarios::findNeeds(ArrayRef<Step> Steps) {
+  for (const Step &Each : Steps) {
+    const Value &Operand = Form.Values[Each.Operand];
+    bool IsGlobal =
+        Operand.Is == Value::Kind::Address &&
+        Form.Memories[Operand.Number].Is != Kernel::Memory::Space::Shared;
+    if (Each.Does == Step::Kind::Branch || Each.Does == Step::Kind::Loop ||
+        (IsGlobal && SeesGlobal))
+      need(Each.Operand, false);
+    else if (Operand.Is == Value::Kind::Address && !IsGlobal)
+      need(Each.Operand, true);
+    findNeeds(Each.Body);
+    findNeeds(Each.Else);
+  }
+}
+
+/// Without the conversions around it.
+static ValueId unconverted(const Kernel &Form, ValueId Id) {
+  for (;; Id = Form.Values[Id].Operands[0]) {
+    const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
+    if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||
+        Added.Number)
+      return Id;
+  }
+}
+
+Shape Scenarios::shape(bool IsGenerous) const {
+  // A kernel that singles out the first 64 threads is meant for more, and one
+  // that numbers its warps for several.
+  Shape Least = {};
+  for (const Value &Each : Form.Values) {
+    const Value &Left = Form.Values[unconverted(Form, Each.Operands[0])];
+    const Value &Right = Form.Values[Each.Operands[1]];
+    if (Each.Is == Value::Kind::ThreadIndex)
+      Least[Each.Number] = std::max<int64_t>(Least[Each.Number], 1);
+    if (Left.Is != Value::Kind::ThreadIndex ||
+        Right.Is != Value::Kind::Constant || Right.Number < 0 ||
+        Right.Number >= MaxThreads)
+      continue;
+    int64_t Passed =
+        isOneOf(Each.Operator, {"<", ">=", "==", "<=", ">"}) ? Right.Number
+        : Each.Operator == "/" && Right.Number <= WarpSize   ? Right.Number
+        : Each.Operator == ">>" && Right.Number <= 5         ? 1 << Right.Number
+        : Each.Operator == "%" && Right.Number <= WarpSize   ? Right.Number - 1
+        : Each.Operator == "&" && Right.Number < WarpSize    ? Right.Number
+                                                             : 0;
+    Least[Left.Number] = std::max<int64_t>(
+        Least[Left.Number],
+        int64_t(llvm::NextPowerOf2(std::max<int64_t>(Passed, 0))));
+  }
+  // All three indices are mostly read by a helper that serves any shape.
+  bool IsFlat = !Least[1] || Launch.Block[1] == 1 || (Least[2] && !IsGenerous);
+  Shape Block = IsFlat       ? Shape{IsGenerous ? 256 : 8, 1, 1}
+                : IsGenerous ? Shape{32, 4, Least[2] ? 2 : 1}
+                             : Shape{4, 4, 1};
+  for (size_t Axis = 0; Axis < 3; ++Axis)
+    Block[Axis] = Launch.Block[Axis].value_or(
+        Least[Axis] ? std::max(Block[Axis], Least[Axis]) : 1);
+  for (size_t Axis : {2, 1, 0})
+    while (Block[0] * Block[1] * Block[2] > MaxThreads && !Launch.Block[Axis] &&
+           Block[Axis] > 1)
+      Block[Axis] /= 2;
+  return Block;
+}
+
+Scenario Scenarios::make(bool IsGenerous) const {
+  // No sum of a few of these is another.
+  static constexpr int64_t Primes[] = {37, 41, 43, 47, 53, 59,
+                                       61, 67, 71, 73, 79, 83};
+  Scenario Made{shape(IsGenerous), SeesGlobal};
+  size_t Count = 0;
+  for (auto [Id, Each] : llvm::enumerate(Form.Values)) {
+    bool IsNeeded = Needs[Id] == Need::All;
+    KernelLaunch::Size Number;
+    if (Each.Is == Value::Kind::Parameter)
+      Number = shown(Each);
+    else if (Each.Is == Value::Kind::GridSize)
+      Number = Launch.Grid[Each.Number].value_or(2);
+    else if (Each.Is == Value::Kind::BlockIndex && IsNeeded)
+      Number = 0;
+    else if (Each.Is == Value::Kind::Symbol &&
+             Each.Number == Kernel::SizeOfType)
+      Number = 4;
+    if (!Number && IsNeeded && Each.Bits > 1 &&
+        (Each.Is == Value::Kind::Parameter || Each.Is == Value::Kind::Symbol))
+      Number = IsGenerous ? WarpSize * Primes[Count++ % std::size(Primes)]
+                          : std::max(Made.threads(), 2 * WarpSize) *
+                                (Each.Is == Value::Kind::Symbol ? 1 : 4);
+    if (Number)
+      Made.Numbers[Id] = *Number;
+  }
+  return Made;
+}
+
+std::vector<Scenario> Scenarios::specialCases() const {
+  std::vector<Scenario> Found;
+  for (const Value &Each : Form.Values) {
+    ValueId Tested = unconverted(Form, Each.Operands[0]);
+    const Value &Right = Form.Values[Each.Operands[1]];
+    if (Each.Operator != "==" ||
+        Form.Values[Tested].Is != Value::Kind::Symbol ||
+        Needs[Tested] != Need::All || Right.Is != Value::Kind::Constant ||
+        Found.size() == MaxSpecialCases)
+      continue;
+    Scenario Special = generous();
+    Special.Numbers[Tested] = Right.Number;
+    if (!llvm::is_contained(Found, Special))
+      Found.push_back(std::move(Special));
+  }
+  return Found;
+}
+
+} // namespace cudalint::kernels

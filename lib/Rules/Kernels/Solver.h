@@ -1,0 +1,37 @@
+// Asks isl for values that pass a test.
+
+#ifndef CUDALINT_LIB_RULES_KERNELS_SOLVER_H
+#define CUDALINT_LIB_RULES_KERNELS_SOLVER_H
+
+#include "Kernels/Model.h"
+
+namespace cudalint::kernels {
+
+struct Solution {
+  /// It has been checked against the whole test.
+  std::optional<Model> Found;
+  /// With no model: there may be one all the same.
+  bool IsOpen = false;
+};
+
+class Solver {
+public:
+  explicit Solver(const Terms &All) : All(All) {}
+
+  /// \p Core is what is most likely to have no solution by itself. Of \p Rest,
+  /// isl sees only the parts that a solution of the others fails.
+  Solution solve(Test Core, Test Rest = Test::True);
+  /// Past its budget, every question stays open.
+  bool isExhausted() const;
+
+private:
+  Solution sample(ArrayRef<Test> Parts);
+
+  const Terms &All;
+  llvm::DenseMap<Test, Solution> OfCore;
+  unsigned Samples = 0;
+};
+
+} // namespace cudalint::kernels
+
+#endif

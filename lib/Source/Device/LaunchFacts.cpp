@@ -1,0 +1,165 @@
+// What the host's code shows of a launch: its sizes, its arguments, and the
+// count that its grid was rounded up from.
+
+#include "Device/DeviceCode.h"
+#include "cudalint/Core/Strings.h"
+#include "cudalint/Source/Products.h"
+
+namespace cudalint {
+
+using namespace syntax;
+using Size = KernelLaunch::Size;
+
+namespace {
+
+/// `ceil(Count / Divisor)`
+struct Rounded {
+  Product Count;
+  int64_t Divisor = 0;
+};
+
+/// Numbers, and at most one thing that is added to them.
+struct Sum {
+  int64_t Constant = 0;
+  Operand Rest;
+};
+
+} // namespace
+
+static bool addTerms(const Operand &Given, int64_t Sign, Sum &Into) {
+  if (Size Number = constantOf(Given.Expression, Given.In))
+    return !llvm::AddOverflow(Into.Constant, Sign * (*Number % INT32_MAX),
+                              Into.Constant);
+  // A variable that holds a sum is the count, and is not taken apart.
+  const auto *Joined = as<Binary>(withoutCasts(Given.Expression));
+  if (Joined && isOneOf(Joined->Operator, {"+", "-"}))
+    return addTerms({Joined->Left, Given.In}, Sign, Into) &&
+           addTerms({Joined->Right, Given.In},
+                    Joined->Operator == "+" ? Sign : -Sign, Into);
+  return Sign > 0 && !std::exchange(Into.Rest, Given).Expression;
+}
+
+static std::optional<Rounded> roundedUp(const Operand &Grid) {
+  Operand Value = originalOf(Grid);
+  const auto *Call = as<Invocation>(Value.Expression);
+  if (Call && Call->Arguments->size() == 2 &&
+      isOneOf(Call->foreignName(), {"ceil_div", "ceildiv", "ATenCeilDiv",
+                                    "THCCeilDiv", "DivideAndRoundUp"})) {
+    Size Divisor = constantOf((*Call->Arguments)[1], Value.In);
+    if (!Divisor)
+      return std::nullopt;
+    return Rounded{Product::of({(*Call->Arguments)[0], Value.In}), *Divisor};
+  }
+  if (Operand Returned = Call ? returnedBy(*Call, Value.In) : Operand();
+      Returned.Expression)
+    Value = originalOf(Returned);
+
+  // `(n + 255) / 256`, or `(n - 1) / 256 + 1`.
+  Sum Outer, Inner;
+  if (!Value.Expression || !addTerms(Value, 1, Outer))
+    return std::nullopt;
+  const auto *Quotient = as<Binary>(withoutCasts(Outer.Rest.Expression));
+  Size Divisor = Quotient && Quotient->Operator == "/"
+                     ? constantOf(Quotient->Right, Outer.Rest.In)
+                     : std::nullopt;
+  if (Divisor < 2 || Divisor > INT16_MAX ||
+      !addTerms({Quotient->Left, Outer.Rest.In}, 1, Inner) ||
+      !Inner.Rest.Expression ||
+      Inner.Constant + Outer.Constant * *Divisor != *Divisor - 1)
+    return std::nullopt;
+  return Rounded{Product::of(Inner.Rest), *Divisor};
+}
+
+/// Whether the function may see to it that a count is a multiple of something.
+static bool testsRemainder(const Routine &Function) {
+  bool Found = false;
+  walk(Function.body(), [&](const Node &Each) {
+    Found |= as<Binary>(&Each) && as<Binary>(&Each)->Operator == "%";
+    return !Found;
+  });
+  return Found;
+}
+
+/// The size in the one allocation of a local pointer that nothing else changes.
+static Operand allocationOf(const Operand &Pointer) {
+  Operand Original = originalOf(Pointer);
+  const auto *Named = as<Name>(Original.Expression);
+  const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
+  if (!Holder || Holder->Use != Variable::Role::Local)
+    return {};
+  const Node *Bytes = nullptr;
+  for (const Name *Each : mentionsOf(*Holder, Original.In)) {
+    Use Mention = classify(*Each, Original.In);
+    if (Mention.How == Use::Kind::Read)
+      continue;
+    if (Bytes || Mention.How != Use::Kind::Exposed || !Mention.Taker ||
+        !isOneOf(Mention.Taker->foreignName(),
+                 {"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"}))
+      return {};
+    Bytes = (*Mention.Taker->Arguments)[1];
+  }
+  return {Bytes, Original.In};
+}
+
+static KernelLaunch::Argument describe(const Operand &Given,
+                                       ArrayRef<std::optional<Rounded>> Grid) {
+  KernelLaunch::Argument Result{constantOf(Given.Expression, Given.In)};
+  Operand Bytes = Result.Value ? Operand() : allocationOf(Given);
+  if (Bytes.Expression)
+    Result.Bytes = constantOf(Bytes.Expression, Bytes.In);
+  for (auto [Axis, Each] : llvm::enumerate(Grid)) {
+    if (!Each || Result.Value ||
+        (Result.Bytes && !llvm::is_contained(Result.IsCount, true)))
+      continue;
+    Size Times =
+        Product::of(Bytes.Expression ? Bytes : Given).over(Each->Count);
+    Result.IsCount[Axis] = Bytes.Expression ? Times.has_value() : Times == 1;
+    if (Bytes.Expression && Times)
+      Result.Bytes = Times;
+    // An allocation of another length may have room to spare.
+    else if (Bytes.Expression && !Result.Bytes)
+      Result.Bytes = KernelLaunch::Ample;
+  }
+  return Result;
+}
+
+static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
+  KernelLaunch Result{Site.Where, LaunchSite::valuesOf(Site.Grid, In),
+                      LaunchSite::valuesOf(Site.Block, In)};
+  // Sizes that cannot be launched are another rule's.
+  int64_t Threads = 1;
+  for (Size &Each : Result.Block)
+    if (Each && (Each < 1 || Each > 1024 || (Threads *= *Each) > 1024))
+      Each.reset();
+  Result.SharedBytes = LaunchSite::valueOf(Site.SharedBytes, In);
+
+  std::array<std::optional<Rounded>, 3> Grid;
+  for (auto [Axis, Blocks] : llvm::enumerate(Result.Grid)) {
+    if (Blocks < 1 || Blocks > INT32_MAX)
+      Blocks.reset();
+    const auto &[Whole, Path] = Site.Grid[Axis];
+    Operand From = Blocks         ? Operand()
+                   : Path.empty() ? Operand{Whole, In}
+                                  : sourceOf(Whole, Path, In);
+    std::optional<Rounded> Found =
+        From.Expression ? roundedUp(From) : std::nullopt;
+    const Routine *Launcher = enclosingFunction(*Site.Whole);
+    if (Found && Found->Divisor > 1 && Found->Count.Constant % Found->Divisor &&
+        Launcher && !testsRemainder(*Launcher)) {
+      Result.RoundedBy[Axis] = Found->Divisor;
+      Grid[Axis] = std::move(Found);
+    }
+  }
+  for (const Node *Each : Site.Arguments)
+    Result.Arguments.push_back(describe({Each, In}, Grid));
+  return Result;
+}
+
+KernelLaunch launchOf(Code &In, const FunctionInstance &Use) {
+  for (const LaunchSite &Site : In.launches())
+    if (Site.Kernel && Site.Kernel->contains(*Use.Site))
+      return describe(Site, Use.Caller);
+  return {};
+}
+
+} // namespace cudalint
