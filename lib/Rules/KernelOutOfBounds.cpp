@@ -52,6 +52,8 @@ static void checkArrays(Launched &Judged, std::vector<Finding> &Found) {
         Told.contains(Each.Memory))
       continue;
     const Kernel::Memory &Array = In.memoryOf(Each);
+    if (Array.HasStandIns != bool(Each.From->Number))
+      continue;
     std::optional<Model> Values = findOverrun(In, Each, int64_t(*Array.Size));
     auto OverrunsToo = [&](const Event &Same) {
       return Same.From == Each.From &&
@@ -69,6 +71,8 @@ static void checkArrays(Launched &Judged, std::vector<Finding> &Found) {
                      "overwritten, or the kernel fails with an illegal address",
                      Array.Name, *Array.Size / Array.ElementSize),
                  ""));
+    // What lies beside an array is as good as the array to a sanitizer.
+    Found.back().Proof->MayGoUnseen = true;
   }
 }
 
@@ -142,6 +146,8 @@ static void checkBuffers(Launched &Judged, std::vector<Finding> &Found) {
         In.memoryOf(Each).Size)
       continue;
     auto Size = SizeOf.find(Each.Memory);
+    if (Size != SizeOf.end() && Each.From->Number)
+      continue;
     std::optional<Model> Values =
         Size == SizeOf.end()      ? findSurplusThread(In, Each)
         : Each.On.ComparesUnshown ? std::nullopt

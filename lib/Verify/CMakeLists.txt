@@ -1,6 +1,7 @@
 cudalint_add_library(cudalintVerify
   Builder.cpp
   Flags.cpp
+  Harness.cpp
   Machine.cpp
   Manifest.cpp
   Prediction.cpp
@@ -14,4 +15,4 @@ cudalint_add_library(cudalintVerify
   DEPENDS cudalintCuda)
 
 cudalint_embed(cudalintVerify probeSources
-  data/link.cpp.in data/link-calls.txt data/samples.cu)
+  data/harness.cu data/link.cpp.in data/link-calls.txt data/samples.cu)

@@ -14,6 +14,7 @@ namespace cudalint {
 namespace fs = llvm::sys::fs;
 
 static constexpr std::chrono::seconds TimeLimit(900);
+static constexpr llvm::StringLiteral ShellWouldAct = "a path has a character that a shell would act on";
 
 Expected<SourceTree>
 SourceTree::create(StringRef Root, StringRef Folder,
@@ -84,6 +85,21 @@ SourceTree::commandFor(const SourceCompile &Given, const InstalledNvcc &Nvcc,
                                     inCopy(Source.Path),
                                     "-o",
                                     Stem + ".o"};
+  if (!Source.NewMain.empty()) {
+    if (!isHarmless(Source.Path))
+      return llvm::createStringError(ShellWouldAct);
+    if (Error Failure = writeFile(Stem + ".cu", "#define main cudalint_old_main\n#include \"" +
+                                   inCopy(Source.Path) + "\"\n#undef main\n" + Source.NewMain))
+      return Failure;
+    // The source's host code is not called, so what that needs may be absent.
+    Words.resize(Words.size() - 4);
+    Words.insert(Words.end(), {Stem + ".cu", "-o", Stem + ".o", "-lineinfo",
+                               Source.IsRelocatable ? "-rdc=true" : "-rdc=false",
+                               "-Xcompiler=-ffunction-sections", "-Xcompiler=-no-pie", "-Xlinker=--gc-sections",
+                               "-Xlinker=--unresolved-symbols=ignore-all"});
+  }
+  for (const std::string &Path : Source.LastIncludeDirs)
+    Words.push_back("-Xcompiler=-idirafter" + inCopy(Path));
   if (Error Failure =
           Source.IsByTorch ? addTorchFlags(Source) : Error::success())
     return Failure;
@@ -107,8 +123,7 @@ SourceTree::commandFor(const SourceCompile &Given, const InstalledNvcc &Nvcc,
   for (const std::string &Path : Source.ForcedIncludes)
     Words.insert(Words.end(), {"-include", inCopy(Path)});
   if (!llvm::all_of(Words, isHarmless))
-    return llvm::createStringError(
-        "a path has a character that a shell would act on");
+    return llvm::createStringError(ShellWouldAct);
   // What depends on the machine is left to nvcc's default.
   llvm::erase_if(Source.Archs.Flags,
                  [](const ArchFlag &Each) { return !Each.isLiteral(); });
@@ -152,15 +167,15 @@ std::vector<SourceOutcome> SourceTree::compile(ArrayRef<SourceCompile> Sources,
   std::vector<SourceOutcome> Outcomes(Sources.size());
   ProgressLine Shown(Progress, "compiling", Sources.size(), "source");
   auto Compile = [&](size_t At) -> SourceOutcome {
-    auto Command =
-        commandFor(Sources[At], Nvcc, Folder + "/" + std::to_string(At));
+    std::string Stem = Folder + "/" + std::to_string(At);
+    auto Command = commandFor(Sources[At], Nvcc, Stem);
     if (!Command)
       return {llvm::toString(Command.takeError())};
     ProcessResult Result = runProcess(
         *Command, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "LC_ALL=C"},
         TimeLimit);
     if (Result.Status <= 0)
-      return {Result.Status ? "nvcc did not end" : ""};
+      return {Result.Status ? "nvcc did not end" : "", {}, Stem + ".o"};
     std::vector<CompilerError> Errors = errorsIn(Result.Output);
     if (Errors.empty())
       Errors.push_back(

@@ -6,7 +6,6 @@
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Driver/FixLoop.h"
 #include "cudalint/Verify/ScratchDirectory.h"
-#include "cudalint/Verify/SourceTree.h"
 
 namespace cudalint {
 namespace {
@@ -22,7 +21,7 @@ struct Verdicts {
 
 } // namespace
 
-static std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project,
+std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project,
                                                 const LintRequest &Request) {
   std::map<std::string, SourceCompile> ByPath;
   auto IsAsked = [&](StringRef Path) {

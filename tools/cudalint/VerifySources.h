@@ -5,9 +5,12 @@
 
 #include "Command.h"
 #include "cudalint/Driver/Lint.h"
-#include "cudalint/Verify/Machine.h"
+#include "cudalint/Verify/SourceTree.h"
 
 namespace cudalint {
+
+/// Each CUDA source that is asked for, as the first build to name it has it.
+std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project, const LintRequest &Request);
 
 /// Compiles what `port` judges, as it is and as `port --fix` would leave it.
 Expected<ExitCode> verifySources(LintRequest Request, const InstalledNvcc &Nvcc,

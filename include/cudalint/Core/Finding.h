@@ -61,8 +61,11 @@ struct Witness {
   std::vector<int64_t> Arguments;
   /// The tool of compute-sanitizer that sees such a fault.
   std::string Tool;
-  /// It also needs something that a launch cannot set, such as data.
-  bool NeedsMore = false;
+  /// It also needs something that a launch cannot set, such as data, or the
+  /// tool does not see every such fault.
+  bool MayGoUnseen = false;
+  /// The macros that the source was read with, and where its headers were.
+  std::vector<std::string> Defines, HeaderFolders;
   /// Why no program can be made of it; empty if one can.
   std::string Obstacle;
 };

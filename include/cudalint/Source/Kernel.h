@@ -75,6 +75,8 @@ struct Kernel {
     std::optional<uint64_t> Size;
     /// For an array, the bytes of one element.
     uint32_t ElementSize = 0;
+    /// Its elements are a template's type, whose size is made up.
+    bool HasStandIns = false;
   };
 
   struct Parameter {
@@ -122,7 +124,8 @@ struct Kernel {
     /// A Loop's first round runs whatever the Operand is.
     bool TestsLast = false;
     uint32_t Bytes = 0;
-    /// Of a Loop.
+    /// Of a Loop. For an access, it tells one of a template's types from
+    /// another, and is 0 for a type that is known.
     uint32_t Number = 0;
     ValueId Operand = Kernel::Unknown;
     /// What a Write puts in shared memory.

@@ -19,6 +19,10 @@ struct SourceCompile {
   bool IsRelocatable = false;
   /// It is part of a PyTorch extension, and gets what that builder adds.
   bool IsByTorch = false;
+  /// Searched for headers after all others.
+  std::vector<std::string> LastIncludeDirs;
+  /// Unless this is empty, a program is made of the source with this after it.
+  std::string NewMain;
 };
 
 struct CompilerError {
@@ -32,6 +36,8 @@ struct SourceOutcome {
   /// Empty if nvcc was run to its end.
   std::string WhySkipped;
   std::vector<CompilerError> Errors;
+  /// Where the object or the program is.
+  std::string Output;
 };
 
 /// A copy of a project, made of links but for the files that are replaced.

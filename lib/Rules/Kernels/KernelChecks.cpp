@@ -1,4 +1,6 @@
 #include "Kernels/KernelChecks.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/FileSystem.h" // TEMP
 
 namespace cudalint::kernels {
 
@@ -47,14 +49,15 @@ void Launched::attach(Finding &Found, Trace &In, Model &Values, Test Asked,
   const KernelLaunch &Launch = In.Setting.Launch;
   if (Launch.Where)
     Found.Notes.push_back({Launch.Where, "it is launched here"});
-  Witness &Proof = Found.Proof.emplace(Device.job().Path, Instance.Name);
+  Witness &Proof = Found.Proof.emplace();
+  Proof.Kernel = Instance.Name;
   Proof.Block = In.Chosen.Block;
   for (size_t Axis = 0; Axis < 3; ++Axis)
     Proof.Grid[Axis] =
         Launch.Grid[Axis].value_or(Values(In.Values.block(Axis)) + 1);
   Proof.SharedBytes = Launch.SharedBytes.value_or(-1);
   Proof.Tool = Tool;
-  Proof.NeedsMore = In.All[Asked].Traits & (OnData | OnUnknown);
+  Proof.MayGoUnseen = In.All[Asked].Traits & (OnData | OnUnknown) || Tool == "synccheck";
   if (Instance.Name.empty())
     Proof.Obstacle =
         "no launch shows its template's arguments, or it is no kernel";
@@ -86,6 +89,16 @@ struct UnitVerdicts {
 
 } // namespace
 
+static void placeInUnit(Witness &Proof, Code &Device) {
+  Proof.Source = Device.job().Path;
+  Proof.Defines = Device.flags().Defines;
+  std::erase_if(Proof.Defines, [](StringRef Each) { return Each.starts_with("__"); });
+  for (const SourceFile *Each : Device.facts().Files)
+    if (StringRef Folder = llvm::sys::path::parent_path(Each->path());
+        !llvm::is_contained(Proof.HeaderFolders, Folder))
+      Proof.HeaderFolders.push_back(Folder.str());
+}
+
 void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
                          const KernelLaunch &Launch) {
   uint64_t Key = llvm::hash_combine(Instance.Key, Launch.hash(),
@@ -101,6 +114,7 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
         Each->Run(Judged, Own);
     if (Judged.generous().isExhausted())
       Judged.leaveUnjudged({}, "it takes more steps than a kernel gets");
+    if (getenv("KDUMP")) { std::error_code EC; llvm::raw_fd_ostream O("/tmp/kdump", EC, llvm::sys::fs::OF_Append); O << "== " << Instance.Form->Where.text() << " " << Instance.Name << " " << Instance.Form->Problem << " | " << Judged.WhyUnjudged << " launch " << bool(Launch.Where) << " " << Judged.generous().describeBlock() << " rounded " << Launch.RoundedBy[0].value_or(0) << " ev " << Judged.generous().Events.size() << "\n"; if (Instance.Form->Where.text().contains(getenv("KDUMP"))) Instance.Form->print(O); } // TEMP
     Fresh->WhyUnjudged = std::move(Judged.WhyUnjudged);
     Kept = std::move(Fresh);
   }
@@ -108,7 +122,7 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
   for (auto [All, Own] : llvm::zip(Found, Known.Found))
     for (const Finding &Each : Own)
       if (std::optional<Witness> &Proof = All.emplace_back(Each).Proof)
-        Proof->Source = Device.job().Path;
+        placeInUnit(*Proof, Device);
   if (Instance.IsKernel && Instance.Form->Where && !Known.WhyUnjudged.empty())
     Device.facts().Subjects.push_back(
         {Subject::Kind::Kernel, Instance.Form->Where, Known.WhyUnjudged});

@@ -15,8 +15,10 @@ int64_t Model::compute(AtomId Id) {
                        Each.Range.Least, Each.Range.Most));
   case Atom::Kind::Loaded: {
     std::pair Place(Each.Number, (*this)(Each.Left));
-    int64_t Held = Memory.try_emplace(Place, Chosen.lookup(Id)).first->second;
-    IsConsistent &= Held == Chosen.lookup_or(Id, Held);
+    AtomId First = FirstLoads.try_emplace(Place, Id).first->second;
+    int64_t Held = Chosen.lookup(First);
+    if (Held != Chosen.lookup_or(Id, Held))
+      Clash.emplace(Each.Left, All->atom(First).Left);
     return Held;
   }
   case Atom::Kind::Quotient:
@@ -33,7 +35,7 @@ int64_t Model::compute(AtomId Id) {
                             llvm::APSInt::get((*this)(Each.Right)));
   bool Fits =
       Result && *Result >= Each.Range.Least && *Result <= Each.Range.Most;
-  IsConsistent &= Fits;
+  IsDefined &= Fits;
   return Fits ? Result->getSExtValue() : 0;
 }
 

@@ -15,9 +15,10 @@ public:
 
   int64_t operator()(Term Value);
   bool operator()(Test Holds);
-  /// Whether all that was asked so far has a value, and each place in memory
-  /// has had only one.
-  bool isConsistent() const { return IsConsistent; }
+  /// Whether all that was asked so far has a value.
+  bool isDefined() const { return IsDefined; }
+  /// Two places that are the same here, and yet were given different values.
+  std::optional<std::pair<Term, Term>> Clash;
 
 private:
   int64_t valueOf(AtomId Id);
@@ -26,8 +27,8 @@ private:
   const Terms *All;
   llvm::DenseMap<AtomId, int64_t> Chosen, Computed;
   llvm::DenseMap<Test, bool> Outcomes;
-  llvm::DenseMap<std::pair<int64_t, int64_t>, int64_t> Memory;
-  bool IsConsistent = true;
+  llvm::DenseMap<std::pair<int64_t, int64_t>, AtomId> FirstLoads;
+  bool IsDefined = true;
 };
 
 } // namespace cudalint::kernels

@@ -191,6 +191,7 @@ private:
             ? "an index into shared memory depends on data"
         : All[Apart].Traits & OnUnknown || IsOpen
             ? "an index into shared memory is not followed"
+        : First.From->Number != Later.From->Number ? "the sizes of a template's types are not known"
         : Tested & OnOwnUnknown
             ? "it is not known which threads touch shared memory"
         : Tested & OnOwnData && First.From == Later.From

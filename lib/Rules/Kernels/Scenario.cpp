@@ -70,6 +70,16 @@ void Scenarios::findLeanings() {
   }
 }
 
+/// Without the conversions around it.
+static ValueId unconverted(const Kernel &Form, ValueId Id) {
+  for (;; Id = Form.Values[Id].Operands[0]) {
+    const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
+    if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||
+        Added.Number)
+      return Id;
+  }
+}
+
 void Scenarios::need(ValueId Root, bool All) {
   SmallVector<std::pair<ValueId, bool>> Pending = {{Root, All}};
   while (!Pending.empty()) {
@@ -90,6 +100,8 @@ void Scenarios::need(ValueId Root, bool All) {
     };
     Leaning Left = Leanings[Each.Operands[0]],
             Right = Leanings[Each.Operands[1]];
+    if (isOneOf(Each.Operator, {"<<", ">>"}))
+      Shifts.insert(unconverted(Form, Each.Operands[1]));
     if (isOneOf(Each.Operator, {"/", "%", "<<", ">>"}))
       IsNumber[1] = true;
     else if (isOneOf(Each.Operator, {"*", "&", "|", "^"}) && Each.Bits > 1 &&
@@ -108,23 +120,13 @@ void Scenarios::findNeeds(ArrayRef<Step> Steps) {
     bool IsGlobal =
         Operand.Is == Value::Kind::Address &&
         Form.Memories[Operand.Number].Is != Kernel::Memory::Space::Shared;
-    if (Each.Does == Step::Kind::Branch || Each.Does == Step::Kind::Loop ||
+    if ((Each.Does == Step::Kind::Branch && !Leanings[Each.Operand].picksBlocks()) || Each.Does == Step::Kind::Loop ||
         (IsGlobal && SeesGlobal))
       need(Each.Operand, false);
     else if (Operand.Is == Value::Kind::Address && !IsGlobal)
       need(Each.Operand, true);
     findNeeds(Each.Body);
     findNeeds(Each.Else);
-  }
-}
-
-/// Without the conversions around it.
-static ValueId unconverted(const Kernel &Form, ValueId Id) {
-  for (;; Id = Form.Values[Id].Operands[0]) {
-    const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
-    if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||
-        Added.Number)
-      return Id;
   }
 }
 
@@ -187,7 +189,7 @@ Scenario Scenarios::make(bool IsGenerous) const {
       Number = 4;
     if (!Number && IsNeeded && Each.Bits > 1 &&
         (Each.Is == Value::Kind::Parameter || Each.Is == Value::Kind::Symbol))
-      Number = IsGenerous ? WarpSize * Primes[Count++ % std::size(Primes)]
+      Number = Shifts.contains(Id) ? llvm::Log2_64(Made.threads()) + 2 : IsGenerous ? WarpSize * Primes[Count++ % std::size(Primes)]
                           : std::max(Made.threads(), 2 * WarpSize) *
                                 (Each.Is == Value::Kind::Symbol ? 1 : 4);
     if (Number)

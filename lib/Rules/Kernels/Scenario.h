@@ -5,6 +5,7 @@
 #define CUDALINT_LIB_RULES_KERNELS_SCENARIO_H
 
 #include "cudalint/Source/Kernel.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint::kernels {
 
@@ -22,6 +23,8 @@ struct Leaning {
   bool OnSupposedShape = false;
 
   void add(Leaning Other);
+  /// Of a test: it takes some blocks whole, in a way that is not shown.
+  bool picksBlocks() const { return BlockAxes && OnUnshown && !ThreadAxes && !OnLoop; }
 };
 
 struct Scenario {
@@ -68,6 +71,8 @@ private:
   std::vector<Leaning> Leanings;
   enum class Need : uint8_t { None, Linear, All };
   std::vector<Need> Needs;
+  /// What is shifted by, and so must be small.
+  llvm::SmallDenseSet<Kernel::ValueId> Shifts;
 };
 
 } // namespace cudalint::kernels

@@ -218,8 +218,15 @@ Solution Solver::solve(Test Core, Test Rest) {
         Passes = false;
         Asked.insert(Each);
       }
-    if (Passes && Values.isConsistent())
+    if (Values.Clash) {
+      // This rules out some solutions too, which only makes the rules quieter.
+      Test Apart = !All.equal(Values.Clash->first, Values.Clash->second);
+      if (Apart == Test::False)
+        return {};
+      Asked.insert(Apart);
+    } else if (Passes && Values.isDefined()) {
       return Next;
+    }
     // What fails now is not linear, so isl cannot see it.
     if (Asked.size() == Before)
       return {std::nullopt, true};

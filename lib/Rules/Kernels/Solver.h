@@ -16,7 +16,7 @@ struct Solution {
 
 class Solver {
 public:
-  explicit Solver(const Terms &All) : All(All) {}
+  explicit Solver(Terms &All) : All(All) {}
 
   /// \p Core is what is most likely to have no solution by itself. Of \p Rest,
   /// isl sees only the parts that a solution of the others fails.
@@ -27,7 +27,7 @@ public:
 private:
   Solution sample(ArrayRef<Test> Parts);
 
-  const Terms &All;
+  Terms &All;
   llvm::DenseMap<Test, Solution> OfCore;
   unsigned Samples = 0;
 };

@@ -175,8 +175,12 @@ private:
 
   /// A test that is not followed is the same for all if a barrier is under it.
   Test testOf(const Step &Choosing) {
-    Test Holds = Values.test(Choosing.Operand);
     noteLimits(Choosing.Operand);
+    // Some block is taken to pass, whatever numbers have been supposed.
+    Test Holds = Values.test(Choosing.Operand);
+    if (Into.Setting.leaningOf(Choosing.Operand).picksBlocks() && !(All[Holds].Traits & PerThread) &&
+        (!All[Holds].Traits || All[Holds].Traits & IsNonlinear))
+      return All.isTrue(All.variable(OnSharedUnknown, Choosing.Operand, {0, 1}));
     if (All[Holds].Traits & (OnOwnUnknown | OnOwnData) &&
         contentOf(Choosing) & HasBarrier)
       return All.isTrue(All.fresh(OnSharedUnknown, {0, 1}));

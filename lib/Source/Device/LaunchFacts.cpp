@@ -70,11 +70,13 @@ static std::optional<Rounded> roundedUp(const Operand &Grid) {
   return Rounded{Product::of(Inner.Rest), *Divisor};
 }
 
-/// Whether the function may see to it that a count is a multiple of something.
-static bool testsRemainder(const Routine &Function) {
+/// Whether the function may see to it that a count is a multiple of \p Divisor.
+static bool testsRemainder(const Routine &Function, int64_t Divisor, const Frame &In) {
   bool Found = false;
   walk(Function.body(), [&](const Node &Each) {
-    Found |= as<Binary>(&Each) && as<Binary>(&Each)->Operator == "%";
+    const auto *Joined = as<Binary>(&Each);
+    Found |= Joined && Joined->Operator == "%" &&
+             constantOf(Joined->Right, In).value_or(Divisor) >= Divisor;
     return !Found;
   });
   return Found;
@@ -145,7 +147,7 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
         From.Expression ? roundedUp(From) : std::nullopt;
     const Routine *Launcher = enclosingFunction(*Site.Whole);
     if (Found && Found->Divisor > 1 && Found->Count.Constant % Found->Divisor &&
-        Launcher && !testsRemainder(*Launcher)) {
+        Launcher && !testsRemainder(*Launcher, Found->Divisor, In)) {
       Result.RoundedBy[Axis] = Found->Divisor;
       Grid[Axis] = std::move(Found);
     }

@@ -260,10 +260,8 @@ static ValueId valueOf(Lowering &L, const Expr &Whole) {
       (Joined && Joined->isAssignmentOp()) ||
       (Applied && (Applied->getOpcode() == UO_Deref || Applied->isPrefix())) ||
       isa<MemberExpr>(Whole) || (Whole.isGLValue() && !Whole.isTypeDependent());
-  if (IsPlace) {
-    ValueId Address = lowerAddress(L, &Whole);
-    return Whole.getType()->isArrayType() ? Address : read(L, Address, Whole);
-  }
+  if (IsPlace)
+    return read(L, lowerAddress(L, &Whole), Whole);
   if (Applied)
     return lowerUnary(L, *Applied);
   if (Joined && Joined->isLogicalOp())

@@ -274,9 +274,12 @@ void lowerStatement(Lowering &L, const Stmt *Statement) {
   if (!Statement || (!L.Build.Now.IsReachable && !isa<LabelStmt>(Statement)) ||
       L.isExhausted())
     return;
-  if (const auto *Expression = dyn_cast<Expr>(Statement))
-    return void(Expression->isGLValue() ? lowerAddress(L, Expression)
-                                        : lowerValue(L, Expression));
+  if (const auto *Expression = dyn_cast<Expr>(Statement)) {
+    // In a template, an assignment is not yet known to be a place.
+    const auto *Joined = dyn_cast<BinaryOperator>(Expression);
+    return void(Expression->isGLValue() || (Joined && Joined->isAssignmentOp())
+                    ? lowerAddress(L, Expression) : lowerValue(L, Expression));
+  }
   switch (Statement->getStmtClass()) {
   case Stmt::CompoundStmtClass:
     return lowerBlock(L, *cast<CompoundStmt>(Statement));

@@ -96,6 +96,21 @@ static bool isAnnotated(const clang::Decl &Declared, StringRef Word) {
       [&](const auto *Each) { return Each->getAnnotation() == Word; });
 }
 
+static ValueId bytesOf(Lowering &L, clang::QualType Type) {
+  if (Type.isNull() || !Type->isDependentType())
+    return L.sizeOf(Type) ? L.Build.constant(L.sizeOf(Type)) : Kernel::Unknown;
+  const clang::ArrayType *Array = Type->getAsArrayTypeUnsafe();
+  if (!Array)
+    return L.Build.constant(StandInSize);
+  ValueId Count = Kernel::Unknown;
+  if (const auto *Fixed = dyn_cast<clang::ConstantArrayType>(Array))
+    Count = L.Build.constant(Fixed->getZExtSize());
+  else if (const auto *Open = dyn_cast<clang::DependentSizedArrayType>(Array))
+    L.Build.collect([&] { Count = lowerValue(L, Open->getSizeExpr()); });
+  return L.Build.operation("*", Count, bytesOf(L, Array->getElementType()),
+                           Width::offset());
+}
+
 ValueId temporary(Lowering &L) { return L.Build.allocate({}); }
 
 ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
@@ -121,10 +136,10 @@ ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
       L.DynamicShared = L.Build.allocate(Fresh);
     return L.Bound[&Variable] = L.DynamicShared;
   }
-  // The prelude's classes do not have the size of the real ones.
-  const clang::RecordDecl *Class = Element->getAsRecordDecl();
-  if (uint64_t Size = L.sizeOf(Variable.getType()); Size && (IsArray || !Class))
-    Fresh.Size = Size;
+  Fresh.HasStandIns = Element->isDependentType();
+  if (IsArray)
+    if (std::optional<int64_t> Size = L.Build.constantOf(bytesOf(L, Variable.getType())))
+      Fresh.Size = *Size;
   return L.Bound[&Variable] = L.Build.allocate(Fresh);
 }
 
@@ -205,21 +220,6 @@ ValueId addressOfBase(Lowering &L, ValueId Object,
                        : Kernel::Unknown);
 }
 
-static ValueId bytesOf(Lowering &L, clang::QualType Type) {
-  if (Type.isNull() || !Type->isDependentType())
-    return L.sizeOf(Type) ? L.Build.constant(L.sizeOf(Type)) : Kernel::Unknown;
-  const clang::ArrayType *Array = Type->getAsArrayTypeUnsafe();
-  if (!Array)
-    return L.Build.constant(StandInSize);
-  ValueId Count = Kernel::Unknown;
-  if (const auto *Fixed = dyn_cast<clang::ConstantArrayType>(Array))
-    Count = L.Build.constant(Fixed->getZExtSize());
-  else if (const auto *Open = dyn_cast<clang::DependentSizedArrayType>(Array))
-    L.Build.collect([&] { Count = lowerValue(L, Open->getSizeExpr()); });
-  return L.Build.operation("*", Count, bytesOf(L, Array->getElementType()),
-                           Width::offset());
-}
-
 ValueId addressOfElement(Lowering &L, ValueId Start, ValueId Count,
                          clang::QualType Element) {
   return L.Build.advance(
@@ -248,6 +248,8 @@ static void addAccess(Lowering &L, Step::Kind Does, ValueId Address,
   Access.Operand =
       L.Build[Address].Is == ValueKind::Address ? Address : Kernel::Unknown;
   Access.Bytes = L.sizeOf(Type);
+  if (!Type.isNull() && Type->isDependentType())
+    Access.Number = llvm::hash_value(Type.getCanonicalType().getTypePtr()) | 1;
   if (Access.Operand &&
       L.Build.Result.Memories[L.Build[Address].Number].Is == Space::Shared)
     Access.Stored = Stored;
@@ -267,6 +269,8 @@ void notePrivateElement(Lowering &L, ValueId Address,
 }
 
 ValueId read(Lowering &L, ValueId Address, const clang::Expr &Object) {
+  if (Object.getType()->isArrayType())
+    return Address;
   if (L.Build.isPrivate(Address))
     return isAggregate(Object.getType()) ? Address : L.Build.load(Address);
   if (!Address)
