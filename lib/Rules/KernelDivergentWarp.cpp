@@ -41,7 +41,8 @@ static std::optional<Parting> partingAt(Trace &In, const Event &Call) {
         // The host may see to it that a bound is a multiple of the warp's size.
         // Since Volta, the lanes may meet at the same operation in two
         // branches.
-        return !In.Setting.leaningOf(Each.Of->Operand).OnUnshown &&
+        Leaning On = In.Setting.leaningOf(Each.Of->Operand);
+        return !On.OnUnshown && !On.OnSupposedShape &&
                !hasAny(otherSideOf(Each), [&](const Step &Other) {
                  return Other.Name == Call.From->Name ||
                         Other.Does == Step::Kind::Unknown;

@@ -141,6 +141,9 @@ static void checkBuffers(Launched &Judged, std::vector<Finding> &Found) {
   Scenarios Setting(Form, Launch, /*SeesGlobal=*/true);
   Trace In(Setting, Setting.generous());
   for (const Event &Each : In.Events) {
+    // What is not understood may be what copes with the edge.
+    if (Each.Is == Event::Kind::Unclear)
+      return;
     if (!Each.isAccess() ||
         In.memoryOf(Each).Is != Kernel::Memory::Space::Global ||
         In.memoryOf(Each).Size)

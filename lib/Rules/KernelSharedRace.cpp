@@ -21,6 +21,27 @@ static bool isInLaterRound(const Race &Found) {
          (*Own)->Run == (*Other)->Run;
 }
 
+/// An operator of a class is where it is applied.
+static Span placeOf(const Event &Access) {
+  Span Where = Access.From->Where;
+  for (const Scope *Each = Access.In;
+       Each && StringRef(Each->Of->Name).starts_with("operator") &&
+       Each->Of->Name != "operator()";
+       Each = Each->Outer)
+    Where = Each->Of->Where;
+  return Where;
+}
+
+/// The outermost call of a helper that leads to the later access alone.
+static Span callOf(const Race &Found) {
+  SmallVector<const Scope *> First = scopesOf(Found.Earlier);
+  for (const Scope *Each : scopesOf(Found.Later))
+    if (Each->Of->Does == Kernel::Step::Kind::Helper &&
+        !llvm::is_contained(First, Each))
+      return Each->Of->Where;
+  return {};
+}
+
 static Finding describe(Launched &Judged, Trace &In, Race &Found) {
   const Event &Earlier = Found.Earlier, &Later = Found.Later;
   StringRef Name = In.memoryOf(Later).Name;
@@ -46,14 +67,16 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
   int64_t Offset = std::max(Found.Values(Earlier.Operand),
                             Found.Values(In.All.twin(Later.Operand)));
   Finding Result{
-      Later.From->Where,
+      placeOf(Later),
       Message,
-      {{Earlier.From->Where,
+      {{placeOf(Earlier),
         llvm::formatv("thread {0} {1} {2} here, and thread {3} {4} it, {5}",
                       In.describeThread(Found.Values, false), verbOf(Earlier),
                       In.describeElement(Later, Offset),
                       In.describeThread(Found.Values, true), verbOf(Later),
                       In.describeBlock())}}};
+  if (Span Call = callOf(Found); Call && Call != Result.Where)
+    Result.Notes.push_back({Call, "the later access is made by this call"});
   Judged.attach(Result, In, Found.Values, Found.Asked, "racecheck");
   return Result;
 }

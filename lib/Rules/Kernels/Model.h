@@ -20,8 +20,9 @@ public:
   /// Two places that are the same here, and yet were given different values.
   std::optional<std::pair<Term, Term>> Clash;
 
-private:
   int64_t valueOf(AtomId Id);
+
+private:
   int64_t compute(AtomId Id);
 
   const Terms *All;

@@ -145,7 +145,13 @@ private:
   bool examine(Open &Earlier, Open &Own) {
     const Event &First = *Earlier.Access, &Later = *Own.Access;
     bool IsSelf = &First == &Later;
-    if (!IsSelf && !Listener.Wants(First, Later))
+    // A look before an atomic only saves work, or polls.
+    if (First.Is == Event::Kind::Read && Later.Is == Event::Kind::Atomic)
+      Peeks.insert(First.From);
+    if (Peeks.contains(First.Is == Event::Kind::Atomic   ? Later.From
+                       : Later.Is == Event::Kind::Atomic ? First.From
+                                                         : nullptr) ||
+        (!IsSelf && !Listener.Wants(First, Later)))
       return false;
     ++Pairs;
     Term Apart = All.add(First.Operand, All.twin(Later.Operand), -1);
@@ -191,7 +197,8 @@ private:
             ? "an index into shared memory depends on data"
         : All[Apart].Traits & OnUnknown || IsOpen
             ? "an index into shared memory is not followed"
-        : First.From->Number != Later.From->Number ? "the sizes of a template's types are not known"
+        : First.From->Number != Later.From->Number
+            ? "the sizes of a template's types are not known"
         : Tested & OnOwnUnknown
             ? "it is not known which threads touch shared memory"
         : Tested & OnOwnData && First.From == Later.From
@@ -226,6 +233,7 @@ private:
   const RaceListener &Listener;
   std::vector<Open> Pending;
   SmallVector<std::vector<Open>> Forks;
+  llvm::SmallDenseSet<const Kernel::Step *> Peeks;
   const Event *Lock = nullptr;
   bool IsMended = false;
   unsigned Pairs = 0;

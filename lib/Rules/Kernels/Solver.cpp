@@ -1,31 +1,14 @@
 #include "Kernels/Solver.h"
-#include "llvm/ADT/MapVector.h"
+#include "Kernels/IntegerPoint.h"
 #include "llvm/ADT/SetVector.h"
-#include <isl/ctx.h>
-#include <isl/mat.h>
-#include <isl/options.h>
-#include <isl/point.h>
-#include <isl/set.h>
-#include <isl/space.h>
-#include <isl/val.h>
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudalint::kernels {
 
-/// The budgets count steps, so that no result depends on the machine.
-static constexpr unsigned MaxSamples = 600;
-static constexpr unsigned MaxOperations = 20'000;
-static constexpr size_t MaxAtoms = 40;
-static constexpr unsigned MaxComparisons = 200;
-
-static isl_ctx *context() {
-  static isl_ctx *const Only = [] {
-    isl_ctx *Fresh = isl_ctx_alloc();
-    isl_options_set_on_error(Fresh, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(Fresh, MaxOperations);
-    return Fresh;
-  }();
-  return Only;
-}
+static constexpr unsigned MaxSamples = 2000;
+static constexpr size_t MaxAtoms = 24;
+/// Of the cases within cases of one question.
+static constexpr unsigned MaxSplits = 12;
 
 using Conjuncts = llvm::SmallSetVector<Test, 16>;
 
@@ -42,195 +25,165 @@ static void addConjuncts(const Terms &All, Test Whole, Conjuncts &Into) {
   }
 }
 
+struct Solver::Case {
+  /// All that must hold, and the comparisons among that which isl is given.
+  Conjuncts Needed, Given;
+  /// The choices that isl is told of, with the side that each takes.
+  SmallVector<std::pair<AtomId, Term>> Sides;
+  unsigned Splits = 0;
+
+  void give(const Terms &All, Test More) {
+    Conjuncts Parts;
+    addConjuncts(All, More, Parts);
+    for (Test Each : Parts) {
+      Needed.insert(Each);
+      if (All[Each].isComparison())
+        Given.insert(Each);
+    }
+  }
+};
+
 namespace {
 
-/// Some tests as a set of isl's, with a dimension for each atom.
-class Problem {
+/// Inequalities over atoms.
+class Inequalities {
 public:
-  Problem(const Terms &All, ArrayRef<Test> Parts) : All(All), Parts(Parts) {
-    for (Test Each : Parts)
-      note(Each);
+  explicit Inequalities(const Terms &All) : All(All) {}
+
+  /// `Sign * Value + Added >= 0`, with a multiple of one more atom.
+  void add(Term Value, int64_t Sign, int64_t Added, Sum::Part Other = {}) {
+    Rows.push_back({Value, Sign, Added, Other});
+    for (auto [Id, Factor] : All[Value].Parts)
+      note(Id);
   }
 
-  bool isTooLarge() const {
-    return Atoms.size() > MaxAtoms || Comparisons > MaxComparisons;
+  std::vector<int64_t> matrix() const {
+    size_t Width = Atoms.size() + 1;
+    std::vector<int64_t> Numbers(Rows.size() * Width);
+    auto ColumnOf = [&](AtomId Id) {
+      return llvm::find(Atoms, Id) - Atoms.begin() + 1;
+    };
+    for (auto [Index, Each] : llvm::enumerate(Rows)) {
+      int64_t *Own = &Numbers[Index * Width];
+      Own[0] = Each.Sign * All[Each.Value].Constant + Each.Added;
+      for (auto [Id, Factor] : All[Each.Value].Parts)
+        Own[ColumnOf(Id)] = Each.Sign * Factor;
+      if (Each.Other.second)
+        Own[ColumnOf(Each.Other.first)] += Each.Other.second;
+    }
+    return Numbers;
   }
-  ArrayRef<AtomId> atoms() const { return Atoms.getArrayRef(); }
 
-  /// Null if isl gives up.
-  isl_set *build() {
-    std::vector<Row> Rows;
-    SmallVector<AtomId> Choices;
-    for (AtomId Id : Atoms) {
-      const Atom &Each = All.atom(Id);
-      Rows.push_back(rowOf({}, 0, Id, 1, -Each.Range.Least));
-      Rows.push_back(rowOf({}, 0, Id, -1, Each.Range.Most));
-      if (Each.Is == Atom::Kind::Choice)
-        Choices.push_back(Id);
-      if (Each.Is != Atom::Kind::Quotient)
-        continue;
-      Rows.push_back(rowOf(Each.Left, 1, Id, -Each.Number, 0));
-      Rows.push_back(rowOf(Each.Left, -1, Id, Each.Number, Each.Number - 1));
-    }
-    isl_set *Result = conjunction(Parts, std::move(Rows));
-    for (AtomId Id : Choices) {
-      const Atom &Each = All.atom(Id);
-      auto Side = [&](Test Taken, Term Value) {
-        return conjunction(
-            Taken, {rowOf(Value, 1, Id, -1, 0), rowOf(Value, -1, Id, 1, 0)});
-      };
-      Result = isl_set_intersect(Result,
-                                 isl_set_union(Side(Each.Holds, Each.Left),
-                                               Side(!Each.Holds, Each.Right)));
-    }
-    return Result;
-  }
+  llvm::SmallSetVector<AtomId, 16> Atoms;
 
 private:
-  /// A constant and a factor for each atom, whose sum is not negative.
-  using Row = SmallVector<int64_t, 12>;
+  struct Row {
+    Term Value;
+    int64_t Sign, Added;
+    Sum::Part Other;
+  };
 
-  void note(Term Value) {
-    for (auto [Id, Factor] : All[Value].Parts) {
-      const Atom &Each = All.atom(Id);
-      if (isTooLarge() || !Atoms.insert(Id) ||
-          (Each.Is != Atom::Kind::Quotient && Each.Is != Atom::Kind::Choice))
-        continue;
-      note(Each.Left);
-      note(Each.Right);
-      note(Each.Holds);
-    }
-  }
-
-  void note(Test Holds) {
-    if (Holds == Test::False || Holds == Test::True || isTooLarge())
+  void note(AtomId Id) {
+    if (!Atoms.insert(Id))
       return;
-    ++Comparisons;
-    note(All[Holds].Value);
-    note(All[Holds].Left);
-    note(All[Holds].Right);
-  }
-
-  Row rowOf(Term Value, int64_t Sign, int64_t Added) const {
-    Row Result(Atoms.size() + 1);
-    Result[0] = Sign * All[Value].Constant + Added;
-    for (auto [Id, Factor] : All[Value].Parts)
-      Result[columnOf(Id)] = Sign * Factor;
-    return Result;
-  }
-
-  Row rowOf(Term Value, int64_t Sign, AtomId Own, int64_t Factor,
-            int64_t Added) const {
-    Row Result = rowOf(Value, Sign, Added);
-    Result[columnOf(Own)] += Factor;
-    return Result;
-  }
-
-  size_t columnOf(AtomId Id) const {
-    return llvm::find(Atoms, Id) - Atoms.begin() + 1;
-  }
-
-  isl_set *setOf(ArrayRef<Row> Rows) const {
-    size_t Width = Atoms.size() + 1;
-    isl_mat *Matrix = isl_mat_alloc(context(), Rows.size(), Width);
-    for (auto [Y, Each] : llvm::enumerate(Rows))
-      for (auto [X, Number] : llvm::enumerate(Each))
-        Matrix =
-            llvm::isInt<32>(Number)
-                ? isl_mat_set_element_si(Matrix, int(Y), int(X), int(Number))
-                : isl_mat_set_element_val(
-                      Matrix, int(Y), int(X),
-                      isl_val_int_from_si(context(), Number));
-    return isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
-        isl_space_set_alloc(context(), 0, Atoms.size()),
-        isl_mat_alloc(context(), 0, Width), Matrix, isl_dim_cst, isl_dim_set,
-        isl_dim_div, isl_dim_param));
-  }
-
-  isl_set *conjunction(ArrayRef<Test> Tests, std::vector<Row> Rows = {}) const {
-    Conjuncts Flat;
-    for (Test Each : Tests)
-      addConjuncts(All, Each, Flat);
-    for (Test Each : Flat)
-      if (All[Each].isComparison())
-        Rows.push_back(Terms::isNegated(Each) ? rowOf(All[Each].Value, -1, -1)
-                                              : rowOf(All[Each].Value, 1, 0));
-    isl_set *Result = setOf(Rows);
-    for (Test Each : Flat)
-      if (!All[Each].isComparison())
-        Result = isl_set_intersect(
-            Result, isl_set_union(conjunction(!All[Each].Left),
-                                  conjunction(!All[Each].Right)));
-    return Result;
+    const Atom &Each = All.atom(Id);
+    if (Each.Is == Atom::Kind::Quotient) {
+      add(Each.Left, 1, 0, {Id, -Each.Number});
+      add(Each.Left, -1, Each.Number - 1, {Id, Each.Number});
+    } else {
+      add({}, 0, -Each.Range.Least, {Id, 1});
+      add({}, 0, Each.Range.Most, {Id, -1});
+    }
   }
 
   const Terms &All;
-  ArrayRef<Test> Parts;
-  llvm::SmallSetVector<AtomId, 16> Atoms;
-  unsigned Comparisons = 0;
+  SmallVector<Row, 32> Rows;
 };
 
 } // namespace
 
 bool Solver::isExhausted() const { return Samples > MaxSamples; }
 
-Solution Solver::sample(ArrayRef<Test> Parts) {
-  Problem Asked(All, Parts);
-  if (Asked.isTooLarge() || ++Samples > MaxSamples)
+Solution Solver::either(Case First, Case Second) {
+  Second.Splits = ++First.Splits;
+  Solution One = search(std::move(First));
+  return One.Found || One.IsOpen ? One : search(std::move(Second));
+}
+
+Solution Solver::search(Case Asked) {
+  if (llvm::any_of(Asked.Needed, [&](Test Each) {
+        return Each == Test::False || Asked.Needed.contains(!Each);
+      }))
+    return {};
+  Inequalities System(All);
+  for (Test Each : Asked.Given)
+    System.add(All[Each].Value, Terms::isNegated(Each) ? -1 : 1,
+               Terms::isNegated(Each) ? -1 : 0);
+  for (auto [Id, Side] : Asked.Sides)
+    for (int64_t Sign : {1, -1})
+      System.add(Side, Sign, 0, {Id, -Sign});
+  if (System.Atoms.size() > MaxAtoms || Asked.Splits > MaxSplits ||
+      ++Samples > MaxSamples)
     return {std::nullopt, true};
-  isl_ctx_reset_operations(context());
-  std::unique_ptr<isl_point, decltype(&isl_point_free)> Point(
-      isl_set_sample_point(Asked.build()), isl_point_free);
-  if (isl_bool IsVoid = isl_point_is_void(Point.get()))
-    return {std::nullopt, IsVoid == isl_bool_error};
-  isl_ctx_reset_operations(context());
+  IntegerPoint Point = findIntegerPoint(System.Atoms.size(), System.matrix());
+  if (!Point.Coordinates)
+    return {std::nullopt, Point.IsOpen};
   llvm::DenseMap<AtomId, int64_t> Chosen;
-  for (auto [Index, Id] : llvm::enumerate(Asked.atoms())) {
-    isl_val *Value =
-        isl_point_get_coordinate_val(Point.get(), isl_dim_set, int(Index));
-    Chosen[Id] = isl_val_get_num_si(Value);
-    isl_val_free(Value);
+  for (auto [Id, Number] : llvm::zip(System.Atoms, *Point.Coordinates))
+    Chosen[Id] = Number;
+  Model Values(All, Chosen);
+  auto Failed = llvm::filter_to_vector(
+      Asked.Needed, [&](Test Each) { return !Values(Each); });
+  if (Failed.empty() && !Values.Clash)
+    return Values.isDefined() ? Solution{std::move(Values)}
+                              : Solution{std::nullopt, true};
+
+  size_t Before = Asked.Given.size();
+  for (Test Each : Failed)
+    Asked.give(All, Each);
+  if (Asked.Given.size() > Before)
+    return search(std::move(Asked));
+  Case Other = Asked;
+  for (AtomId Id : System.Atoms) {
+    const Atom &Each = All.atom(Id);
+    if (Each.Is != Atom::Kind::Choice || Values.valueOf(Id) == Chosen[Id] ||
+        llvm::is_contained(llvm::make_first_range(Asked.Sides), Id))
+      continue;
+    Asked.give(All, Each.Holds);
+    Asked.Sides.emplace_back(Id, Each.Left);
+    Other.give(All, !Each.Holds);
+    Other.Sides.emplace_back(Id, Each.Right);
+    return either(std::move(Asked), std::move(Other));
   }
-  return {Model(All, std::move(Chosen))};
+  for (Test Each : Failed) {
+    if (All[Each].isComparison())
+      continue;
+    Asked.Needed.remove(Each);
+    Other.Needed.remove(Each);
+    Asked.give(All, !All[Each].Left);
+    Other.give(All, !All[Each].Right);
+    return either(std::move(Asked), std::move(Other));
+  }
+  // Keeping two places apart rules out some solutions too, which only makes the
+  // rules quieter. What else fails is not linear, so isl cannot see it.
+  if (!Values.Clash || !Asked.Needed.insert(!All.equal(Values.Clash->first,
+                                                       Values.Clash->second)))
+    return {std::nullopt, true};
+  return search(std::move(Asked));
 }
 
 Solution Solver::solve(Test Core, Test Rest) {
-  Conjuncts Asked, Others;
-  addConjuncts(All, Core, Asked);
-  addConjuncts(All, Rest, Others);
-  auto IsContradicted = [&](Test Each) {
-    return Each == Test::False || Asked.contains(!Each) ||
-           Others.contains(!Each);
-  };
-  if (llvm::any_of(llvm::concat<const Test>(Asked, Others), IsContradicted))
-    return {};
-  auto [Known, IsNew] = OfCore.try_emplace(Core);
-  if (IsNew)
-    Known->second = sample(Asked.getArrayRef());
-  for (Solution Next = Known->second;; Next = sample(Asked.getArrayRef())) {
-    if (!Next.Found)
-      return Next;
-    Model &Values = *Next.Found;
-    size_t Before = Asked.size();
-    bool Passes = Values(Core);
-    for (Test Each : Others)
-      if (!Values(Each)) {
-        Passes = false;
-        Asked.insert(Each);
-      }
-    if (Values.Clash) {
-      // This rules out some solutions too, which only makes the rules quieter.
-      Test Apart = !All.equal(Values.Clash->first, Values.Clash->second);
-      if (Apart == Test::False)
-        return {};
-      Asked.insert(Apart);
-    } else if (Passes && Values.isDefined()) {
-      return Next;
-    }
-    // What fails now is not linear, so isl cannot see it.
-    if (Asked.size() == Before)
-      return {std::nullopt, true};
+  Case Asked;
+  Asked.give(All, Core);
+  auto [Known, IsNew] = MayHold.try_emplace(Core, true);
+  if (IsNew) {
+    Solution Alone = search(Asked);
+    Known->second = Alone.Found || Alone.IsOpen;
   }
+  if (!Known->second)
+    return {};
+  addConjuncts(All, Rest, Asked.Needed);
+  return search(std::move(Asked));
 }
 
 } // namespace cudalint::kernels

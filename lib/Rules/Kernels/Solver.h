@@ -1,4 +1,4 @@
-// Asks isl for values that pass a test.
+// Finds values that pass a test, by putting its cases to isl.
 
 #ifndef CUDALINT_LIB_RULES_KERNELS_SOLVER_H
 #define CUDALINT_LIB_RULES_KERNELS_SOLVER_H
@@ -25,10 +25,13 @@ public:
   bool isExhausted() const;
 
 private:
-  Solution sample(ArrayRef<Test> Parts);
+  struct Case;
+
+  Solution search(Case Asked);
+  Solution either(Case First, Case Second);
 
   Terms &All;
-  llvm::DenseMap<Test, Solution> OfCore;
+  llvm::DenseMap<Test, bool> MayHold;
   unsigned Samples = 0;
 };
 

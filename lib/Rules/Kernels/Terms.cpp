@@ -31,6 +31,7 @@ Term Terms::intern(Sum Fresh) {
   SmallVector<int64_t, 12> Key = {OfSum, Fresh.Constant};
   Fresh.Range = {Fresh.Constant, Fresh.Constant};
   Fresh.Traits = 0;
+  bool IsTooLarge = std::abs(Fresh.Constant) >= Largest;
   for (auto [Id, Factor] : Fresh.Parts) {
     Key.append({Id, Factor});
     auto [Low, High] = Atoms[Id].Range;
@@ -39,11 +40,10 @@ Term Terms::intern(Sum Fresh) {
     Fresh.Range = {multiplyAdd(Low, Factor, Fresh.Range.Least),
                    multiplyAdd(High, Factor, Fresh.Range.Most)};
     Fresh.Traits |= Atoms[Id].Traits;
-    if (Fresh.Range.Least == -Largest || Fresh.Range.Most == Largest)
-      break;
+    IsTooLarge |= Fresh.Range.Least == -Largest || Fresh.Range.Most == Largest;
   }
-  if (Fresh.Range.Least <= -Largest || Fresh.Range.Most >= Largest)
-    return unknown(Fresh.Parts.empty() ? 0 : unsigned(OnOwnUnknown));
+  if (IsTooLarge)
+    return unknown(Fresh.Traits);
   uint32_t Id = numberOf(Key, Sums.size());
   if (Id == Sums.size())
     Sums.push_back(std::move(Fresh));

@@ -138,8 +138,13 @@ ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
   }
   Fresh.HasStandIns = Element->isDependentType();
   if (IsArray)
-    if (std::optional<int64_t> Size = L.Build.constantOf(bytesOf(L, Variable.getType())))
+    if (std::optional<int64_t> Size =
+            L.Build.constantOf(bytesOf(L, Variable.getType())))
       Fresh.Size = *Size;
+  // The preprocessor cuts long tables of numbers short.
+  if (Variable.hasInit() && Variable.getTypeSourceInfo() &&
+      Variable.getTypeSourceInfo()->getType()->isIncompleteArrayType())
+    Fresh.Size.reset();
   return L.Bound[&Variable] = L.Build.allocate(Fresh);
 }
 
