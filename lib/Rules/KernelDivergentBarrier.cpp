@@ -62,7 +62,9 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
       if (Parted &&
           (!NeedsBoth || llvm::any_of(Judged.modest().Events, PartsToo))) {
         Told.insert(Each.From);
-        Found.push_back(describe(Judged, In, *Parted));
+        // A loop's count is one cause, however many barriers it has.
+        if (!Parted->At.Run || Told.insert(Parted->At.Of).second)
+          Found.push_back(describe(Judged, In, *Parted));
       }
     }
   };

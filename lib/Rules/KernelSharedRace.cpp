@@ -93,9 +93,11 @@ static std::optional<Finding> confirm(Launched &Judged, Race &Found) {
                      },
                      [&](Race &Again) {
                        // The witness with the more lifelike numbers is shown.
-                       Result = Generous.Chosen.Numbers == Modest.Chosen.Numbers
-                                    ? describe(Judged, Generous, Found)
-                                    : describe(Judged, Modest, Again);
+                       Result =
+                           Generous.Chosen.Numbers == Modest.Chosen.Numbers &&
+                                   Generous.Chosen.Block[1] == 1
+                               ? describe(Judged, Generous, Found)
+                               : describe(Judged, Modest, Again);
                        return true;
                      },
                      [](Span, StringRef) {}});

@@ -120,8 +120,9 @@ void Scenarios::findNeeds(ArrayRef<Step> Steps) {
     bool IsGlobal =
         Operand.Is == Value::Kind::Address &&
         Form.Memories[Operand.Number].Is != Kernel::Memory::Space::Shared;
-    if ((Each.Does == Step::Kind::Branch && !Leanings[Each.Operand].picksBlocks()) || Each.Does == Step::Kind::Loop ||
-        (IsGlobal && SeesGlobal))
+    if ((Each.Does == Step::Kind::Branch &&
+         !Leanings[Each.Operand].picksBlocks()) ||
+        Each.Does == Step::Kind::Loop || (IsGlobal && SeesGlobal))
       need(Each.Operand, false);
     else if (Operand.Is == Value::Kind::Address && !IsGlobal)
       need(Each.Operand, true);
@@ -160,8 +161,11 @@ Shape Scenarios::shape(bool IsGenerous) const {
                 : IsGenerous ? Shape{32, 4, Least[2] ? 2 : 1}
                              : Shape{4, 4, 1};
   for (size_t Axis = 0; Axis < 3; ++Axis)
-    Block[Axis] = Launch.Block[Axis].value_or(
-        Least[Axis] ? std::max(Block[Axis], Least[Axis]) : 1);
+    Block[Axis] =
+        Launch.Block[Axis].value_or(!Least[Axis] ? 1
+                                    : !IsGenerous && Least[1] && Least[Axis] > 2
+                                        ? Least[Axis]
+                                        : std::max(Block[Axis], Least[Axis]));
   for (size_t Axis : {2, 1, 0})
     while (Block[0] * Block[1] * Block[2] > MaxThreads && !Launch.Block[Axis] &&
            Block[Axis] > 1)
@@ -189,9 +193,10 @@ Scenario Scenarios::make(bool IsGenerous) const {
       Number = 4;
     if (!Number && IsNeeded && Each.Bits > 1 &&
         (Each.Is == Value::Kind::Parameter || Each.Is == Value::Kind::Symbol))
-      Number = Shifts.contains(Id) ? llvm::Log2_64(Made.threads()) + 2 : IsGenerous ? WarpSize * Primes[Count++ % std::size(Primes)]
-                          : std::max(Made.threads(), 2 * WarpSize) *
-                                (Each.Is == Value::Kind::Symbol ? 1 : 4);
+      Number = Shifts.contains(Id) ? llvm::Log2_64(Made.threads()) + 2
+               : IsGenerous ? WarpSize * Primes[Count++ % std::size(Primes)]
+                            : std::max(Made.threads(), 2 * WarpSize) *
+                                  (Each.Is == Value::Kind::Symbol ? 1 : 4);
     if (Number)
       Made.Numbers[Id] = *Number;
   }

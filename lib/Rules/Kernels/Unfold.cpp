@@ -163,7 +163,7 @@ private:
     if (Depth < 8 && isOneOf(Each.Operator, {"&&", "||", "==", "!="})) {
       noteLimits(Each.Operands[0], Depth + 1);
       noteLimits(Each.Operands[1], Depth + 1);
-    } else if (Each.Is != Value::Kind::Parameter &&
+    } else if (Each.Bits == 1 && Each.Is != Value::Kind::Parameter &&
                Each.Is != Value::Kind::Symbol) {
       Now.ComparesUnshown = true;
       Now.IsLimited |= !On.BlockAxes;
@@ -178,9 +178,11 @@ private:
     noteLimits(Choosing.Operand);
     // Some block is taken to pass, whatever numbers have been supposed.
     Test Holds = Values.test(Choosing.Operand);
-    if (Into.Setting.leaningOf(Choosing.Operand).picksBlocks() && !(All[Holds].Traits & PerThread) &&
+    if (Into.Setting.leaningOf(Choosing.Operand).picksBlocks() &&
+        !(All[Holds].Traits & PerThread) &&
         (!All[Holds].Traits || All[Holds].Traits & IsNonlinear))
-      return All.isTrue(All.variable(OnSharedUnknown, Choosing.Operand, {0, 1}));
+      return All.isTrue(
+          All.variable(OnSharedUnknown, Choosing.Operand, {0, 1}));
     if (All[Holds].Traits & (OnOwnUnknown | OnOwnData) &&
         contentOf(Choosing) & HasBarrier)
       return All.isTrue(All.fresh(OnSharedUnknown, {0, 1}));

@@ -102,8 +102,16 @@ ValueId KernelBuilder::convert(ValueId From, Width To) {
   const Value Old = (*this)[From];
   if (!From || (Old.Bits == To.Bits && Old.IsUnsigned == To.IsUnsigned))
     return From;
-  if (Old.Is == Value::Kind::Address)
-    return isPrivate(From) ? Kernel::Unknown : leaf(Value::Kind::Loaded, 0, To);
+  if (isPrivate(From))
+    return Kernel::Unknown;
+  // Where a memory starts is data, which all threads agree on.
+  if (Old.Is == Value::Kind::Address) {
+    ValueId Start = loaded(constant(-1 - Old.Number), Width::offset());
+    return convert(
+        To.Bits == 1 ? Start
+                     : operation("+", Start, Old.Operands[0], Width::offset()),
+        To);
+  }
   return operation(To.Bits == 1 ? "!=" : "+", From, constant(0), To);
 }
 
