@@ -1,3 +1,4 @@
+#include "Analysis/CheckEffects.h"
 #include "Analysis/ErrorFlow.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
@@ -5,70 +6,242 @@
 
 namespace cudalint {
 
-/// Whether the unit uses the first cuBLAS interface, whose functions return no
-/// status.
-static bool read(Code &In) {
+using namespace syntax;
+
+namespace {
+
+struct Excuses {
+  /// The first cuBLAS interface returns no status.
+  bool UsesFirstCublas = false;
+  /// The calls that the code around them excuses.
+  std::set<Span> Calls;
+};
+
+} // namespace
+
+static bool releases(StringRef Function) {
+  return containsAny(Function,
+                     {"Free", "Destroy", "Release", "Unregister", "Deregister",
+                      "Unmap", "Unbind", "Unload", "Close", "Shutdown",
+                      "Finalize", "Abort", "Detach", "Disable", "DeviceReset",
+                      "ThreadExit"});
+}
+
+static bool waits(StringRef Function) {
+  return Function.ends_with("Synchronize");
+}
+
+static bool selectsDevice(StringRef Function) {
+  return isOneOf(Function, {"cudaSetDevice", "cuCtxSetCurrent"});
+}
+
+static bool mayBeDropped(StringRef Function) {
+  // A query whose answer is dropped is made to flush a queue or clear an error.
+  bool HasNoStatus = containsAny(
+      Function, {"LastError", "GetError", "ErrorString", "ChannelDesc",
+                 "GetStatus", "EventQuery", "StreamQuery"});
+  // The results are the same without these.
+  bool IsHint = containsAny(Function, {"Profiler", "MemAdvise", "MemPrefetch",
+                                       "SetCacheConfig", "SetSharedMemConfig"});
+  // These fail only where the next call fails too.
+  bool KeepsBooks =
+      Function == "cudaGetDevice" ||
+      containsAny(Function, {"GetVersion", "ExchangeStreamCaptureMode",
+                             "CtxPopCurrent", "SetStream", "SetMathMode",
+                             "SetPointerMode"});
+  return HasNoStatus || IsHint || KeepsBooks || releases(Function);
+}
+
+static bool isSuspect(const Call &Made) {
+  return Made.Result == Call::Use::Dropped && Made.How == Call::Kind::Plain &&
+         !Made.IsDroppedOnPurpose && libraryOfFunction(Made.Name) &&
+         !mayBeDropped(Made.Name);
+}
+
+/// Whether the call is in the function's last steps, which `goto` leads to. A
+/// label that those steps jump back to starts a loop.
+static bool followsExitLabel(const Code &In, const Node &Made,
+                             const Routine &Around) {
+  const Label *Exit = nullptr;
+  uint32_t End = Around.Definition.End;
+  for (const Node *Each : Around.body()->Children) {
+    const auto *Leap = as<Jump>(Each);
+    if (Each->Tokens.End <= Made.At) {
+      Exit = as<Label>(Each) ? as<Label>(Each) : Exit;
+    } else if (Leap && Leap->Where == Jump::To::Return) {
+      End = Leap->At;
+      break;
+    }
+  }
+  return Exit && llvm::none_of(In.tokens().find("goto", {Exit->At, End}),
+                               [&](uint32_t At) {
+                                 return In.tokens()[At + 1].is(Exit->Spelling);
+                               });
+}
+
+/// The `x` of `&x`.
+static const Name *addressed(const Node *Argument) {
+  const auto *Address = as<Unary>(withoutCasts(Argument));
+  return Address && Address->Operator == "&" ? as<Name>(Address->Operand)
+                                             : nullptr;
+}
+
+/// Whether the call fills a variable that has a value to fall back on, and the
+/// next thing done with that is to test it.
+static bool hasResultTested(const Code &In, const Invocation &Made,
+                            const Routine &Around) {
+  return llvm::any_of(Made.Arguments->Children, [&](const Node *Argument) {
+    const Name *Filled = addressed(Argument);
+    const auto *Result = as<Variable>(Filled ? Filled->Meant : nullptr);
+    if (!Result || !Result->Initializer)
+      return false;
+    SmallVector<const Name *> Later = In.tree().namesOf(
+        Filled->Spelling, {Made.Tokens.End, Around.Definition.End});
+    const If *Branch = Later.empty() ? nullptr : enclosing<If>(*Later.front());
+    return Branch && Branch->Test && Branch->Test->contains(*Later.front());
+  });
+}
+
+/// Whether it goes back to the device that the function has found current.
+static bool restoresDevice(const Code &In, const Invocation &Made,
+                           const Routine &Around) {
+  const auto *Device = as<Name>((*Made.Arguments)[0]);
+  return Device && Made.foreignName() == "cudaSetDevice" &&
+         llvm::any_of(
+             In.tree().namesOf("cudaGetDevice",
+                               {Around.Definition.Begin, Made.At}),
+             [&](const Name *Getter) {
+               const Invocation *Asked = invocationOf(*Getter);
+               const Name *Saved =
+                   Asked ? addressed((*Asked->Arguments)[0]) : nullptr;
+               return Saved && Saved->Spelling == Device->Spelling;
+             });
+}
+
+static Excuses read(Code &In) {
   auto Includes = [&](StringRef Header) {
     return llvm::any_of(In.directives().Includes,
                         [&](const ForeignInclude &Each) {
                           return Each.Where.text() == Header;
                         });
   };
-  return Includes("cublas.h") && !Includes("cublas_v2.h");
+  Excuses Found{Includes("cublas.h") && !Includes("cublas_v2.h")};
+  std::set<StringRef> Dropped;
+  for (const auto &Body : In.facts().Functions)
+    for (const Call &Made : llvm::make_filter_range(Body->Calls, isSuspect))
+      Dropped.insert(Made.Name);
+  for (StringRef Function : Dropped)
+    for (const Invocation *Made : In.tree().callsOf(Function))
+      if (const Routine *Around = enclosingFunction(*Made);
+          Around && Around->body() &&
+          (followsExitLabel(In, *Made, *Around) ||
+           hasResultTested(In, *Made, *Around) ||
+           restoresDevice(In, *Made, *Around)))
+        Found.Calls.insert(In.place(*Made->name()));
+  return Found;
 }
 
-/// Little can be done when a clean-up fails, and a query whose answer is
-/// dropped is made to flush a queue. The rest return no status, or are called
-/// to clear one.
-static bool mayBeDropped(StringRef Function) {
-  return containsAny(Function,
-                     {"Free",        "Destroy",     "Release",   "Unregister",
-                      "Unmap",       "Unbind",      "Unload",    "Close",
-                      "Shutdown",    "Finalize",    "Abort",     "Detach",
-                      "DeviceReset", "ThreadExit",  "LastError", "GetError",
-                      "ErrorString", "ChannelDesc", "GetStatus", "EventQuery",
-                      "StreamQuery"});
-}
-
-static bool usesLastError(const Call &Made) {
-  return readsLastError(Made.Name) && Made.Result != Call::Use::Dropped;
-}
-
-/// The runtime keeps a failure as its last error, so a check of that serves the
-/// calls just before it.
-static bool isCheckedNext(Instance In, size_t Index, const CallGraph &Calls,
-                          const RuleOptions &Options) {
-  for (const Call &Next : ArrayRef(In.Body->Calls).drop_front(Index + 1)) {
-    if (usesLastError(Next) || isKnownChecker(Next.Name, Options))
-      return true;
-    const CudaLibrary *Library = libraryOfFunction(Next.Name);
-    if (Library
-            ? Next.Result == Call::Use::Dropped && !readsLastError(Next.Name)
-            : Next.Result == Call::Use::Argument)
+/// Whether it only prepares for releasing what an earlier function has used.
+static bool preparesRelease(const Function &Body, uint32_t Index) {
+  bool Releases = false;
+  for (const Call &Made : ArrayRef(Body.Calls).drop_front(Index)) {
+    if (!libraryOfFunction(Made.Name))
       continue;
-    return llvm::any_of(Calls.resolve(In, Next).Targets, [](Instance Helper) {
-      return Helper.Body->Launches.empty() &&
-             llvm::any_of(Helper.Body->Calls, usesLastError);
-    });
+    Releases |= releases(Made.Name);
+    if (!mayBeDropped(Made.Name) && !waits(Made.Name) &&
+        !selectsDevice(Made.Name))
+      return false;
   }
-  return false;
+  return Releases && Body.Launches.empty();
 }
+
+/// What a wait reports is a kernel's fault, which every later wait reports too.
+static bool isWaitedForAgain(const Function &Body, uint32_t Index) {
+  return waits(Body.Calls[Index].Name) &&
+         llvm::any_of(
+             ArrayRef(Body.Calls).drop_front(Index + 1), [](const Call &Next) {
+               return Next.Result != Call::Use::Dropped &&
+                      libraryOfFunction(Next.Name) &&
+                      (waits(Next.Name) || Next.Name == "cudaMemcpy");
+             });
+}
+
+namespace {
+
+class StatusJudge {
+public:
+  explicit StatusJudge(RuleContext &Context)
+      : Calls(Context.get<CallGraph>()), Flow(Calls, Context.Options) {}
+
+  bool isLost(const CallSite &Site) {
+    const Function &Body = *Site.Caller.Body;
+    uint32_t Index = Body.Nodes[Site.Node].Operand;
+    if (cleansUp(Site) || preparesRelease(Body, Index) ||
+        isWaitedForAgain(Body, Index))
+      return false;
+    // The runtime keeps a failure as its last error, until that is read.
+    bool IsKept = libraryOfFunction(Site.call().Name) == &runtimeLibrary();
+    Fate After = IsKept ? Flow.follow(Site.Caller, Site.Node) : Fate();
+    const Callers &Above = callersOf(Body);
+    return !After.isSeen() && !Above.CleanUp &&
+           !(After.Return && Above.ReadLastError);
+  }
+
+private:
+  /// What holds for all calls of a function, if there is one.
+  struct Callers {
+    bool CleanUp = false;
+    bool ReadLastError = false;
+  };
+
+  bool cleansUp(const CallSite &Site) {
+    const Function &Body = *Site.Caller.Body;
+    auto [Calm, IsNew] = CalmNodes.try_emplace(&Body);
+    if (IsNew)
+      Calm->second = calmNodes(Body, 0, NoIndex, /*OnlySure=*/false);
+    return Body.Name.starts_with('~') || !Calm->second.contains(Site.Node);
+  }
+
+  const Callers &callersOf(const Function &Body) {
+    auto [Known, IsNew] = KnownCallers.try_emplace(&Body);
+    if (!IsNew)
+      return Known->second;
+    std::vector<CallSite> Sites = Calls.callersOf(Body);
+    auto All = [&](auto Holds) {
+      return !Sites.empty() && llvm::all_of(Sites, Holds);
+    };
+    return Known->second = {
+               All([&](const CallSite &Each) { return cleansUp(Each); }),
+               All([&](const CallSite &Each) {
+                 return Flow.follow(Each.Caller, Each.Node).isSeen();
+               })};
+  }
+
+  const CallGraph &Calls;
+  ErrorFlow Flow;
+  std::map<const Function *, llvm::DenseSet<uint32_t>> CalmNodes;
+  std::map<const Function *, Callers> KnownCallers;
+};
+
+} // namespace
 
 static void judge(RuleContext &Context) {
   const CallGraph &Calls = Context.get<CallGraph>();
+  StatusJudge Statuses(Context);
   for (const Function *Body : Calls.functions()) {
     const Unit &In = *Calls.unitsWith(*Body).front();
-    for (auto [Index, Made] : llvm::enumerate(Body->Calls)) {
-      if (Made.Result != Call::Use::Dropped || Made.How != Call::Kind::Plain)
+    const Excuses &Excused = Context.factsOf<read>(In);
+    for (auto [Index, Step] : llvm::enumerate(Body->Nodes)) {
+      if (Step.Does != FlowNode::Kind::Call)
         continue;
-      const CudaLibrary *Library = libraryOfFunction(Made.Name);
-      if (!Library || Context.hasReported(Made.Where) ||
-          mayBeDropped(Made.Name) || Made.IsDroppedOnPurpose ||
+      const Call &Made = Body->Calls[Step.Operand];
+      if (!isSuspect(Made) || Context.hasReported(Made.Where) ||
+          Excused.Calls.contains(Made.Where) ||
           Calls.isDefinedFor(In, Made.Name) ||
-          (Context.factsOf<read>(In) && Library->LinkName == "cublas"))
+          (Excused.UsesFirstCublas &&
+           libraryOfFunction(Made.Name)->LinkName == "cublas"))
         continue;
-      if (Library != &runtimeLibrary() ||
-          !isCheckedNext({&In, Body}, Index, Calls, Context.Options))
+      if (Statuses.isLost({{&In, Body}, uint32_t(Index)}))
         Context.report(
             {Made.Where,
              "the status of '" + Made.Name +

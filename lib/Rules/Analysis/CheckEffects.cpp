@@ -6,10 +6,8 @@ namespace cudalint {
 
 using Kind = FlowNode::Kind;
 
-/// The nodes of [First, End) that are reached with no failure on the way. With
-/// \p OnlySure, those before the first branch.
-static llvm::DenseSet<uint32_t> calmNodes(const Function &Body, uint32_t First,
-                                          uint32_t End, bool OnlySure) {
+llvm::DenseSet<uint32_t> calmNodes(const Function &Body, uint32_t First,
+                                   uint32_t End, bool OnlySure) {
   llvm::DenseSet<uint32_t> Calm;
   for (SmallVector<uint32_t> Pending = {First}; !Pending.empty();) {
     uint32_t Index = Pending.pop_back_val();

@@ -26,6 +26,11 @@ struct CheckEffects {
   SmallVector<StringRef> OwnCalls;
 };
 
+/// The nodes of [First, End) that are reached with no failure on the way. With
+/// \p OnlySure, those before the first branch.
+llvm::DenseSet<uint32_t> calmNodes(const Function &Body, uint32_t First,
+                                   uint32_t End, bool OnlySure);
+
 /// \p Check is a statement of the function \p In.
 CheckEffects effectsOf(const CallGraph &Calls, Instance In,
                        const Follower &Check);
