@@ -6,6 +6,7 @@ cudalint_add_library(cudalintCore
   Encoding.cpp
   FileStore.cpp
   Finding.cpp
+  IgnoreRules.cpp
   Json.cpp
   Paths.cpp
   Programs.cpp

@@ -85,6 +85,7 @@ private:
         continue;
       Job.Archs = File.defaultArchs();
       File.describeMacros(Job);
+      Job.Watched = Inputs.Watched;
       if (ForHostAlone)
         Job.Lowers = SourceJob::Kernels::None;
       else if (Inputs.LowersAllKernels)

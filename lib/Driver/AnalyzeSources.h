@@ -6,6 +6,7 @@
 #include "CacheFolder.h"
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/FileStore.h"
+#include "cudalint/Source/SourceAnalyzer.h"
 #include "cudalint/Source/SourceModel.h"
 
 namespace cudalint {
@@ -25,6 +26,7 @@ struct SourceInputs {
   CacheFolder &Cache;
   std::function<void(size_t Done, size_t Total)> OnProgress;
   bool LowersAllKernels = false;
+  std::vector<WatchedName> Watched;
 };
 
 struct SourceAnalysis {

@@ -20,7 +20,6 @@ cudalint_add_library(cudalintDriver
   Git.cpp
   GitTree.cpp
   History.cpp
-  IgnoreRules.cpp
   Lint.cpp
   LooseFiles.cpp
   Porting.cpp

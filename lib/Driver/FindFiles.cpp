@@ -1,6 +1,6 @@
 #include "FindFiles.h"
 #include "Git.h"
-#include "IgnoreRules.h"
+#include "cudalint/Core/IgnoreRules.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

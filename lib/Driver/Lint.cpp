@@ -121,6 +121,7 @@ private:
                Chosen.LaunchCheckers, Chosen.LaunchCheckStatement,
                ForBuilds.AreToolkitsChosen};
     Options.Tools.Torch = Chosen.Torch.value_or(Options.Tools.Torch);
+    Options.Bans = Chosen.Bans;
     llvm::sort(Options.Gpus);
     Options.Gpus.erase(llvm::unique(Options.Gpus), Options.Gpus.end());
     Enabled = Chosen.enabledRules();
@@ -149,7 +150,8 @@ private:
             Request.Jobs,
             Folder,
             Request.OnProgress,
-            Request.LowersAllKernels};
+            Request.LowersAllKernels,
+            Chosen.watchedNames()};
   }
 
   SourceAnalysis &sources() {

@@ -1,5 +1,4 @@
 #include "cudalint/Driver/Settings.h"
-#include "IgnoreRules.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 
@@ -55,22 +54,21 @@ Settings Settings::overriddenBy(const Settings &Flags) const {
   return Result;
 }
 
-static bool covers(StringRef Directory, ArrayRef<std::string> Patterns,
-                   StringRef Path) {
-  IgnoreRules Rules;
-  for (const std::string &Pattern : Patterns)
-    Rules.add(Directory, Pattern);
-  return !Patterns.empty() && Rules.covers(Path);
+std::vector<WatchedName> Settings::watchedNames() const {
+  std::vector<WatchedName> Names;
+  for (const Ban &Each : Bans)
+    Names.push_back(Each.Of);
+  return Names;
 }
 
 bool Settings::excludes(StringRef Path) const {
-  return covers(Directory, Exclude, Path);
+  return covers(Exclude, Path);
 }
 
 bool Settings::ignores(StringRef Path, const Rule &Reporter) const {
   return llvm::any_of(PathIgnores, [&](const PathIgnore &Each) {
     return Each.Rules.contains(&Reporter) &&
-           covers(Directory, Each.Pattern, Path);
+           covers(Each.Paths, Path);
   });
 }
 

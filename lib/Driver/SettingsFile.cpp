@@ -92,6 +92,17 @@ struct Key {
 
 } // namespace
 
+static PathPattern patternOf(Node Value, const Settings &Own) {
+  return {Own.Directory, textOf(Value)};
+}
+
+static std::vector<PathPattern> patternsOf(Node Value, const Settings &Own) {
+  std::vector<PathPattern> Patterns;
+  for (Node Item : itemsOf(Value))
+    Patterns.push_back(patternOf(Item, Own));
+  return Patterns;
+}
+
 static void readVersion(Node Value, Settings &) {
   if (textOf(Value) != FormatVersion)
     fail(Value, "this cudalint reads version " + FormatVersion +
@@ -109,7 +120,7 @@ static void readSeverities(Node Value, Settings &Into) {
 
 static void readPathIgnores(Node Value, Settings &Into) {
   forEachEntry(Value, [&](Node Pattern, Node Rules) {
-    Into.PathIgnores.push_back({textOf(Pattern), rulesOf(Rules)});
+    Into.PathIgnores.push_back({patternOf(Pattern, Into), rulesOf(Rules)});
   });
 }
 
@@ -134,6 +145,50 @@ static void readStatement(Node Value, Settings &Into) {
     Into.LaunchCheckStatement += ';';
 }
 
+/// Takes the brackets off `<cuda.h>`, and the leading `::` off a name.
+static std::string bannedName(Node Key) {
+  std::string Written = textOf(Key);
+  StringRef Name = StringRef(Written).trim();
+  if (Name == "<<<")
+    return Name.str();
+  if (Name.starts_with("<") && Name.ends_with(">"))
+    Name = Name.drop_front().drop_back();
+  Name.consume_front("::");
+  if (Name.empty() || Name.ends_with(":") ||
+      Name.find_first_of(" \t\n()<>*?,\"") != StringRef::npos)
+    fail(Key, "expected one function, macro or header, or <<<, not '" +
+                  Written + "'");
+  return Name.str();
+}
+
+static void readBans(Node Value, Settings &Into) {
+  forEachEntry(Value, [&](Node Name, Node Terms) {
+    Ban &Added = Into.Bans.emplace_back(Ban{{bannedName(Name)}});
+    auto LineOf = [](Node Text) {
+      std::string Words = Text.IsNull() ? "" : textOf(Text);
+      llvm::replace(Words, '\n', ' ');
+      return StringRef(Words).trim().str();
+    };
+    if (Terms.IsScalar()) {
+      Added.Message = LineOf(Terms);
+      return;
+    }
+    forEachEntry(Terms, [&](Node Key, Node Given) {
+      if (textOf(Key) == "message")
+        Added.Message = LineOf(Given);
+      else if (textOf(Key) == "use")
+        Added.Of.Substitute = LineOf(Given);
+      else if (textOf(Key) == "except")
+        Added.Except = patternsOf(Given, Into);
+      else
+        fail(Key, "unknown key '" + textOf(Key) + "'" +
+                      suggestName(textOf(Key), {"message", "use", "except"}));
+      if (Added.Of.Substitute == Added.Of.Name)
+        fail(Given, "'" + Added.Of.Name + "' cannot stand in for itself");
+    });
+  });
+}
+
 static constexpr Key Keys[] = {
     {"version", readVersion},
     {"select",
@@ -148,7 +203,7 @@ static constexpr Key Keys[] = {
        Into.FailOn = orFail(Value, parseSeverityName(textOf(Value)));
      }},
     {"exclude",
-     [](Node Value, Settings &Into) { Into.Exclude = textsOf(Value); }},
+     [](Node Value, Settings &Into) { Into.Exclude = patternsOf(Value, Into); }},
     {"per-path-ignores", readPathIgnores},
     {"baseline",
      [](Node Value, Settings &Into) {
@@ -171,6 +226,7 @@ static constexpr Key Keys[] = {
     {"launch-checkers",
      [](Node Value, Settings &Into) { Into.LaunchCheckers = textsOf(Value); }},
     {"launch-check-statement", readStatement},
+    {"banned", readBans},
 };
 
 static void readKey(Node Name, Node Value, Settings &Into) {

@@ -28,7 +28,7 @@ static constexpr int ManyCudaSources = 16;
 static std::string keyOf(const SourceJob &Job) {
   ArchiveWriter Key;
   Key(Job.Path, Job.Archs, Job.Lowers, Job.BuildMacros, Job.HasUnknownFlags);
-  Key(Job.Variants.size());
+  Key(Job.Watched, Job.Variants.size());
   for (const SourceFlags *Flags :
        llvm::concat<const SourceFlags *const>(Job.Variants, Job.Spares))
     Key(*Flags);

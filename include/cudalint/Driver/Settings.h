@@ -19,7 +19,7 @@ Expected<Severity> parseSeverityName(StringRef Name);
 /// What is unset is left to the file, or to the default.
 struct Settings {
   struct PathIgnore {
-    std::string Pattern;
+    PathPattern Paths;
     RuleSet Rules;
   };
 
@@ -31,7 +31,7 @@ struct Settings {
   RuleSet Ignore;
   std::map<const Rule *, Severity> Severities;
   std::optional<Severity> FailOn;
-  std::vector<std::string> Exclude;
+  std::vector<PathPattern> Exclude;
   std::vector<PathIgnore> PathIgnores;
   /// The absolute path of the baseline; empty for none.
   std::optional<std::string> Baseline;
@@ -45,11 +45,13 @@ struct Settings {
   std::string CompilationDatabase;
   std::vector<std::string> LaunchCheckers;
   std::string LaunchCheckStatement;
+  std::vector<Ban> Bans;
 
   /// These settings, with \p Flags laid over them.
   Settings overriddenBy(const Settings &Flags) const;
 
   RuleSet enabledRules() const;
+  std::vector<WatchedName> watchedNames() const;
   bool excludes(StringRef Path) const;
   bool ignores(StringRef Path, const Rule &Reporter) const;
 };

@@ -4,6 +4,7 @@
 #define CUDALINT_RULES_RULE_H
 
 #include "cudalint/Build/BuildModel.h"
+#include "cudalint/Core/IgnoreRules.h"
 #include "cudalint/Cuda/Releases.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "cudalint/Source/SourceModel.h"
@@ -55,6 +56,14 @@ ArrayRef<FactReader> allReaders();
 /// The error suggests the nearest name.
 Expected<const Rule &> findRule(StringRef Name);
 
+/// An entry of the setting `banned`.
+struct Ban {
+  WatchedName Of;
+  std::string Message;
+  /// Where it is allowed.
+  std::vector<PathPattern> Except;
+};
+
 struct RuleOptions {
   /// The toolkits that must build the project.
   ArrayRef<Toolkit> Toolkits = allToolkits().take_back();
@@ -71,6 +80,7 @@ struct RuleOptions {
   std::string ToolkitRoot = "/usr/local/cuda";
   /// The user wants it to run here, whatever other machines it was meant for.
   bool IsPorting = false;
+  std::vector<Ban> Bans;
 };
 
 /// Each rule reports a place once. The findings have their rule's name and its

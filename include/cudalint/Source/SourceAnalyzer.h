@@ -27,6 +27,13 @@ struct SourceFlags {
   auto operator<=>(const SourceFlags &) const = default;
 };
 
+/// A name, a header or `<<<` whose uses the settings ask for.
+struct WatchedName {
+  std::string Name;
+  /// What is to be used instead; may be empty.
+  std::string Substitute;
+};
+
 /// One file, with every set of flags that a build compiles it with.
 struct SourceJob {
   std::string Path;
@@ -47,6 +54,7 @@ struct SourceJob {
   std::vector<std::string> BuildMacros;
   /// Its flags may define more.
   bool HasUnknownFlags = false;
+  std::vector<WatchedName> Watched;
 };
 
 /// A path that the preprocessor tried, whether or not it found anything.

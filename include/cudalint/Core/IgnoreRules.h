@@ -1,7 +1,7 @@
 // Patterns as in .gitignore.
 
-#ifndef CUDALINT_LIB_DRIVER_IGNORERULES_H
-#define CUDALINT_LIB_DRIVER_IGNORERULES_H
+#ifndef CUDALINT_CORE_IGNORERULES_H
+#define CUDALINT_CORE_IGNORERULES_H
 
 #include "cudalint/Core/LLVM.h"
 #include <vector>
@@ -30,6 +30,15 @@ private:
 
   std::vector<Entry> Entries;
 };
+
+/// A pattern, and the folder below which it applies.
+struct PathPattern {
+  std::string Directory;
+  std::string Pattern;
+};
+
+/// As IgnoreRules::covers.
+bool covers(ArrayRef<PathPattern> Patterns, StringRef Path);
 
 } // namespace cudalint
 

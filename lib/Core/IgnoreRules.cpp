@@ -1,4 +1,4 @@
-#include "IgnoreRules.h"
+#include "cudalint/Core/IgnoreRules.h"
 #include "cudalint/Core/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -45,6 +45,13 @@ bool IgnoreRules::covers(StringRef Path) const {
     Path = llvm::sys::path::parent_path(Path);
   }
   return false;
+}
+
+bool covers(ArrayRef<PathPattern> Patterns, StringRef Path) {
+  IgnoreRules Rules;
+  for (const PathPattern &Each : Patterns)
+    Rules.add(Each.Directory, Each.Pattern);
+  return !Patterns.empty() && Rules.covers(Path);
 }
 
 } // namespace cudalint
