@@ -8,10 +8,14 @@ static constexpr unsigned MaxPasses = 30;
 
 /// Safe fixes come first: they keep the values that unsafe ones then change.
 static std::vector<const Fix *> usableFixes(const Report &Outcome,
-                                            bool AllowUnsafe) {
+                                            bool AllowUnsafe, StringRef OnlyFile) {
+  auto MayBeMade = [&](const Edit &Each) {
+    return OnlyFile.empty() || Each.Range.File->path() == OnlyFile;
+  };
   std::vector<const Fix *> Fixes;
   for (const Finding &Found : Outcome.Findings)
-    if (Found.Remedy && (AllowUnsafe || Found.Remedy->IsSafe))
+    if (Found.Remedy && (AllowUnsafe || Found.Remedy->IsSafe) &&
+ llvm::all_of(Found.Remedy->Edits, MayBeMade))
       Fixes.push_back(&*Found.Remedy);
   std::ranges::stable_partition(Fixes, &Fix::IsSafe);
   return Fixes;
@@ -38,7 +42,7 @@ static void groupFilesOf(const Fix &Remedy,
         File.Group = *Groups.begin();
 }
 
-Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
+Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe, StringRef OnlyFile) {
   FixResult Result;
   std::map<std::string, FixedFile> Changed;
   std::vector<std::string> Advice;
@@ -48,7 +52,7 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe) {
       return Failure;
     Result.FailedBefore |= Pass == 0 && Result.Remaining.Fails;
     AppliedFixes Applied =
-        applyFixes(usableFixes(Result.Remaining.Outcome, AllowUnsafe));
+        applyFixes(usableFixes(Result.Remaining.Outcome, AllowUnsafe, OnlyFile));
     if (Applied.Contents.empty())
       break;
     if (Pass == MaxPasses)

@@ -15,7 +15,8 @@ static Expected<LintResult> lintAt(StringRef Ref, const std::string &Root,
   // All of the project, because a requested file may have had another name.
   Request.Paths = {Root};
   Request.Flags.Baseline = "";
-  Request.ChecksFixes = false;
+  Request.ChecksFixes = Request.Suppresses = false;
+  Request.Overlays.clear();
   return lint(Request);
 }
 

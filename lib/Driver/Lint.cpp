@@ -240,11 +240,16 @@ private:
         return errorIn(Request, Path, " " + llvm::toString(Known.takeError()));
       Result.Outcome.Known += removeKnown(Kept, *Known);
     }
-    if (Request.ChecksFixes)
-      checkFixes(Kept,
+    auto Check = [&](llvm::MutableArrayRef<Finding> Findings) {
+      checkFixes(Findings,
                  {sourceInputs(), ForBuilds, Options,
                   [&]() -> const SourceAnalysis & { return sources(); }},
                  Steps, /*Stores=*/Request.Overlays.empty());
+    };
+    if (Request.Suppresses)
+      offerSuppressions(Kept, Check);
+    else if (Request.ChecksFixes)
+      Check(Kept);
     for (Finding &Found : Kept)
       report(std::move(Found));
     return Error::success();

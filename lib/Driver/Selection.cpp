@@ -4,6 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
@@ -36,36 +37,90 @@ public:
         return llvm::createStringError(Given + ": " + Failure.message());
       StringRef Folder =
           fs::is_directory(Path) ? Path.str() : path::parent_path(Path);
-      std::string &Root = RootOfFolder[Folder];
-      if (Root.empty())
-        Root = findProjectRoot(Folder, Request.Directory, Finder);
-      NamedByRoot[Root].emplace_back(Path);
+      std::string &Project = RootOfFolder[Folder];
+      if (Project.empty())
+        Project = findProjectRoot(Folder, Request.Directory, Finder);
+      NamedByRoot[Project].emplace_back(Path);
     }
-    for (const auto &[Root, Named] : NamedByRoot)
-      if (Error Failure = selectIn(Root, Named))
+    for (const auto &[Project, Named] : NamedByRoot) {
+      Root = Project;
+      SettingsOfFolder.clear();
+      if (Error Failure = selectIn(Named))
         return Failure;
+    }
     return std::move(Result);
   }
 
 private:
+  /// Reads \p Path and the files that it extends, for the files in \p Scope.
+  /// \p Chain holds the files that have led here.
+  Expected<Settings> load(const std::string &Path, StringRef Scope,
+                          std::vector<std::string> Chain = {}) {
+    Expected<SourceFile> File = readTextFile(Path);
+    if (!File)
+      return errorIn(Request, Path, " " + llvm::toString(File.takeError()));
+    StringRef Folder = path::parent_path(Path);
+    // Settings that are kept elsewhere speak of the project at hand.
+    bool IsElsewhere = !Request.SettingsFile.empty() && !isWithin(Root, Path);
+    Expected<Settings> Own =
+        parseSettings(*File, IsElsewhere ? Root : Folder,
+                      !IsElsewhere && isWithin(Folder, Scope) ? Folder : Scope);
+    if (!Own)
+      return errorIn(Request, Path, llvm::toString(Own.takeError()));
+    if (Own->Extends.empty())
+      return Own;
+    Chain.push_back(Path);
+    Expected<std::string> Next = findExtended(Own->Extends, Chain);
+    if (!Next)
+      return errorIn(Request, Path,
+                     " it extends '" + Own->Extends + "': " +
+                         llvm::toString(Next.takeError()));
+    Expected<Settings> Base = load(*Next, Scope, std::move(Chain));
+    return Base ? Base->overriddenBy(*Own) : std::move(Base);
+  }
+
+  Expected<std::string> findExtended(StringRef Written,
+                                     ArrayRef<std::string> Chain) {
+    std::string Path = resolvePath(path::parent_path(Chain.back()), Written);
+    StringRef First = path::parent_path(Chain.front());
+    std::string Project = isWithin(Root, First)
+                              ? Root
+                              : findProjectRoot(First, First, Finder);
+    llvm::SmallString<256> Real;
+    std::error_code Failure = fs::real_path(Path, Real);
+    if (!isWithin(Project, Failure ? StringRef(Path) : Real.str()))
+      return llvm::createStringError("that is outside the project");
+    if (Failure)
+      return llvm::createStringError(Failure.message());
+    if (!llvm::is_contained(Chain, Real))
+      return Real.str().str();
+    std::string Cycle;
+    for (const std::string &Each : Chain)
+      Cycle += relativePath(Request.Directory, Each) + " -> ";
+    return llvm::createStringError("that makes a cycle, " + Cycle +
+                                   relativePath(Request.Directory, Real));
+  }
+
   /// The settings for the files in \p Folder, with the flags laid over them.
   Expected<const Settings *> settingsFor(StringRef Folder) {
     if (const Settings *Known = SettingsOfFolder.lookup(Folder))
       return Known;
-    std::string Path = resolvePath(Folder, SettingsFileName);
-    Settings Own;
-    if (!Folder.empty() && fs::exists(Path)) {
-      Expected<SourceFile> File = readTextFile(Path);
-      if (!File)
-        return errorIn(Request, Path, " " + llvm::toString(File.takeError()));
-      Expected<Settings> Parsed = parseSettings(*File);
-      if (!Parsed)
-        return errorIn(Request, Path, llvm::toString(Parsed.takeError()));
-      Own = std::move(*Parsed);
-    } else if (!Folder.empty()) {
+    std::string Path = Folder.empty() ? Request.SettingsFile
+                                      : resolvePath(Folder, SettingsFileName);
+    if (!Folder.empty() &&
+        (!Request.SettingsFile.empty() || !fs::exists(Path))) {
       Expected<const Settings *> Above = settingsFor(path::parent_path(Folder));
       return Above ? SettingsOfFolder[Folder] = *Above : std::move(Above);
     }
+    Settings Own;
+    if (!Path.empty())
+      if (Error Failure =
+              load(Path, Folder.empty() ? Root : Folder).moveInto(Own))
+        return Failure;
+    Own.Directory = Folder;
+    Settings Given{Request.Directory, Root};
+    for (const std::string &Pattern : Request.Exclude)
+      Own.Exclude.push_back(Given.pattern(Pattern));
     return SettingsOfFolder[Folder] =
                &AllSettings.emplace_back(Own.overriddenBy(Request.Flags));
   }
@@ -83,7 +138,7 @@ private:
     return false;
   }
 
-  Error selectIn(const std::string &Root, ArrayRef<std::string> Named) {
+  Error selectIn(ArrayRef<std::string> Named) {
     // A wrong setting is an error even where there is nothing to lint.
     for (const std::string &Path : Named)
       if (Error Failure = settingsFor(Path).takeError())
@@ -128,12 +183,34 @@ private:
 
   const LintRequest &Request;
   FileFinder Finder;
+  /// Of the project at hand.
+  std::string Root;
   std::deque<Settings> AllSettings;
   llvm::StringMap<const Settings *> SettingsOfFolder;
   std::vector<Selection> Result;
 };
 
 } // namespace
+
+Error lintTextAs(LintRequest &Request, StringRef Path, std::string Text) {
+  std::string Whole = resolvePath(Request.Directory, Path);
+  if (Path.empty() || Path.ends_with("/") || fs::is_directory(Whole))
+    return llvm::createStringError("'" + Path + "' is no file's name");
+  if (llvm::SmallString<256> Real; !fs::real_path(Whole, Real)) {
+    Whole = Real.str();
+  } else {
+    auto Added = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    Added->addFile(Whole, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
+    // The disk is on top, so that it has the last word on the folders.
+    auto Both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Added);
+    Added->setCurrentWorkingDirectory(Request.Directory);
+    Both->pushOverlay(Request.Disk);
+    Request.Disk = Both;
+  }
+  Request.Paths = {Whole};
+  Request.Overlays[Whole] = std::move(Text);
+  return Error::success();
+}
 
 Expected<std::vector<Selection>> selectFiles(const LintRequest &Request) {
   return Selector(Request).run();

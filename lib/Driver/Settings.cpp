@@ -32,26 +32,41 @@ RuleSet Settings::enabledRules() const {
   return Enabled;
 }
 
-Settings Settings::overriddenBy(const Settings &Flags) const {
+Settings Settings::overriddenBy(const Settings &Other) const {
   Settings Result = *this;
-  Result.Select = Flags.Select ? Flags.Select : enabledRules();
-  Result.ExtendSelect = Flags.ExtendSelect;
-  Result.Ignore = Flags.Ignore;
-  if (Flags.FailOn)
-    Result.FailOn = Flags.FailOn;
-  if (Flags.Baseline)
-    Result.Baseline = Flags.Baseline;
-  if (Flags.Toolkits)
-    Result.Toolkits = Flags.Toolkits;
-  if (Flags.Torch)
-    Result.Torch = Flags.Torch;
-  if (Flags.Gpus)
-    Result.Gpus = Flags.Gpus;
-  if (!Flags.CompilationDatabase.empty())
-    Result.CompilationDatabase = Flags.CompilationDatabase;
-  for (const auto &[Name, Value] : Flags.Variables)
+  Result.Select = Other.Select ? Other.Select : enabledRules();
+  Result.ExtendSelect = Other.ExtendSelect;
+  Result.Ignore = Other.Ignore;
+  auto Replace = [&](auto Field) {
+    if (Other.*Field != Settings().*Field)
+      Result.*Field = Other.*Field;
+  };
+  Replace(&Settings::FailOn);
+  Replace(&Settings::Baseline);
+  Replace(&Settings::Torch);
+  Replace(&Settings::Gpus);
+  Replace(&Settings::CompilationDatabase);
+  Replace(&Settings::LaunchCheckStatement);
+  if (Other.Toolkits)
+    Result.Toolkits = Other.Toolkits;
+  for (const auto &[Name, Value] : Other.Variables)
     Result.Variables[Name] = Value;
+  for (auto [Reporter, Level] : Other.Severities)
+    Result.Severities[Reporter] = Level;
+  llvm::append_range(Result.Files, Other.Files);
+  llvm::append_range(Result.Exclude, Other.Exclude);
+  llvm::append_range(Result.PathIgnores, Other.PathIgnores);
+  llvm::append_range(Result.LaunchCheckers, Other.LaunchCheckers);
+  for (const Ban &New : Other.Bans) {
+    std::erase_if(Result.Bans,
+                  [&](const Ban &Old) { return Old.Of.Name == New.Of.Name; });
+    Result.Bans.push_back(New);
+  }
   return Result;
+}
+
+PathPattern Settings::pattern(StringRef Written) const {
+  return {Written.rtrim('/').contains('/') ? Directory : Scope, Written.str()};
 }
 
 std::vector<WatchedName> Settings::watchedNames() const {

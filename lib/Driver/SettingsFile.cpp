@@ -5,7 +5,6 @@
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Driver/Settings.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include <sstream>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
@@ -92,14 +91,10 @@ struct Key {
 
 } // namespace
 
-static PathPattern patternOf(Node Value, const Settings &Own) {
-  return {Own.Directory, textOf(Value)};
-}
-
 static std::vector<PathPattern> patternsOf(Node Value, const Settings &Own) {
   std::vector<PathPattern> Patterns;
   for (Node Item : itemsOf(Value))
-    Patterns.push_back(patternOf(Item, Own));
+    Patterns.push_back(Own.pattern(textOf(Item)));
   return Patterns;
 }
 
@@ -120,7 +115,7 @@ static void readSeverities(Node Value, Settings &Into) {
 
 static void readPathIgnores(Node Value, Settings &Into) {
   forEachEntry(Value, [&](Node Pattern, Node Rules) {
-    Into.PathIgnores.push_back({patternOf(Pattern, Into), rulesOf(Rules)});
+    Into.PathIgnores.push_back({Into.pattern(textOf(Pattern)), rulesOf(Rules)});
   });
 }
 
@@ -191,6 +186,8 @@ static void readBans(Node Value, Settings &Into) {
 
 static constexpr Key Keys[] = {
     {"version", readVersion},
+    {"extends",
+     [](Node Value, Settings &Into) { Into.Extends = textOf(Value); }},
     {"select",
      [](Node Value, Settings &Into) { Into.Select = rulesOf(Value); }},
     {"extend-select",
@@ -285,9 +282,9 @@ static std::vector<YAML::Node> loadDocuments(const std::string &Yaml) {
   return YAML::LoadAll(Yaml);
 }
 
-Expected<Settings> parseSettings(const SourceFile &File) {
-  Settings Result;
-  Result.Directory = llvm::sys::path::parent_path(File.path());
+Expected<Settings> parseSettings(const SourceFile &File, StringRef Directory,
+                                 StringRef Scope) {
+  Settings Result{Directory.str(), Scope.str(), "", {File.path().str()}};
   try {
     for (Node Document : loadDocuments(File.contents().str()))
       forEachEntry(Document, [&](Node Name, Node Value) {

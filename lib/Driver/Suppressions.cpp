@@ -178,6 +178,16 @@ Suppressions::findUnused(const SourceFile &File,
 Edit suppressionOf(const Finding &Found) {
   const SourceFile &File = *Found.Where.File;
   unsigned Line = coverLine(File, Found.Where.line(), "").First;
+  // A new line would part such a comment from the line that it is for.
+  constexpr StringRef Marker = "NOLINTNEXTLINE(";
+  StringRef Above = Line > 1 ? File.line(Line - 1) : "";
+  if (size_t At = Above.find(Marker), Close = Above.find(')', At);
+      Close != StringRef::npos &&
+      endsInComment(Above.take_front(At), commentOpeners(File))) {
+    uint32_t End = Above.data() - File.contents().data() + Close;
+    return {{&File, End, End},
+            (Close > At + Marker.size() ? ", " : "") + Found.Rule};
+  }
   uint32_t Start = std::max(File.lineStart(Line), File.textStart());
   StringRef Indent = File.indentAt(Start);
   // After a tab, Make would hand the comment to the shell.
@@ -188,6 +198,29 @@ Edit suppressionOf(const Finding &Found) {
           (Indent + Opener + " NOLINTNEXTLINE(" + Found.Rule +
            (Opener == "<!--" ? ") -->" : ")") + File.newline())
               .str()};
+}
+
+void offerSuppressions(
+    llvm::MutableArrayRef<Finding> Findings,
+    function_ref<void(llvm::MutableArrayRef<Finding>)> Check) {
+  std::vector<Finding *> InBuilds;
+  std::vector<Finding> Trials;
+  for (Finding &Found : Findings) {
+    Found.Remedy.reset();
+    // JSON has no comments.
+    if (Found.Rule == UnusedSuppressionRule ||
+        Found.Where.File->path().ends_with(".json"))
+      continue;
+    Found.Remedy = Fix{true, "suppress " + Found.Rule, {suppressionOf(Found)}};
+    if (!isCxx(*Found.Where.File)) {
+      InBuilds.push_back(&Found);
+      Trials.push_back(Found);
+    }
+  }
+  Check(Trials);
+  for (auto [Found, Tried] : llvm::zip(InBuilds, Trials))
+    if (!Tried.Remedy || !Tried.Remedy->IsSafe)
+      Found->Remedy.reset();
 }
 
 } // namespace cudalint

@@ -70,6 +70,8 @@ static void printByHand(const Report &Result, const PrintOptions &Options,
 static void printEnd(const Report &Result, const PrintOptions &Options,
                      raw_ostream &Out) {
   printGaps(Result, Options, Out);
+  if (Options.IsQuiet)
+    return;
   if (Result.FixesApplied)
     Out << "Applied " << countOf(Result.FixesApplied, "fix", "fixes") << " to "
         << countOf(Result.FilesFixed, "file") << ".\n";

@@ -122,6 +122,8 @@ static void printUnjudged(const Report &Result, raw_ostream &Out) {
 void printSummary(const Report &Result, const PrintOptions &Options,
                   raw_ostream &Out) {
   printGaps(Result, Options, Out);
+  if (Options.IsQuiet)
+    return;
   printCounts(Result, Out);
   printFixable(Result, Out);
   printUnjudged(Result, Out);

@@ -2,10 +2,12 @@
 #include "Progress.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Core/WriteFile.h"
 #include "cudalint/Driver/History.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace cudalint {
 
@@ -32,7 +34,15 @@ CheckRun::CheckRun(Command &Owner, StringRef FixHelp)
       FailOnIncomplete("fail-on-incomplete", cl::sub(Owner),
                        cl::desc("Exit 2 if anything could not be analysed")),
       Statistics("statistics", cl::sub(Owner),
-                 cl::desc("Count the findings of each rule")) {}
+                 cl::desc("Count the findings of each rule")),
+      StdinName("stdin-filename", cl::sub(Owner), cl::value_desc("PATH"),
+                cl::desc("Lint standard input as this file")),
+      OutputFile("output-file", cl::sub(Owner), cl::value_desc("FILE"),
+                 cl::desc("Write the report there")),
+      Quiet("quiet", cl::sub(Owner),
+            cl::desc("Print the findings, and no summary")),
+      AddsNolint("add-nolint", cl::sub(Owner),
+                 cl::desc("Put a NOLINT comment above each finding")) {}
 
 Expected<ExitCode> CheckRun::exitCode(bool Fails, const Report &Outcome) const {
   if (FailOnIncomplete && !Outcome.Gaps.empty())
@@ -41,16 +51,19 @@ Expected<ExitCode> CheckRun::exitCode(bool Fails, const Report &Outcome) const {
 }
 
 Expected<ExitCode> CheckRun::printDiffs(const FixResult &Fixed,
-                                        StringRef Directory) const {
+                                        StringRef Directory,
+                                        raw_ostream &Out) const {
   for (const FixedFile &File : Fixed.Files)
-    printDiff(relativePath(Directory, File.Path), File.Old, File.New, output());
+    printDiff(relativePath(Directory, File.Path), File.Old, File.New, Out);
   const Report &Outcome = Fixed.Remaining.Outcome;
-  output().flush();
-  llvm::errs() << "Would apply "
-               << countOf(Outcome.FixesApplied, "fix", "fixes") << " to "
-               << countOf(Outcome.FilesFixed, "file") << ", leaving "
-               << countOf(Outcome.Findings.size(), "finding") << ".";
-  endSummary(Outcome, llvm::errs());
+  Out.flush();
+  raw_ostream &Remarks = Quiet ? llvm::nulls() : llvm::errs();
+  Remarks << (AddsNolint
+                  ? "Would suppress " + countOf(Outcome.FixesApplied, "finding") + " in "
+                  : "Would apply " + countOf(Outcome.FixesApplied, "fix", "fixes") + " to ")
+          << countOf(Outcome.FilesFixed, "file") << ", leaving "
+          << countOf(Outcome.Findings.size(), "finding") << ".";
+  endSummary(Outcome, Remarks);
   return exitCode(Fixed.FailedBefore, Outcome);
 }
 
@@ -90,7 +103,36 @@ static Error useCommand(const std::vector<std::string> &Words,
   return Error::success();
 }
 
+Error CheckRun::checkCombination() const {
+  if (AddsNolint && (ApplyFixes || UnsafeFixes))
+    return llvm::createStringError("--add-nolint does not go with --fix");
+  if (OutputFile.getNumOccurrences() && OutputFile.empty())
+    return flagError(OutputFile, llvm::createStringError("name a file"));
+  if (NewBaseline.getNumOccurrences() &&
+      (NewBaseline.empty() || ApplyFixes || ShowDiff || AddsNolint ||
+       ChangedSince.getNumOccurrences() || readsStandardInput()))
+    return llvm::createStringError(
+        "--write-baseline needs a file, and does not go with --fix, --diff, "
+        "--add-nolint, --changed-since or --stdin-filename");
+  return Error::success();
+}
+
+Error CheckRun::readStandardInput(LintRequest &Request) const {
+  // Editors and other linters' users give `-` as the path.
+  if (Request.Paths.size() > 1 || !Request.Command.empty() ||
+      (Request.Paths.front() != "." && Request.Paths.front() != "-"))
+    return llvm::createStringError("it takes the place of paths");
+  auto Text = llvm::MemoryBuffer::getSTDIN();
+  if (!Text)
+    return llvm::errorCodeToError(Text.getError());
+  if ((*Text)->getBufferSize() > FileStore::MaxFileSize)
+    return llvm::createStringError("the text is too large");
+  return lintTextAs(Request, StdinName, (*Text)->getBuffer().str());
+}
+
 Expected<LintRequest> CheckRun::request() const {
+  if (Error Failure = checkCombination())
+    return Failure;
   Expected<LintRequest> Request = Flags.request();
   if (!Request)
     return Request;
@@ -104,7 +146,12 @@ Expected<LintRequest> CheckRun::request() const {
   if (Baseline.getNumOccurrences())
     Request->Flags.Baseline =
         Baseline.empty() ? "" : resolvePath(Request->Directory, Baseline);
-  Request->OnProgress = progressLine();
+  if (readsStandardInput())
+    if (Error Failure = readStandardInput(*Request))
+      return flagError(StdinName, std::move(Failure));
+  Request->Suppresses = AddsNolint;
+  if (!Quiet)
+    Request->OnProgress = progressLine();
   if (ChangedSince.getNumOccurrences())
     if (Error Failure =
             findingsAt(ChangedSince, *Request).moveInto(Request->Known))
@@ -113,11 +160,6 @@ Expected<LintRequest> CheckRun::request() const {
 }
 
 Expected<ExitCode> CheckRun::recordBaseline(LintRequest Request) const {
-  if (NewBaseline.empty() || ApplyFixes || ShowDiff ||
-      ChangedSince.getNumOccurrences())
-    return llvm::createStringError(
-        "--write-baseline needs a file, and does not "
-        "go with --fix, --diff or --changed-since");
   Request.Flags.Baseline = "";
   Expected<LintResult> Linted = lint(Request);
   if (!Linted)
@@ -126,15 +168,16 @@ Expected<ExitCode> CheckRun::recordBaseline(LintRequest Request) const {
   if (Error Failure =
           writeBaseline(resolvePath(Request.Directory, NewBaseline), Findings))
     return flagError(NewBaseline, std::move(Failure));
-  output() << "Wrote " << countOf(Findings.size(), "finding") << " to "
+  raw_ostream &Out = Quiet ? llvm::nulls() : output();
+  Out << "Wrote " << countOf(Findings.size(), "finding") << " to "
            << toPrintable(NewBaseline) << ".";
-  endSummary(Linted->Outcome, output());
+  endSummary(Linted->Outcome, Out);
   return exitCode(/*Fails=*/false, Linted->Outcome);
 }
 
-static PrintOptions printOptions(const std::string &Directory) {
+static PrintOptions printOptions(const std::string &Directory, raw_ostream &Out) {
   StringRef Checkout = findCheckout(Directory);
-  PrintOptions Options{Directory, output().is_displayed(),
+  PrintOptions Options{Directory, Out.is_displayed(),
                        Checkout.empty() ? Directory : Checkout.str(),
                        version()};
   for (const Rule &Each : allRules())
@@ -158,20 +201,43 @@ static void appendJobSummary(StringRef Markdown) {
 }
 
 void CheckRun::printReport(const Report &Outcome, const Format &Chosen,
-                           const std::string &Directory) const {
+                           const std::string &Directory,
+                           raw_ostream &Out) const {
   if (Statistics && (Chosen.Name == "text" || Chosen.Name == "concise"))
-    return printStatistics(Outcome, output());
+    return printStatistics(Outcome, Out);
   std::string Summary;
   llvm::raw_string_ostream SummaryStream(Summary);
-  PrintOptions Options = printOptions(Directory);
+  PrintOptions Options = printOptions(Directory, Out);
   Options.JobSummary = &SummaryStream;
-  Chosen.Print(Outcome, Options, output());
+  Options.IsQuiet = Quiet;
+  Chosen.Print(Outcome, Options, Out);
   appendJobSummary(Summary);
   if (Statistics)
     printStatistics(Outcome, llvm::errs());
 }
 
-Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
+/// Writes the fixed files, or prints the fixed text of standard input.
+Expected<FixResult> CheckRun::fix(const LintRequest &Request) const {
+  std::string Piped = readsStandardInput() ? Request.Paths.front() : "";
+  Expected<FixResult> Fixed =
+      fixInMemory(Request, UnsafeFixes || Request.Port, Piped);
+  if (!Fixed || !rewrites())
+    return Fixed;
+  if (readsStandardInput())
+    llvm::outs() << (Fixed->Files.empty() ? Request.Overlays.at(Piped)
+                                          : Fixed->Files.front().New);
+  else if (Error Failure = writeFiles(*Fixed, Request.Directory))
+    return Failure;
+  if (Report &Outcome = Fixed->Remaining.Outcome; AddsNolint)
+    Outcome.Remarks.push_back(
+        "Suppressed " +
+        countOf(std::exchange(Outcome.FixesApplied, 0), "finding") + " in " +
+        countOf(Outcome.FilesFixed, "file") + ".");
+  return Fixed;
+}
+
+Expected<ExitCode> CheckRun::lintAndPrint(const LintRequest &Request,
+                                          raw_ostream &Out) const {
   Expected<Format> Chosen = findFormat(FormatName);
   if (!Chosen)
     return flagError(FormatName, Chosen.takeError());
@@ -179,15 +245,12 @@ Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
     return recordBaseline(Request);
 
   LintResult Linted;
-  if (ApplyFixes || ShowDiff) {
-    Expected<FixResult> Fixed =
-        fixInMemory(Request, UnsafeFixes || Request.Port);
+  if (rewrites() || ShowDiff) {
+    Expected<FixResult> Fixed = fix(Request);
     if (!Fixed)
       return Fixed.takeError();
     if (ShowDiff)
-      return printDiffs(*Fixed, Request.Directory);
-    if (Error Failure = writeFiles(*Fixed, Request.Directory))
-      return Failure;
+      return printDiffs(*Fixed, Request.Directory, Out);
     Linted = std::move(Fixed->Remaining);
   } else if (Error Failure = lint(Request).moveInto(Linted)) {
     return Failure;
@@ -201,8 +264,24 @@ Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
       Chosen->Print =
           Chosen->Name == "text" ? printBlockers : printBlockersConcisely;
   }
-  printReport(Linted.Outcome, *Chosen, Request.Directory);
+  printReport(Linted.Outcome, *Chosen, Request.Directory, Out);
   return exitCode(Linted.Fails, Linted.Outcome);
+}
+
+Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
+  if (OutputFile.empty())
+    return lintAndPrint(Request, readsStandardInput() && rewrites()
+                                     ? llvm::errs()
+                                     : output());
+  std::string Printed;
+  llvm::raw_string_ostream Out(Printed);
+  Expected<ExitCode> Code = lintAndPrint(Request, Out);
+  // A run that could not start leaves the last report alone.
+  if (Code || !Printed.empty())
+    if (Error Failure = writeFile(OutputFile, Printed))
+      return llvm::joinErrors(Code.takeError(),
+                              flagError(OutputFile, std::move(Failure)));
+  return Code;
 }
 
 } // namespace cudalint

@@ -19,11 +19,19 @@ public:
 
 private:
   Expected<ExitCode> exitCode(bool Fails, const Report &Outcome) const;
-  Expected<ExitCode> printDiffs(const FixResult &Fixed,
-                                StringRef Directory) const;
+  Error checkCombination() const;
+  Error readStandardInput(LintRequest &Request) const;
   Expected<ExitCode> recordBaseline(LintRequest Request) const;
+  Expected<FixResult> fix(const LintRequest &Request) const;
+  Expected<ExitCode> printDiffs(const FixResult &Fixed, StringRef Directory,
+                                raw_ostream &Out) const;
   void printReport(const Report &Outcome, const Format &Chosen,
-                   const std::string &Directory) const;
+                   const std::string &Directory, raw_ostream &Out) const;
+  Expected<ExitCode> lintAndPrint(const LintRequest &Request,
+                                  raw_ostream &Out) const;
+
+  bool readsStandardInput() const { return StdinName.getNumOccurrences(); }
+  bool rewrites() const { return (ApplyFixes || AddsNolint) && !ShowDiff; }
 
   Command &Owner;
   LintFlags Flags;
@@ -31,6 +39,8 @@ private:
   llvm::cl::opt<std::string> FormatName, FailOn, ChangedSince, Baseline,
       NewBaseline;
   llvm::cl::opt<bool> FailOnIncomplete, Statistics;
+  llvm::cl::opt<std::string> StdinName, OutputFile;
+  llvm::cl::opt<bool> Quiet, AddsNolint;
 };
 
 } // namespace cudalint

@@ -16,6 +16,10 @@ LintFlags::LintFlags(Command &Owner, Purpose For)
                    cl::value_desc("GLOBS"), cl::desc("Run these rules too")),
       Ignore("ignore", cl::sub(Owner), cl::CommaSeparated,
              cl::value_desc("GLOBS"), cl::desc("Do not run these rules")),
+      Exclude("exclude", cl::sub(Owner), cl::CommaSeparated,
+              cl::value_desc("GLOBS"), cl::desc("Leave out these paths too")),
+      Config("config", cl::sub(Owner), cl::value_desc("FILE"),
+             cl::desc("Use these settings in place of every .cudalint.yaml")),
       CudaVersion(
           "cuda-version", cl::sub(Owner), cl::value_desc("V[-V]|native"),
           cl::desc("The toolkits that must build it (default: the newest)")),
@@ -82,6 +86,13 @@ Error LintFlags::readTargets(Settings &Flags) const {
   return Error::success();
 }
 
+/// A pattern's leading slash means its folder, but a shell gives whole paths.
+static std::string fromDirectory(StringRef Pattern, const LintRequest &In) {
+  if (Pattern.starts_with("/") && isWithin(In.Directory, Pattern))
+    return "/" + relativePath(In.Directory, Pattern);
+  return Pattern.str();
+}
+
 Expected<LintRequest> requestForWorkingDirectory() {
   LintRequest Request;
   llvm::SmallString<256> Directory;
@@ -109,6 +120,17 @@ Expected<LintRequest> LintFlags::request() const {
     Request.CacheDirectory.clear();
   else if (!CacheDirectory.empty())
     Request.CacheDirectory = resolvePath(Request.Directory, CacheDirectory);
+
+  for (StringRef Pattern : Exclude)
+    if (!Pattern.trim().empty())
+      Request.Exclude.push_back(fromDirectory(Pattern.trim(), Request));
+  if (Config.getNumOccurrences()) {
+    llvm::SmallString<256> Path;
+    if (std::error_code Failure = llvm::sys::fs::real_path(Config, Path))
+      return flagError(
+          Config, llvm::createStringError(Config + ": " + Failure.message()));
+    Request.SettingsFile = Path.str();
+  }
 
   if (Error Failure = readRules(Request.Flags))
     return Failure;

@@ -23,7 +23,8 @@ private:
   Error readTargets(Settings &Flags) const;
 
   llvm::cl::list<std::string> Paths;
-  llvm::cl::list<std::string> Select, ExtendSelect, Ignore;
+  llvm::cl::list<std::string> Select, ExtendSelect, Ignore, Exclude;
+  llvm::cl::opt<std::string> Config;
   llvm::cl::opt<std::string> CudaVersion, TorchVersion;
   llvm::cl::list<std::string> Gpus;
   llvm::cl::list<std::string> Variables;

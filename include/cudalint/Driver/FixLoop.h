@@ -26,8 +26,10 @@ struct FixResult {
   bool FailedBefore = false;
 };
 
-/// Fixes and lints again until nothing changes. Writes nothing.
-Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe);
+/// Fixes and lints again until nothing changes. Writes nothing. With
+/// \p OnlyFile, takes no fix that would edit another.
+Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe,
+                                StringRef OnlyFile = {});
 
 } // namespace cudalint
 

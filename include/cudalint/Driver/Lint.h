@@ -38,7 +38,13 @@ struct LintRequest {
   bool LowersAllKernels = false;
   /// False if no fix will be offered, which saves reading them again.
   bool ChecksFixes = true;
+  /// True to offer a NOLINT comment as each finding's fix.
+  bool Suppresses = false;
   Settings Flags;
+  /// The absolute path of settings to use in place of the projects' own.
+  std::string SettingsFile;
+  /// Patterns to exclude too. One with a slash starts at Directory.
+  std::vector<std::string> Exclude;
   /// Set to judge only what stops the default builds on this machine.
   std::optional<PortMachine> Port;
   /// Worker processes. With 0, sources are analysed in this process, which a
@@ -56,6 +62,9 @@ struct LintRequest {
   /// Hears how many of a project's sources have been analysed; may be empty.
   std::function<void(size_t Done, size_t Total)> OnProgress;
 };
+
+/// Makes \p Request lint just \p Text, as the file \p Path, which need not exist.
+Error lintTextAs(LintRequest &Request, StringRef Path, std::string Text);
 
 /// One project, as one settings file has it.
 struct LintedProject {

@@ -25,6 +25,12 @@ struct Settings {
 
   /// The folder of the file; patterns and paths are relative to it.
   std::string Directory;
+  /// The folder below which a pattern with no slash applies.
+  std::string Scope;
+  /// The file that these settings add to, as it is written.
+  std::string Extends;
+  /// The files that they were read from.
+  std::vector<std::string> Files;
 
   std::optional<RuleSet> Select;
   RuleSet ExtendSelect;
@@ -47,8 +53,10 @@ struct Settings {
   std::string LaunchCheckStatement;
   std::vector<Ban> Bans;
 
-  /// These settings, with \p Flags laid over them.
-  Settings overriddenBy(const Settings &Flags) const;
+  /// These settings, with the flags or those of a file that extends them laid
+  /// over them.
+  Settings overriddenBy(const Settings &Other) const;
+  PathPattern pattern(StringRef Written) const;
 
   RuleSet enabledRules() const;
   std::vector<WatchedName> watchedNames() const;
@@ -57,7 +65,9 @@ struct Settings {
 };
 
 /// An error names the line, and the nearest valid name.
-Expected<Settings> parseSettings(const SourceFile &File);
+/// \p Directory and \p Scope become the result's.
+Expected<Settings> parseSettings(const SourceFile &File, StringRef Directory,
+                                 StringRef Scope);
 
 } // namespace cudalint
 

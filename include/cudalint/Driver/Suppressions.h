@@ -36,8 +36,14 @@ private:
   std::set<const char *> UsedNames;
 };
 
-/// Inserts a comment that hides \p Found.
+/// Inserts a comment that hides \p Found, or adds its rule to the one above it.
 Edit suppressionOf(const Finding &Found);
+
+/// Makes such an edit the only fix of each finding. In some places of a build
+/// file a `#` starts no comment, so \p Check is asked to confirm those fixes.
+void offerSuppressions(
+    llvm::MutableArrayRef<Finding> Findings,
+    function_ref<void(llvm::MutableArrayRef<Finding>)> Check);
 
 } // namespace cudalint
 

@@ -48,6 +48,8 @@ struct PrintOptions {
   std::vector<RuleHelp> Rules;
   /// Takes the Markdown that GitHub shows on a job's page; may be null.
   raw_ostream *JobSummary = nullptr;
+  /// The formats for people print only the findings and the gaps.
+  bool IsQuiet = false;
 };
 
 struct Format {
