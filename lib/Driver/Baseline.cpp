@@ -4,7 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Core/WriteFile.h"
-#include "cudalint/Report/Fingerprint.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <map>
@@ -16,8 +16,11 @@ namespace json = llvm::json;
 static constexpr int64_t FormatVersion = 1;
 
 KnownFinding KnownFinding::of(const Finding &Found) {
-  return {toValidUtf8(Found.Where.File->path()), Found.Rule, codeOf(Found),
-          contextOf(Found)};
+  StringRef Path = Found.Where.File->path();
+  // In a build file, a word such as sm_35 is a value.
+  bool HasVariables = languageOfFile(Path) || isHeaderFile(Path);
+  return {toValidUtf8(Path), Found.Rule, codeOf(Found), contextOf(Found),
+          HasVariables ? shapeOf(Found) : Shape()};
 }
 
 static bool fromJSON(const json::Value &Value, KnownFinding &Known,
@@ -25,7 +28,9 @@ static bool fromJSON(const json::Value &Value, KnownFinding &Known,
   json::ObjectMapper Fields(Value, At);
   return Fields && Fields.map("path", Known.Path) &&
          Fields.map("rule", Known.Rule) && Fields.map("code", Known.Code) &&
-         Fields.map("context", Known.Context);
+         Fields.map("context", Known.Context) &&
+ Fields.mapOptional("shape", Known.Unnamed.Own) &&
+ Fields.mapOptional("around", Known.Unnamed.Around);
 }
 
 static std::string folderOf(StringRef Path) {
@@ -71,6 +76,10 @@ Error writeBaseline(StringRef Path, ArrayRef<Finding> Findings) {
       Json.attribute("rule", Each.Rule);
       Json.attribute("code", Each.Code);
       Json.attribute("context", Each.Context);
+      if (!Each.Unnamed.Own.empty()) {
+        Json.attribute("shape", Each.Unnamed.Own);
+        Json.attribute("around", Each.Unnamed.Around);
+      }
     });
   }
   return writeFile(Path, Bytes + "\n]}\n");
@@ -82,6 +91,7 @@ static std::vector<KnownFinding> pairOff(std::vector<Finding> &Findings,
                                          ArrayRef<KnownFinding> Known,
                                          void (*Blur)(KnownFinding &)) {
   auto KeyOf = [&](KnownFinding Each) {
+    Each.Unnamed = {};
     Blur(Each);
     return Each;
   };
@@ -98,6 +108,36 @@ static std::vector<KnownFinding> pairOff(std::vector<Finding> &Findings,
   return Left;
 }
 
+/// Likewise, for the findings whose code differs from a known one's only in the
+/// names of variables, and for which \p IsSame holds.
+static void
+pairOffRenamed(std::vector<Finding> &Findings, std::vector<KnownFinding> &Known,
+               bool (*IsSame)(const KnownFinding &Old, const Shape &New,
+                              const SourceFile &File)) {
+  auto KeyOf = [](const KnownFinding &Each) {
+    return std::tuple(Each.Path, Each.Rule, Each.Unnamed.Own);
+  };
+  std::multimap<decltype(KeyOf({})), KnownFinding> Unpaired;
+  for (KnownFinding &Each : std::exchange(Known, {}))
+    if (Each.Unnamed.Own.empty())
+      Known.push_back(std::move(Each));
+    else
+      Unpaired.emplace(KeyOf(Each), Each);
+  std::erase_if(Findings, [&](const Finding &Found) {
+    if (Unpaired.empty())
+      return false;
+    KnownFinding New = KnownFinding::of(Found);
+    for (auto [Old, End] = Unpaired.equal_range(KeyOf(New)); Old != End; ++Old) {
+      if (IsSame(Old->second, New.Unnamed, *Found.Where.File)) {
+        Unpaired.erase(Old);
+        return true;
+      }
+    }
+    return false;
+  });
+  llvm::append_range(Known, llvm::make_second_range(Unpaired));
+}
+
 size_t removeKnown(std::vector<Finding> &Findings,
                    ArrayRef<KnownFinding> Known) {
   size_t Before = Findings.size();
@@ -106,6 +146,13 @@ size_t removeKnown(std::vector<Finding> &Findings,
       pairOff(Findings, Known, [](KnownFinding &) {});
   Left =
       pairOff(Findings, Left, [](KnownFinding &Each) { Each.Context.clear(); });
+  pairOffRenamed(Findings, Left,
+                 [](const KnownFinding &Old, const Shape &New,
+                    const SourceFile &) { return Old.Unnamed == New; });
+  // If the old code is still there, it has been mended, and this is other code.
+  pairOffRenamed(Findings, Left,
+                 [](const KnownFinding &Old, const Shape &,
+                    const SourceFile &File) { return !hasCode(File, Old.Code); });
   // A file that is gone may have been renamed.
   std::erase_if(Left, [](const KnownFinding &Each) {
     return llvm::sys::fs::exists(Each.Path);

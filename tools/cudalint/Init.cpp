@@ -6,9 +6,11 @@
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Core/WriteFile.h"
 #include "cudalint/Driver/Proposal.h"
+#include "cudalint/Report/Fixes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
 namespace cudalint {
@@ -91,29 +93,45 @@ static bool userAgrees(const Twine &Question) {
   return llvm::toLower(char(std::getchar())) == 'y';
 }
 
-/// Puts the setting into the file if this run made it; else it is the user's.
-static Error nameBaselineInSettings(bool OwnsSettings, StringRef Yaml) {
-  std::string Line = ("baseline: " + BaselineName + "\n").str();
-  if (!OwnsSettings) {
-    output() << "To use it, add to " << SettingsFileName << ":\n" << Line;
+/// Adds the setting at the end of the file, if that leaves it valid.
+static Error nameBaselineInSettings(StringRef Directory) {
+  std::string Path = resolvePath(Directory, SettingsFileName);
+  Expected<SourceFile> Old = readTextFile(Path);
+  if (!Old)
+    return Old.takeError();
+  StringRef Text = Old->contents(), Newline = Old->newline();
+  std::string Line = ("baseline: " + BaselineName).str();
+  std::string New = encode(
+      (Text + (Text.ends_with("\n") ? "" : Newline) + Newline +
+       "# Findings that are known, and not reported." + Newline + Line + Newline)
+          .str(),
+      Old->encoding());
+  auto Read = llvm::expectedToOptional(
+      parseSettings(SourceFile(Path, New), Directory, Directory));
+  if (!Read || !Read->Baseline) {
+    output() << "To use it, add to " << SettingsFileName << ":\n"
+             << Line << '\n';
     return Error::success();
   }
-  return writeFile(
-      SettingsFileName,
-      Yaml.str() + "\n# Findings that are known, and not reported.\n" + Line);
+  if (Error Failure = replaceFiles(
+          FileChange{Directory, Path, encode(Text, Old->encoding()), New},
+          Directory))
+    return Failure;
+  output() << "Added `" << Line << "` to " << SettingsFileName << ".\n";
+  return Error::success();
 }
 
 /// Says whether it wrote one.
-static Expected<bool> offerBaseline(LintRequest Request) {
-  if (isTaken(BaselineName))
-    return false;
+static Expected<bool> offerBaseline(LintRequest Request, StringRef Path) {
   output().flush();
   Request.OnProgress = progressLine();
+  Request.Flags.Baseline = "";
+  Request.ChecksFixes = false;
   Expected<LintResult> Linted = lint(Request);
   if (!Linted)
     return Linted.takeError();
   ArrayRef<Finding> Findings = Linted->Outcome.Findings;
-  if (Findings.empty())
+  if (Findings.empty() && !WantsBaseline)
     return false;
   std::string Count = countOf(Findings.size(), "finding");
   if (!WantsBaseline && !userAgrees("Put today's " + Count +
@@ -122,11 +140,53 @@ static Expected<bool> offerBaseline(LintRequest Request) {
              << "; `cudalint init --baseline` puts them in a baseline.\n";
     return false;
   }
-  if (Error Failure =
-          writeBaseline(resolvePath(Request.Directory, BaselineName), Findings))
+  if (Error Failure = writeBaseline(Path, Findings))
     return Failure;
-  output() << "Wrote " << Count << " to " << BaselineName << ".\n";
+  output() << "Wrote " << Count << " to "
+           << toPrintable(relativePath(Request.Directory, Path)) << ".\n";
   return true;
+}
+
+/// Settings further down are not merged with the root's.
+static Error pointOutOtherSettings(const LintRequest &Request) {
+  Expected<std::vector<Settings>> All = settingsOf(Request);
+  if (!All)
+    return All.takeError();
+  for (const Settings &Each : *All)
+    if (!Each.Baseline && Each.Directory != Request.Directory)
+      output() << toPrintable(relativePath(Request.Directory, Each.Directory))
+               << " has settings of its own, which need `baseline` or "
+                  "`extends` too.\n";
+  return Error::success();
+}
+
+static Error setUpBaseline(const LintRequest &Request) {
+  Expected<std::vector<Settings>> All = settingsOf(Request);
+  if (!All)
+    return All.takeError();
+  auto Own = std::ranges::find(*All, Request.Directory, &Settings::Directory);
+  bool IsNamed = Own != All->end() && Own->Baseline;
+  std::string Path =
+      IsNamed ? *Own->Baseline : resolvePath(Request.Directory, BaselineName);
+  bool IsWanted = WantsBaseline;
+  // A project's settings are not to choose a place outside it to write to.
+  llvm::SmallString<256> Folder;
+  if (!isTaken(Path) && (fs::real_path(llvm::sys::path::parent_path(Path), Folder) ||
+                         !isWithin(Request.Directory, Folder)))
+    return llvm::createStringError(
+        "the settings name the baseline " + relativePath(Request.Directory, Path) +
+        ", which is in no folder of this project; --write-baseline can make it");
+  if (!isTaken(Path)) {
+    if (Error Failure = offerBaseline(Request, Path).moveInto(IsWanted))
+      return Failure;
+  } else if (IsWanted) {
+    output() << "Kept " << toPrintable(relativePath(Request.Directory, Path))
+             << ", which exists; --write-baseline replaces it.\n";
+  }
+  if (IsWanted && !IsNamed)
+    if (Error Failure = nameBaselineInSettings(Request.Directory))
+      return Failure;
+  return IsWanted ? pointOutOtherSettings(Request) : Error::success();
 }
 
 static Error addHook() {
@@ -143,7 +203,6 @@ static Expected<ExitCode> runInit() {
   Expected<LintRequest> Request = requestForWorkingDirectory();
   if (!Request)
     return Request.takeError();
-  bool OwnsSettings = !isTaken(SettingsFileName);
   std::string Yaml = settingsText(proposeSettings(Request->Directory));
   if (Error Failure = create(SettingsFileName, Yaml))
     return Failure;
@@ -151,12 +210,8 @@ static Expected<ExitCode> runInit() {
     return Failure;
   if (Error Failure = create(".clangd", ClangdSettings))
     return Failure;
-  Expected<bool> HasBaseline = offerBaseline(*Request);
-  if (!HasBaseline)
-    return HasBaseline.takeError();
-  if (*HasBaseline)
-    if (Error Failure = nameBaselineInSettings(OwnsSettings, Yaml))
-      return Failure;
+  if (Error Failure = setUpBaseline(*Request))
+    return Failure;
   return Clean;
 }
 

@@ -3,7 +3,7 @@
 #ifndef CUDALINT_DRIVER_BASELINE_H
 #define CUDALINT_DRIVER_BASELINE_H
 
-#include "cudalint/Core/Finding.h"
+#include "cudalint/Report/Fingerprint.h"
 
 namespace cudalint {
 
@@ -14,6 +14,8 @@ struct KnownFinding {
   std::string Rule;
   std::string Code;
   std::string Context;
+  /// Empty in a build file, and in an older baseline.
+  Shape Unnamed;
 
   static KnownFinding of(const Finding &Found);
   auto operator<=>(const KnownFinding &) const = default;
