@@ -1,6 +1,7 @@
 cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
   Baseline.cpp
+  BorrowedCode.cpp
   BuildCoverage.cpp
   BuildInputs.cpp
   CacheFolder.cpp

@@ -2,6 +2,7 @@
 #include "FindFiles.h"
 #include "Selection.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Driver/BorrowedCode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
@@ -9,18 +10,6 @@
 namespace cudalint {
 
 namespace path = llvm::sys::path;
-
-/// The outermost such folder on the way to \p Path; empty if there is none.
-static StringRef vendoredFolderOf(StringRef Path) {
-  for (StringRef Part : llvm::split(path::parent_path(Path), '/'))
-    if (llvm::is_contained({"third_party", "third-party", "thirdparty",
-                            "3rdparty", "3rd_party", "vendor", "vendored",
-                            "extern", "external", "externals", "deps",
-                            "dependencies"},
-                           StringRef(Part.lower())))
-      return Path.take_front(Part.end() - Path.begin());
-  return "";
-}
 
 static bool describesBuildMachine(StringRef Path) {
   StringRef Name = path::filename(Path);
@@ -55,17 +44,35 @@ static std::vector<const Toolkit *> toolkitsNamedIn(StringRef Line) {
   return Named;
 }
 
+/// Puts a file's folder in its place, if none of \p Others is below that.
+static std::set<std::string> widenToFolders(ArrayRef<std::string> Files,
+                                            ArrayRef<std::string> Others) {
+  std::set<StringRef> Mixed = {""};
+  for (StringRef Path : Others)
+    while (!Path.empty())
+      Mixed.insert(Path = path::parent_path(Path));
+  std::set<std::string> Widened;
+  for (const std::string &Path : Files)
+    Widened.insert(Mixed.contains(path::parent_path(Path))
+                       ? Path
+                       : path::parent_path(Path).str() + "/");
+  return Widened;
+}
+
 Proposal proposeSettings(const std::string &Directory) {
   Proposal Result;
   std::set<const Toolkit *> Named;
+  std::vector<std::string> Generated, Written;
   FileStore Files(llvm::vfs::getRealFileSystem(), Directory);
   for (const std::string &Path : FileFinder().find(Files, {}).Paths) {
     std::string Relative = relativePath(Directory, Path);
-    if (StringRef Folder = vendoredFolderOf(Relative); !Folder.empty()) {
+    if (StringRef Folder = vendoredFolderOf(Directory, Path); !Folder.empty()) {
       if (isLintable(Path))
-        Result.Vendored.insert(Folder.str());
+        Result.Vendored.insert(relativePath(Directory, Folder));
       continue;
     }
+    if (const SourceFile *File = isLintable(Path) ? Files.read(Path) : nullptr)
+      (isGenerated(*File) ? Generated : Written).push_back(Relative);
     const SourceFile *File =
         describesBuildMachine(Relative) ? Files.read(Path) : nullptr;
     if (!File)
@@ -77,6 +84,7 @@ Proposal proposeSettings(const std::string &Directory) {
       }
     }
   }
+  Result.Generated = widenToFolders(Generated, Written);
   if (!Named.empty())
     Result.Toolkits = {*Named.begin(), *Named.rbegin() + 1};
   return Result;

@@ -4,6 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include <map>
+#include <set>
 
 namespace cudalint {
 
@@ -68,19 +69,91 @@ static void printGroup(const Group &Findings, const PrintOptions &Options,
   Out << '\n';
 }
 
+static const Note *commonCauseOf(const Finding &Found) {
+  auto Cause = llvm::find_if(Found.Notes, std::mem_fn(&Note::IsCommonCause));
+  return Cause == Found.Notes.end() ? nullptr : &*Cause;
+}
+
+/// One finding at the cause, with the places of \p Caused as its notes.
+static void printCause(const Group &Caused, const PrintOptions &Options,
+                       raw_ostream &Out) {
+  Finding Whole = *Caused.front();
+  Whole.Where = commonCauseOf(Whole)->Where;
+  Whole.Message = commonCauseOf(Whole)->Message;
+  printHeadline(Whole, Options, Out);
+  printSnippet(Whole.Where, Out);
+  printHeadline(Note{{}, "that would end " + countOf(Caused.size(), "finding")},
+                Options, Out);
+  size_t Shown = Options.IsTerminal ? MaxShownPerRule : Caused.size();
+  // A message starts with what is wrong, and goes on to what follows from it.
+  for (const Finding *Each : ArrayRef(Caused).take_front(Shown))
+    printHeadline(
+        Note{Each->Where, StringRef(Each->Message).split(", so ").first.str()},
+        Options, Out);
+  if (Caused.size() > Shown)
+    Out << "... and " << Caused.size() - Shown
+        << " more; --format concise lists them all.\n";
+  if (llvm::all_of(Caused, [&](const Finding *Each) {
+        return Each->Remedy && Each->Remedy->Edits == Whole.Remedy->Edits;
+      }))
+    printFix(Whole, Options, Out);
+  Out << '\n';
+}
+
+static void printFolded(StringRef Folder, const Group &Findings,
+                        const PrintOptions &Options, raw_ostream &Out) {
+  std::set<StringRef> Files;
+  for (const Finding *Each : Findings)
+    Files.insert(Each->Where.File->path());
+  std::string Path = toPrintable(relativePath(
+      Options.Directory, Folder.empty() ? *Files.begin() : Folder));
+  std::string Place = !Folder.empty()     ? "vendored code, " + Path
+                      : Files.size() == 1 ? "the generated file " + Path
+                                          : countOf(Files.size(), "generated file") +
+                                                ", such as " + Path;
+  Out << countBySeverity(Findings) << " in " << Place << ".\n";
+}
+
 void printText(const Report &Result, const PrintOptions &Options,
                raw_ostream &Out) {
+  std::map<StringRef, Group> Folded;
+  std::map<std::pair<StringRef, uint32_t>, Group> ByCause;
+  for (const Finding &Found : Result.Findings) {
+    if (auto Home = Options.Folded.find(Found.Where.File);
+        Home != Options.Folded.end())
+      Folded[Home->second].push_back(&Found);
+    else if (const Note *Cause = commonCauseOf(Found))
+      ByCause[{Cause->Where.File->path(), Cause->Where.Begin}]          .push_back(&Found);
+  }
+  std::erase_if(ByCause, [](const auto &Entry) { return Entry.second.size() == 1; });
+  std::set<const Finding *> Grouped;
+  for (const auto &[Cause, Caused] : ByCause)
+    Grouped.insert(Caused.begin(), Caused.end());
+
   std::map<StringRef, size_t> CountOfRule;
   std::vector<const Finding *> Shown;
   for (const Finding &Found : Result.Findings)
-    if (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal)
+    if (!Grouped.contains(&Found) && !Options.Folded.contains(Found.Where.File) &&
+        (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal))
       Shown.push_back(&Found);
-  for (const Group &Findings : groupByPlace(Shown))
-    printGroup(Findings, Options, Out);
+  std::vector<Group> Places = groupByPlace(Shown);
+  for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note}) {
+    for (const auto &[Cause, Caused] : ByCause)
+      if (Caused.front()->Level == Level)
+        printCause(Caused, Options, Out);
+    for (const Group &Findings : Places)
+      if (Findings.front()->Level == Level)
+        printGroup(Findings, Options, Out);
+  }
   for (auto [Rule, Count] : CountOfRule)
     if (Options.IsTerminal && Count > MaxShownPerRule)
       Out << "... and " << Count - MaxShownPerRule << " more of " << Rule
           << "; --format concise lists them all.\n\n";
+  for (const auto &[Folder, Findings] : Folded)
+    printFolded(Folder, Findings, Options, Out);
+  if (!Folded.empty())
+    Out << "Name such a path to see its findings, or list it under `exclude` "
+           "in .cudalint.yaml.\n\n";
   printSummary(Result, Options, Out);
 }
 

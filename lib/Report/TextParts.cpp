@@ -58,17 +58,22 @@ void endSummary(const Report &Result, raw_ostream &Out) {
   Out << '\n';
 }
 
-void printCounts(const Report &Result, raw_ostream &Out) {
+std::string countBySeverity(ArrayRef<const Finding *> Findings) {
   std::vector<std::string> Counts;
   for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note})
-    if (size_t Count =
-            std::ranges::count(Result.Findings, Level, &Finding::Level))
+    if (size_t Count = std::ranges::count(Findings, Level, &Finding::Level))
       Counts.push_back(countOf(Count, severityName(Level)));
+  return listOf(Counts);
+}
+
+void printCounts(const Report &Result, raw_ostream &Out) {
+  std::string Counts = countBySeverity(
+      llvm::to_vector_of<const Finding *>(llvm::make_pointer_range(Result.Findings)));
   if (Result.FixesApplied)
     Out << "Applied " << countOf(Result.FixesApplied, "fix", "fixes") << " to "
         << countOf(Result.FilesFixed, "file") << ".\n";
   printColored(Out, Counts.empty() ? Colors::GREEN : Colors::SAVEDCOLOR, true,
-               Counts.empty() ? "No findings" : "Found " + listOf(Counts));
+               Counts.empty() ? "No findings" : "Found " + Counts);
   Out << " in " << countOf(Result.Files, "file") << " with "
       << countOf(Result.Launches, "launch", "launches") << ".";
   if (Result.Known)

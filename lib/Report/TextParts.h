@@ -20,6 +20,9 @@ void printHeadline(const Finding &Found, const PrintOptions &Options,
 void printHeadline(const Note &Remark, const PrintOptions &Options,
                    raw_ostream &Out);
 
+/// "1 error and 2 warnings"; empty for none.
+std::string countBySeverity(ArrayRef<const Finding *> Findings);
+
 /// How much was found, and in how much. None of it is users' text.
 void printCounts(const Report &Result, raw_ostream &Out);
 

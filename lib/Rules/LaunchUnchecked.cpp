@@ -1,22 +1,91 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Fixes/LaunchFixer.h"
+#include "Fixes/WaitingHelpers.h"
+#include "SourceRule.h"
 
 namespace cudalint {
 
+/// Fewer launches are better checked each in its place.
+static constexpr size_t MinLaunchesOfCause = 3;
+/// Each helper costs a new verdict on all the unchecked launches.
+static constexpr size_t MaxHelpers = 4;
+
+static Finding describe(const LaunchVerdict &Verdict) {
+  return {Verdict.launch().Where,
+          "the launch of '" + Verdict.launch().Kernel +
+              "' is not checked, so if it fails (\"no kernel image is "
+              "available\") the program goes on without its results; "
+              "check cudaGetLastError() after it",
+          Verdict.Notes};
+}
+
+/// Those that are called most, first.
+static std::vector<const WaitingHelper *> commonHelpers(RuleContext &Context) {
+  std::map<Span, const WaitingHelper *> ByPlace;
+  llvm::StringMap<size_t> Uses;
+  for (const Unit &In : Context.Sources.Units)
+    for (const WaitingHelper &Each : Context.factsOf<findWaitingHelpers>(In))
+      if (ByPlace.try_emplace(Each.Where, &Each).second)
+        Uses.try_emplace(Each.Name);
+  if (ByPlace.empty())
+    return {};
+  for (const Function *Body : Context.get<CallGraph>().functions())
+    for (const Call &Made : Body->Calls)
+      if (auto Count = Uses.find(Made.Name); Count != Uses.end())
+        ++Count->second;
+  std::vector<const WaitingHelper *> Helpers;
+  for (const auto &[Where, Each] : ByPlace)
+    if (Uses[Each->Name])
+      Helpers.push_back(Each);
+  std::ranges::stable_sort(Helpers, std::greater(),
+                           [&](const auto *Each) { return Uses[Each->Name]; });
+  Helpers.resize(std::min(Helpers.size(), MaxHelpers));
+  return Helpers;
+}
+
+static void reportWithCause(RuleContext &Context, const LaunchVerdict &Verdict,
+                            const WaitingHelper &Cause) {
+  std::string Name = "'" + StringRef(Cause.Name).split('@').first.str() + "'";
+  Finding Found = describe(Verdict);
+  Found.Notes.push_back(
+      {Cause.Where,
+       Name + " checks only " + Cause.Wait +
+           ", which returns success after a launch that failed, so the program "
+           "goes on without its results; check cudaGetLastError() here too",
+       /*IsCommonCause=*/true});
+  // It would also find the errors of launches that the program lets fail.
+  Found.Remedy = Cause.Edits.empty()
+                     ? Context.get<LaunchFixer>().addCheck(Verdict)
+                     : Fix{/*IsSafe=*/false, "check the last error in " + Name,
+                           Cause.Edits};
+  Context.report(std::move(Found));
+}
+
 static void judge(RuleContext &Context) {
-  for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all()) {
-    if (Verdict.Result != LaunchVerdict::Kind::Unchecked)
-      continue;
-    Context.report(
-        {Where,
-         "the launch of '" + Verdict.launch().Kernel +
-             "' is not checked, so if it fails (\"no kernel image is "
-             "available\") the program goes on without its results; "
-             "check cudaGetLastError() after it",
-         Verdict.Notes, Context.get<LaunchFixer>().addCheck(Verdict)});
+  std::vector<const LaunchVerdict *> Unchecked;
+  for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all())
+    if (Verdict.Result == LaunchVerdict::Kind::Unchecked)
+      Unchecked.push_back(&Verdict);
+  auto IsReported = [&](const LaunchVerdict *Each) {
+    return Context.hasReported(Each->launch().Where);
+  };
+  if (Unchecked.size() >= MinLaunchesOfCause) {
+    for (const WaitingHelper *Cause : commonHelpers(Context)) {
+      auto Caused = checkedSupposing(Context, Cause->Where, Unchecked);
+      if (Caused.size() < MinLaunchesOfCause)
+        continue;
+      for (const LaunchVerdict *Each : Caused)
+        reportWithCause(Context, *Each, *Cause);
+      std::erase_if(Unchecked, IsReported);
+    }
+  }
+  for (const LaunchVerdict *Each : Unchecked) {
+    Finding Found = describe(*Each);
+    Found.Remedy = Context.get<LaunchFixer>().addCheck(*Each);
+    Context.report(std::move(Found));
   }
 }
 
-const RuleSteps LaunchUnchecked = {judge};
+const RuleSteps LaunchUnchecked = {judge, Reading<findWaitingHelpers>};
 
 } // namespace cudalint

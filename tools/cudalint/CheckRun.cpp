@@ -3,6 +3,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Core/WriteFile.h"
+#include "cudalint/Driver/BorrowedCode.h"
 #include "cudalint/Driver/History.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
@@ -200,16 +201,17 @@ static void appendJobSummary(StringRef Markdown) {
   File.clear_error();
 }
 
-void CheckRun::printReport(const Report &Outcome, const Format &Chosen,
-                           const std::string &Directory,
+void CheckRun::printReport(const LintRequest &Request, const LintResult &Linted, const Format &Chosen,
                            raw_ostream &Out) const {
+  const Report &Outcome = Linted.Outcome;
   if (Statistics && (Chosen.Name == "text" || Chosen.Name == "concise"))
     return printStatistics(Outcome, Out);
   std::string Summary;
   llvm::raw_string_ostream SummaryStream(Summary);
-  PrintOptions Options = printOptions(Directory, Out);
+  PrintOptions Options = printOptions(Request.Directory, Out);
   Options.JobSummary = &SummaryStream;
   Options.IsQuiet = Quiet;
+  Options.Folded = findBorrowedFiles(Request, Linted);
   Chosen.Print(Outcome, Options, Out);
   appendJobSummary(Summary);
   if (Statistics)
@@ -264,7 +266,7 @@ Expected<ExitCode> CheckRun::lintAndPrint(const LintRequest &Request,
       Chosen->Print =
           Chosen->Name == "text" ? printBlockers : printBlockersConcisely;
   }
-  printReport(Linted.Outcome, *Chosen, Request.Directory, Out);
+  printReport(Request, Linted, *Chosen, Out);
   return exitCode(Linted.Fails, Linted.Outcome);
 }
 

@@ -78,11 +78,13 @@ static std::string settingsText(const Proposal &Proposed) {
     Out << '\n';
   }
   Out << "\n# The GPUs that must run it.\n# gpus: [RTX 3090, H100]\n";
-  if (!Proposed.Vendored.empty())
-    Out << "\n# Other people's code.\nexclude:\n";
+  if (!Proposed.Vendored.empty() || !Proposed.Generated.empty())
+    Out << "\n# Other people's code, and generated code.\nexclude:\n";
   // A JSON string is a YAML string.
   for (const std::string &Folder : Proposed.Vendored)
     Out << "  - " << llvm::json::Value(toValidUtf8("/" + Folder + "/")) << '\n';
+  for (const std::string &Path : Proposed.Generated)
+    Out << "  - " << llvm::json::Value(toValidUtf8("/" + Path)) << '\n';
   return Yaml;
 }
 

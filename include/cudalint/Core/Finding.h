@@ -40,6 +40,8 @@ struct Note {
   /// May point nowhere, for a remark on the finding as a whole.
   Span Where;
   std::string Message;
+  /// One change here ends all the findings that have this note.
+  bool IsCommonCause = false;
 };
 
 /// The library that a link lacks.

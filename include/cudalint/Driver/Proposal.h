@@ -16,6 +16,8 @@ struct Proposal {
   std::set<std::string> ToolkitSources;
   /// Folders whose names say that they hold other people's code.
   std::set<std::string> Vendored;
+  /// Sources that a program wrote. A folder that holds no others ends in `/`.
+  std::set<std::string> Generated;
 };
 
 Proposal proposeSettings(const std::string &Directory);

@@ -5,6 +5,7 @@
 
 #include "cudalint/Core/Coverage.h"
 #include "cudalint/Core/Finding.h"
+#include <map>
 
 namespace cudalint {
 
@@ -50,6 +51,9 @@ struct PrintOptions {
   raw_ostream *JobSummary = nullptr;
   /// The formats for people print only the findings and the gaps.
   bool IsQuiet = false;
+  /// The files whose findings text only counts, each with the vendored folder
+  /// that it is in; empty for one that is generated.
+  std::map<const SourceFile *, std::string> Folded;
 };
 
 struct Format {

@@ -93,6 +93,8 @@ private:
       return true;
     if (readsLastError(Made.Name))
       return staysPendingPastRead(Made, StringRef(Made.Name).contains("Peek"));
+    if (Flow.Supposed && Made.Where == Flow.Supposed)
+      return staysPendingPastRead(Made, /*KeepsError=*/false);
     CallGraph::Callees Found = Flow.Calls.resolve(In, Made);
     if (Found.Targets.empty())
       return staysPendingPastUnknown(Made);

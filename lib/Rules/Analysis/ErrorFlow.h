@@ -33,8 +33,10 @@ bool isKnownChecker(StringRef Name, const RuleOptions &Options);
 
 class ErrorFlow {
 public:
-  ErrorFlow(const CallGraph &Calls, const RuleOptions &Options)
-      : Calls(Calls), Options(Options) {}
+  /// A call at \p Supposed is taken to give the last error too.
+  ErrorFlow(const CallGraph &Calls, const RuleOptions &Options,
+            Span Supposed = {})
+      : Calls(Calls), Options(Options), Supposed(Supposed) {}
 
   /// For an error that is pending once the flow node \p Start is done.
   Fate follow(Instance In, uint32_t Start);
@@ -50,6 +52,7 @@ private:
 
   const CallGraph &Calls;
   const RuleOptions &Options;
+  Span Supposed;
   llvm::DenseMap<std::pair<const Unit *, const Function *>, Fate> Summaries;
   unsigned CallDepth = 0;
 };

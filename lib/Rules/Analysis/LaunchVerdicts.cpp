@@ -17,8 +17,13 @@ struct Judgement {
 
 class Judge {
 public:
-  Judge(const CallGraph &Calls, const RuleOptions &Options)
-      : Calls(Calls), Flow(Calls, Options) {}
+  Judge(const CallGraph &Calls, const RuleOptions &Options, Span Supposed = {})
+      : Calls(Calls), Flow(Calls, Options, Supposed) {}
+
+  bool isChecked(const LaunchVerdict::Expansion &Each) {
+    return judge(Each.In, Flow.follow(Each.In, Each.Node)).Result !=
+           Verdict::Unchecked;
+  }
 
   /// Adds the verdicts on the launches that \p Verdicts does not have yet.
   void judgeNew(std::map<Span, LaunchVerdict> &Verdicts) {
@@ -198,6 +203,18 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
     Judge(DefaultCalls, Context.Options).judgeNew(Verdicts);
   }
   Judge(Context.get<CallGraph>(), Context.Options).judgeNew(Verdicts);
+}
+
+std::vector<const LaunchVerdict *>
+checkedSupposing(RuleContext &Context, Span Supposed,
+                 ArrayRef<const LaunchVerdict *> Unchecked) {
+  Judge Again(Context.get<CallGraph>(), Context.Options, Supposed);
+  std::vector<const LaunchVerdict *> Checked;
+  for (const LaunchVerdict *Launch : Unchecked)
+    if (llvm::all_of(Launch->Expansions,
+                     [&](const auto &Each) { return Again.isChecked(Each); }))
+      Checked.push_back(Launch);
+  return Checked;
 }
 
 } // namespace cudalint

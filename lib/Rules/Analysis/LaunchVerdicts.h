@@ -43,6 +43,12 @@ private:
   std::map<Span, LaunchVerdict> Verdicts;
 };
 
+/// Those of the \p Unchecked launches that would be checked if the call at
+/// \p Supposed gave the last error too.
+std::vector<const LaunchVerdict *>
+checkedSupposing(RuleContext &Context, Span Supposed,
+                 ArrayRef<const LaunchVerdict *> Unchecked);
+
 } // namespace cudalint
 
 #endif
