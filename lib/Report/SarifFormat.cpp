@@ -1,11 +1,13 @@
 // SARIF 2.1.0.
 
 #include "Formats.h"
+#include "TextParts.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Report/Fingerprint.h"
 #include "cudalint/Report/Utf16.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/JSON.h"
 #include <map>
 
@@ -17,6 +19,12 @@ using llvm::json::Object;
 static constexpr llvm::StringLiteral Schema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
     "sarif-schema-2.1.0.json";
+
+/// GitHub rejects a file that is past one of its limits.
+static constexpr size_t MaxResults = 25'000;
+static constexpr size_t MaxLocations = 1'000;
+/// Its limit is 10 MB with gzip, and its action adds to the file.
+static constexpr size_t MaxCompressedBytes = 9'000'000;
 
 static std::string uriOf(StringRef Path) {
   std::string Uri;
@@ -64,17 +72,38 @@ namespace {
 
 class SarifRun {
 public:
-  explicit SarifRun(const PrintOptions &Options) : Options(Options) {}
+  SarifRun(const Report &Result, const PrintOptions &Options)
+      : Options(Options), Gaps(Result.Gaps), All(Result.Findings),
+        Fingerprints(fingerprintsOf(All, Options.Checkout)) {
+    llvm::append_range(Findings, llvm::make_pointer_range(All));
+    std::ranges::stable_sort(Findings, std::greater(), &Finding::Level);
+  }
 
-  Object describe(const Report &Result) const {
+  /// Empty if there is \p Room for all.
+  std::string describeLeftOut(size_t Room) const {
+    std::vector<std::string> Parts;
+    if (Findings.size() > Room)
+      Parts.push_back(countBySeverity(ArrayRef(Findings).drop_front(Room)));
+    if (Gaps.size() > Room)
+      Parts.push_back(countOf(Gaps.size() - Room, "place") +
+                      " that could not be analysed");
+    return Parts.empty()
+               ? ""
+               : "to stay within GitHub's limits, the SARIF leaves out " +
+                     listOf(Parts) + "; --format json has all";
+  }
+
+  /// With up to \p Room results, and as many notifications.
+  Object describe(size_t Room) const {
     Array Rules, Results, Notifications;
     for (const RuleHelp &Help : Options.Rules)
       Rules.push_back(describeRule(Help));
-    for (const auto &[Found, Fingerprint] :
-         llvm::zip_equal(Result.Findings,
-                         fingerprintsOf(Result.Findings, Options.Checkout)))
-      Results.push_back(resultOf(Found, Fingerprint));
-    for (const Gap &Skipped : Result.Gaps)
+    for (const Finding *Found : ArrayRef(Findings).take_front(Room))
+      Results.push_back(resultOf(*Found, Fingerprints[Found - All.data()]));
+    if (std::string LeftOut = describeLeftOut(Room); !LeftOut.empty())
+      Notifications.push_back(
+          Object{{"level", "warning"}, {"message", messageOf(LeftOut)}});
+    for (const Gap &Skipped : Gaps.take_front(Room))
       Notifications.push_back(notificationOf(Skipped));
     Object Driver{{"name", "cudalint"},
                   {"version", Options.Version},
@@ -129,7 +158,14 @@ private:
 
   Object resultOf(const Finding &Found, const std::string &Fingerprint) const {
     Array Related;
-    for (const Note &Remark : Found.Notes) {
+    std::vector<Note> Notes = Found.Notes;
+    // The result's own location counts too.
+    if (size_t Count = Notes.size(); Count >= MaxLocations) {
+      Notes.resize(MaxLocations - 2);
+      Notes.push_back(
+          {{}, countOf(Count - Notes.size(), "more note") + " are left out"});
+    }
+    for (const Note &Remark : Notes) {
       Object Place = locationOf(Remark.Where ? Remark.Where : Found.Where);
       Place["id"] = Related.size();
       Place["message"] = messageOf(Remark.Message);
@@ -149,19 +185,50 @@ private:
   }
 
   const PrintOptions &Options;
+  ArrayRef<Gap> Gaps;
+  ArrayRef<Finding> All;
+  std::vector<std::string> Fingerprints;
+  /// The most severe first.
+  std::vector<const Finding *> Findings;
 };
 
 } // namespace
 
-void printSarif(const Report &Result, const PrintOptions &Options,
-                raw_ostream &Out) {
+static std::string documentOf(Object Run) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
   llvm::json::OStream Json(Out, 2);
   Json.object([&] {
     Json.attribute("$schema", Schema);
     Json.attribute("version", "2.1.0");
-    Json.attribute("runs", Array{SarifRun(Options).describe(Result)});
+    Json.attributeArray("runs", [&] { Json.value(std::move(Run)); });
   });
-  Out << '\n';
+  return Text + '\n';
+}
+
+static bool isTooLarge(StringRef Text) {
+  if (Text.size() <= MaxCompressedBytes)
+    return false;
+  SmallVector<uint8_t, 0> Compressed;
+  llvm::compression::zlib::compress(llvm::arrayRefFromStringRef(Text),
+                                    Compressed);
+  return Compressed.size() > MaxCompressedBytes;
+}
+
+void printSarif(const Report &Result, const PrintOptions &Options,
+                raw_ostream &Out) {
+  SarifRun Run(Result, Options);
+  size_t Room = std::min(
+      MaxResults, std::max(Result.Findings.size(), Result.Gaps.size()));
+  std::string Text = documentOf(Run.describe(Room));
+  while (Room && isTooLarge(Text)) {
+    Room = Room * 3 / 4;
+    Text = documentOf(Run.describe(Room));
+  }
+  Out << Text;
+  if (std::string LeftOut = Run.describeLeftOut(Room);
+      Options.Warnings && !LeftOut.empty())
+    *Options.Warnings << "cudalint: warning: " << LeftOut << '\n';
 }
 
 } // namespace cudalint

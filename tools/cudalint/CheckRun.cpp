@@ -210,6 +210,7 @@ void CheckRun::printReport(const LintRequest &Request, const LintResult &Linted,
   llvm::raw_string_ostream SummaryStream(Summary);
   PrintOptions Options = printOptions(Request.Directory, Out);
   Options.JobSummary = &SummaryStream;
+  Options.Warnings = &llvm::errs();
   Options.IsQuiet = Quiet;
   Options.Folded = findBorrowedFiles(Request, Linted);
   Chosen.Print(Outcome, Options, Out);

@@ -49,6 +49,8 @@ struct PrintOptions {
   std::vector<RuleHelp> Rules;
   /// Takes the Markdown that GitHub shows on a job's page; may be null.
   raw_ostream *JobSummary = nullptr;
+  /// Hears what a format has no room for; may be null.
+  raw_ostream *Warnings = nullptr;
   /// The formats for people print only the findings and the gaps.
   bool IsQuiet = false;
   /// The files whose findings text only counts, each with the vendored folder
