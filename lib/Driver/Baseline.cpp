@@ -29,8 +29,8 @@ static bool fromJSON(const json::Value &Value, KnownFinding &Known,
   return Fields && Fields.map("path", Known.Path) &&
          Fields.map("rule", Known.Rule) && Fields.map("code", Known.Code) &&
          Fields.map("context", Known.Context) &&
- Fields.mapOptional("shape", Known.Unnamed.Own) &&
- Fields.mapOptional("around", Known.Unnamed.Around);
+         Fields.mapOptional("shape", Known.Unnamed.Own) &&
+         Fields.mapOptional("around", Known.Unnamed.Around);
 }
 
 static std::string folderOf(StringRef Path) {
@@ -127,7 +127,8 @@ pairOffRenamed(std::vector<Finding> &Findings, std::vector<KnownFinding> &Known,
     if (Unpaired.empty())
       return false;
     KnownFinding New = KnownFinding::of(Found);
-    for (auto [Old, End] = Unpaired.equal_range(KeyOf(New)); Old != End; ++Old) {
+    for (auto [Old, End] = Unpaired.equal_range(KeyOf(New)); Old != End;
+         ++Old) {
       if (IsSame(Old->second, New.Unnamed, *Found.Where.File)) {
         Unpaired.erase(Old);
         return true;
@@ -150,9 +151,11 @@ size_t removeKnown(std::vector<Finding> &Findings,
                  [](const KnownFinding &Old, const Shape &New,
                     const SourceFile &) { return Old.Unnamed == New; });
   // If the old code is still there, it has been mended, and this is other code.
-  pairOffRenamed(Findings, Left,
-                 [](const KnownFinding &Old, const Shape &,
-                    const SourceFile &File) { return !hasCode(File, Old.Code); });
+  pairOffRenamed(
+      Findings, Left,
+      [](const KnownFinding &Old, const Shape &, const SourceFile &File) {
+        return !hasCode(File, Old.Code);
+      });
   // A file that is gone may have been renamed.
   std::erase_if(Left, [](const KnownFinding &Each) {
     return llvm::sys::fs::exists(Each.Path);

@@ -43,8 +43,8 @@ std::map<const SourceFile *, std::string>
 findBorrowedFiles(const LintRequest &Request, const LintResult &Linted) {
   std::set<std::string> Named;
   for (const std::string &Given : Request.Paths)
-    if (llvm::SmallString<256> Path; !Request.Disk->getRealPath(
-            resolvePath(Request.Directory, Given), Path))
+    if (llvm::SmallString<256> Path;
+        !Request.Disk->getRealPath(resolvePath(Request.Directory, Given), Path))
       Named.emplace(Path);
   std::set<const SourceFile *> Files;
   for (const Finding &Found : Linted.Outcome.Findings)

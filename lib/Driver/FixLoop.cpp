@@ -7,15 +7,15 @@ namespace cudalint {
 static constexpr unsigned MaxPasses = 30;
 
 /// Safe fixes come first: they keep the values that unsafe ones then change.
-static std::vector<const Fix *> usableFixes(const Report &Outcome,
-                                            bool AllowUnsafe, StringRef OnlyFile) {
+static std::vector<const Fix *>
+usableFixes(const Report &Outcome, bool AllowUnsafe, StringRef OnlyFile) {
   auto MayBeMade = [&](const Edit &Each) {
     return OnlyFile.empty() || Each.Range.File->path() == OnlyFile;
   };
   std::vector<const Fix *> Fixes;
   for (const Finding &Found : Outcome.Findings)
     if (Found.Remedy && (AllowUnsafe || Found.Remedy->IsSafe) &&
- llvm::all_of(Found.Remedy->Edits, MayBeMade))
+        llvm::all_of(Found.Remedy->Edits, MayBeMade))
       Fixes.push_back(&*Found.Remedy);
   std::ranges::stable_partition(Fixes, &Fix::IsSafe);
   return Fixes;
@@ -42,7 +42,8 @@ static void groupFilesOf(const Fix &Remedy,
         File.Group = *Groups.begin();
 }
 
-Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe, StringRef OnlyFile) {
+Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe,
+                                StringRef OnlyFile) {
   FixResult Result;
   std::map<std::string, FixedFile> Changed;
   std::vector<std::string> Advice;
@@ -51,8 +52,8 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe, StringRef
     if (Error Failure = lint(Request).moveInto(Result.Remaining))
       return Failure;
     Result.FailedBefore |= Pass == 0 && Result.Remaining.Fails;
-    AppliedFixes Applied =
-        applyFixes(usableFixes(Result.Remaining.Outcome, AllowUnsafe, OnlyFile));
+    AppliedFixes Applied = applyFixes(
+        usableFixes(Result.Remaining.Outcome, AllowUnsafe, OnlyFile));
     if (Applied.Contents.empty())
       break;
     if (Pass == MaxPasses)

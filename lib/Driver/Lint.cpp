@@ -195,9 +195,9 @@ private:
 
   void keepIfWanted(Finding Found) {
     const Rule &Reporter = llvm::cantFail(findRule(Found.Rule));
-    if (!isWanted(Found, Reporter) ||
-        Chosen.ignores(Found.Where.File->path(), Reporter) ||
-        Comments.hides(Found))
+    // A comment at a common cause is in use, whichever files are wanted.
+    if (Comments.hides(Found) || !isWanted(Found, Reporter) ||
+        Chosen.ignores(Found.Where.File->path(), Reporter))
       return;
     if (auto Level = Chosen.Severities.find(&Reporter);
         Level != Chosen.Severities.end())

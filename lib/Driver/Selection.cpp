@@ -73,8 +73,8 @@ private:
     Expected<std::string> Next = findExtended(Own->Extends, Chain);
     if (!Next)
       return errorIn(Request, Path,
-                     " it extends '" + Own->Extends + "': " +
-                         llvm::toString(Next.takeError()));
+                     " it extends '" + Own->Extends +
+                         "': " + llvm::toString(Next.takeError()));
     Expected<Settings> Base = load(*Next, Scope, std::move(Chain));
     return Base ? Base->overriddenBy(*Own) : std::move(Base);
   }
@@ -83,9 +83,8 @@ private:
                                      ArrayRef<std::string> Chain) {
     std::string Path = resolvePath(path::parent_path(Chain.back()), Written);
     StringRef First = path::parent_path(Chain.front());
-    std::string Project = isWithin(Root, First)
-                              ? Root
-                              : findProjectRoot(First, First, Finder);
+    std::string Project =
+        isWithin(Root, First) ? Root : findProjectRoot(First, First, Finder);
     llvm::SmallString<256> Real;
     std::error_code Failure = fs::real_path(Path, Real);
     if (!isWithin(Project, Failure ? StringRef(Path) : Real.str()))
@@ -99,6 +98,15 @@ private:
       Cycle += relativePath(Request.Directory, Each) + " -> ";
     return llvm::createStringError("that makes a cycle, " + Cycle +
                                    relativePath(Request.Directory, Real));
+  }
+
+  /// On a command line, it may be a whole path, or lead upwards.
+  PathPattern patternOfFlag(StringRef Given) const {
+    if (!Given.starts_with("../") &&
+        !(Given.starts_with("/") && isWithin(Root, Given)))
+      return Settings{Request.Directory, Root}.pattern(Given);
+    return {Root,
+            "/" + relativePath(Root, resolvePath(Request.Directory, Given))};
   }
 
   /// The settings for the files in \p Folder, with the flags laid over them.
@@ -118,9 +126,8 @@ private:
               load(Path, Folder.empty() ? Root : Folder).moveInto(Own))
         return Failure;
     Own.Directory = Folder;
-    Settings Given{Request.Directory, Root};
     for (const std::string &Pattern : Request.Exclude)
-      Own.Exclude.push_back(Given.pattern(Pattern));
+      Own.Exclude.push_back(patternOfFlag(Pattern));
     return SettingsOfFolder[Folder] =
                &AllSettings.emplace_back(Own.overriddenBy(Request.Flags));
   }

@@ -76,14 +76,11 @@ std::vector<WatchedName> Settings::watchedNames() const {
   return Names;
 }
 
-bool Settings::excludes(StringRef Path) const {
-  return covers(Exclude, Path);
-}
+bool Settings::excludes(StringRef Path) const { return covers(Exclude, Path); }
 
 bool Settings::ignores(StringRef Path, const Rule &Reporter) const {
   return llvm::any_of(PathIgnores, [&](const PathIgnore &Each) {
-    return Each.Rules.contains(&Reporter) &&
-           covers(Each.Paths, Path);
+    return Each.Rules.contains(&Reporter) && covers(Each.Paths, Path);
   });
 }
 

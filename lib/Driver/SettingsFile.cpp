@@ -199,8 +199,8 @@ static constexpr Key Keys[] = {
      [](Node Value, Settings &Into) {
        Into.FailOn = orFail(Value, parseSeverityName(textOf(Value)));
      }},
-    {"exclude",
-     [](Node Value, Settings &Into) { Into.Exclude = patternsOf(Value, Into); }},
+    {"exclude", [](Node Value,
+                   Settings &Into) { Into.Exclude = patternsOf(Value, Into); }},
     {"per-path-ignores", readPathIgnores},
     {"baseline",
      [](Node Value, Settings &Into) {

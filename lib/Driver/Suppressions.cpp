@@ -101,13 +101,21 @@ ArrayRef<Comment> Suppressions::commentsIn(const SourceFile &File) {
 }
 
 bool Suppressions::hides(const Finding &Found) {
+  bool IsHidden = hides(Found.Where, Found.Rule);
+  // That is where text output reports it.
+  for (const Note &Remark : Found.Notes)
+    IsHidden |= Remark.IsCommonCause && hides(Remark.Where, Found.Rule);
+  return IsHidden;
+}
+
+bool Suppressions::hides(Span Where, StringRef Reporter) {
   bool IsHidden = false;
-  unsigned First = Found.Where.line(), Last = Found.Where.atEnd().line();
-  for (const Comment &Each : commentsIn(*Found.Where.File)) {
+  unsigned First = Where.line(), Last = Where.atEnd().line();
+  for (const Comment &Each : commentsIn(*Where.File)) {
     if (Each.First > Last || First > Each.Last)
       continue;
     for (StringRef Name : llvm::split(Each.Rules, ',')) {
-      if (!means(Name, Found.Rule))
+      if (!means(Name, Reporter))
         continue;
       UsedNames.insert(Name.data());
       IsHidden = true;
@@ -214,7 +222,11 @@ void offerSuppressions(
     Found.Remedy = Fix{true, "suppress " + Found.Rule, {suppressionOf(Found)}};
     if (!isCxx(*Found.Where.File)) {
       InBuilds.push_back(&Found);
-      Trials.push_back(Found);
+      // Within a string of flags, this one would show among the macros.
+      std::string &Tried =
+          Trials.emplace_back(Found).Remedy->Edits.front().Replacement;
+      if (size_t At = Tried.find("NOLINT"); At != std::string::npos)
+        Tried.insert(At, "-DNOLINT ");
     }
   }
   Check(Trials);

@@ -53,8 +53,8 @@ static std::string withoutVariables(StringRef Code, StringRef After = "") {
                     Next.starts_with("<<<") ||
                     (Result.empty() && Next.starts_with("<"));
     if (isIdentifier(Word) && !IsCalled)
-      Result.append("$").append(
-          std::to_string(Numbers.try_emplace(Word, Numbers.size()).first->second));
+      Result.append("$").append(std::to_string(
+          Numbers.try_emplace(Word, Numbers.size()).first->second));
     else
       Result += Word;
   }

@@ -218,8 +218,8 @@ static bool isTooLarge(StringRef Text) {
 void printSarif(const Report &Result, const PrintOptions &Options,
                 raw_ostream &Out) {
   SarifRun Run(Result, Options);
-  size_t Room = std::min(
-      MaxResults, std::max(Result.Findings.size(), Result.Gaps.size()));
+  size_t Room = std::min(MaxResults,
+                         std::max(Result.Findings.size(), Result.Gaps.size()));
   std::string Text = documentOf(Run.describe(Room));
   while (Room && isTooLarge(Text)) {
     Room = Room * 3 / 4;

@@ -107,10 +107,11 @@ static void printFolded(StringRef Folder, const Group &Findings,
     Files.insert(Each->Where.File->path());
   std::string Path = toPrintable(relativePath(
       Options.Directory, Folder.empty() ? *Files.begin() : Folder));
-  std::string Place = !Folder.empty()     ? "vendored code, " + Path
-                      : Files.size() == 1 ? "the generated file " + Path
-                                          : countOf(Files.size(), "generated file") +
-                                                ", such as " + Path;
+  std::string Place =
+      !Folder.empty() ? "vendored code, " + Path
+      : Files.size() == 1
+          ? "the generated file " + Path
+          : countOf(Files.size(), "generated file") + ", such as " + Path;
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
 }
 
@@ -123,9 +124,11 @@ void printText(const Report &Result, const PrintOptions &Options,
         Home != Options.Folded.end())
       Folded[Home->second].push_back(&Found);
     else if (const Note *Cause = commonCauseOf(Found))
-      ByCause[{Cause->Where.File->path(), Cause->Where.Begin}]          .push_back(&Found);
+      ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
+          &Found);
   }
-  std::erase_if(ByCause, [](const auto &Entry) { return Entry.second.size() == 1; });
+  std::erase_if(ByCause,
+                [](const auto &Entry) { return Entry.second.size() == 1; });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
     Grouped.insert(Caused.begin(), Caused.end());
@@ -133,7 +136,8 @@ void printText(const Report &Result, const PrintOptions &Options,
   std::map<StringRef, size_t> CountOfRule;
   std::vector<const Finding *> Shown;
   for (const Finding &Found : Result.Findings)
-    if (!Grouped.contains(&Found) && !Options.Folded.contains(Found.Where.File) &&
+    if (!Grouped.contains(&Found) &&
+        !Options.Folded.contains(Found.Where.File) &&
         (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal))
       Shown.push_back(&Found);
   std::vector<Group> Places = groupByPlace(Shown);

@@ -67,8 +67,8 @@ std::string countBySeverity(ArrayRef<const Finding *> Findings) {
 }
 
 void printCounts(const Report &Result, raw_ostream &Out) {
-  std::string Counts = countBySeverity(
-      llvm::to_vector_of<const Finding *>(llvm::make_pointer_range(Result.Findings)));
+  std::string Counts = countBySeverity(llvm::to_vector_of<const Finding *>(
+      llvm::make_pointer_range(Result.Findings)));
   if (Result.FixesApplied)
     Out << "Applied " << countOf(Result.FixesApplied, "fix", "fixes") << " to "
         << countOf(Result.FilesFixed, "file") << ".\n";

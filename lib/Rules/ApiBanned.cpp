@@ -40,8 +40,9 @@ private:
   }
 
   static bool startsWithWord(Span Origin, StringRef Word) {
-    return Origin.File->contents().substr(Origin.Begin).take_while(isNameChar) ==
-           Word;
+    return Origin.File->contents()
+               .substr(Origin.Begin)
+               .take_while(isNameChar) == Word;
   }
 
   /// The wrapper itself must use what it wraps.
@@ -200,9 +201,8 @@ static Finding describe(const BannedUse &Use, const Ban &Terms) {
     Found.Message += "; use " + Substitute;
   // Nothing says that the two do the same.
   if (!Use.Replacement.empty())
-    Found.Remedy = Fix{/*IsSafe=*/false,
-                       "use " + Substitute,
-                       {{Use.Where, Use.Replacement}}};
+    Found.Remedy = Fix{
+        /*IsSafe=*/false, "use " + Substitute, {{Use.Where, Use.Replacement}}};
   return Found;
 }
 

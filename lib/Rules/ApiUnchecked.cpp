@@ -20,11 +20,10 @@ struct Excuses {
 } // namespace
 
 static bool releases(StringRef Function) {
-  return containsAny(Function,
-                     {"Free", "Destroy", "Release", "Unregister", "Deregister",
-                      "Unmap", "Unbind", "Unload", "Close", "Shutdown",
-                      "Finalize", "Abort", "Detach", "Disable", "DeviceReset",
-                      "ThreadExit"});
+  return containsAny(
+      Function, {"Free", "Destroy", "Release", "Unregister", "Deregister",
+                 "Unmap", "Unbind", "Unload", "Close", "Shutdown", "Finalize",
+                 "Abort", "Detach", "Disable", "DeviceReset", "ThreadExit"});
 }
 
 static bool waits(StringRef Function) {
@@ -46,9 +45,9 @@ static bool mayBeDropped(StringRef Function) {
   // These fail only where the next call fails too.
   bool KeepsBooks =
       Function == "cudaGetDevice" ||
-      containsAny(Function, {"GetVersion", "ExchangeStreamCaptureMode",
-                             "CtxPopCurrent", "SetStream", "SetMathMode",
-                             "SetPointerMode"});
+      containsAny(Function,
+                  {"GetVersion", "ExchangeStreamCaptureMode", "CtxPopCurrent",
+                   "SetStream", "SetMathMode", "SetPointerMode"});
   return HasNoStatus || IsHint || KeepsBooks || releases(Function);
 }
 
@@ -107,15 +106,14 @@ static bool restoresDevice(const Code &In, const Invocation &Made,
                            const Routine &Around) {
   const auto *Device = as<Name>((*Made.Arguments)[0]);
   return Device && Made.foreignName() == "cudaSetDevice" &&
-         llvm::any_of(
-             In.tree().namesOf("cudaGetDevice",
-                               {Around.Definition.Begin, Made.At}),
-             [&](const Name *Getter) {
-               const Invocation *Asked = invocationOf(*Getter);
-               const Name *Saved =
-                   Asked ? addressed((*Asked->Arguments)[0]) : nullptr;
-               return Saved && Saved->Spelling == Device->Spelling;
-             });
+         llvm::any_of(In.tree().namesOf("cudaGetDevice",
+                                        {Around.Definition.Begin, Made.At}),
+                      [&](const Name *Getter) {
+                        const Invocation *Asked = invocationOf(*Getter);
+                        const Name *Saved =
+                            Asked ? addressed((*Asked->Arguments)[0]) : nullptr;
+                        return Saved && Saved->Spelling == Device->Spelling;
+                      });
 }
 
 static Excuses read(Code &In) {
@@ -158,12 +156,12 @@ static bool preparesRelease(const Function &Body, uint32_t Index) {
 /// What a wait reports is a kernel's fault, which every later wait reports too.
 static bool isWaitedForAgain(const Function &Body, uint32_t Index) {
   return waits(Body.Calls[Index].Name) &&
-         llvm::any_of(
-             ArrayRef(Body.Calls).drop_front(Index + 1), [](const Call &Next) {
-               return Next.Result != Call::Use::Dropped &&
-                      libraryOfFunction(Next.Name) &&
-                      (waits(Next.Name) || Next.Name == "cudaMemcpy");
-             });
+         llvm::any_of(ArrayRef(Body.Calls).drop_front(Index + 1),
+                      [](const Call &Next) {
+                        return Next.Result != Call::Use::Dropped &&
+                               libraryOfFunction(Next.Name) &&
+                               (waits(Next.Name) || Next.Name == "cudaMemcpy");
+                      });
 }
 
 namespace {

@@ -60,8 +60,10 @@ Expected<ExitCode> CheckRun::printDiffs(const FixResult &Fixed,
   Out.flush();
   raw_ostream &Remarks = Quiet ? llvm::nulls() : llvm::errs();
   Remarks << (AddsNolint
-                  ? "Would suppress " + countOf(Outcome.FixesApplied, "finding") + " in "
-                  : "Would apply " + countOf(Outcome.FixesApplied, "fix", "fixes") + " to ")
+                  ? "Would suppress " +
+                        countOf(Outcome.FixesApplied, "finding") + " in "
+                  : "Would apply " +
+                        countOf(Outcome.FixesApplied, "fix", "fixes") + " to ")
           << countOf(Outcome.FilesFixed, "file") << ", leaving "
           << countOf(Outcome.Findings.size(), "finding") << ".";
   endSummary(Outcome, Remarks);
@@ -171,12 +173,13 @@ Expected<ExitCode> CheckRun::recordBaseline(LintRequest Request) const {
     return flagError(NewBaseline, std::move(Failure));
   raw_ostream &Out = Quiet ? llvm::nulls() : output();
   Out << "Wrote " << countOf(Findings.size(), "finding") << " to "
-           << toPrintable(NewBaseline) << ".";
+      << toPrintable(NewBaseline) << ".";
   endSummary(Linted->Outcome, Out);
   return exitCode(/*Fails=*/false, Linted->Outcome);
 }
 
-static PrintOptions printOptions(const std::string &Directory, raw_ostream &Out) {
+static PrintOptions printOptions(const std::string &Directory,
+                                 raw_ostream &Out) {
   StringRef Checkout = findCheckout(Directory);
   PrintOptions Options{Directory, Out.is_displayed(),
                        Checkout.empty() ? Directory : Checkout.str(),
@@ -201,8 +204,8 @@ static void appendJobSummary(StringRef Markdown) {
   File.clear_error();
 }
 
-void CheckRun::printReport(const LintRequest &Request, const LintResult &Linted, const Format &Chosen,
-                           raw_ostream &Out) const {
+void CheckRun::printReport(const LintRequest &Request, const LintResult &Linted,
+                           const Format &Chosen, raw_ostream &Out) const {
   const Report &Outcome = Linted.Outcome;
   if (Statistics && (Chosen.Name == "text" || Chosen.Name == "concise"))
     return printStatistics(Outcome, Out);
@@ -273,9 +276,8 @@ Expected<ExitCode> CheckRun::lintAndPrint(const LintRequest &Request,
 
 Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
   if (OutputFile.empty())
-    return lintAndPrint(Request, readsStandardInput() && rewrites()
-                                     ? llvm::errs()
-                                     : output());
+    return lintAndPrint(
+        Request, readsStandardInput() && rewrites() ? llvm::errs() : output());
   std::string Printed;
   llvm::raw_string_ostream Out(Printed);
   Expected<ExitCode> Code = lintAndPrint(Request, Out);

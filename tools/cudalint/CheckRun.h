@@ -25,7 +25,8 @@ private:
   Expected<FixResult> fix(const LintRequest &Request) const;
   Expected<ExitCode> printDiffs(const FixResult &Fixed, StringRef Directory,
                                 raw_ostream &Out) const;
-  void printReport(const LintRequest &Request, const LintResult &Linted, const Format &Chosen, raw_ostream &Out) const;
+  void printReport(const LintRequest &Request, const LintResult &Linted,
+                   const Format &Chosen, raw_ostream &Out) const;
   Expected<ExitCode> lintAndPrint(const LintRequest &Request,
                                   raw_ostream &Out) const;
 

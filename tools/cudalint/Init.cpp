@@ -103,14 +103,15 @@ static Error nameBaselineInSettings(StringRef Directory) {
     return Old.takeError();
   StringRef Text = Old->contents(), Newline = Old->newline();
   std::string Line = ("baseline: " + BaselineName).str();
-  std::string New = encode(
-      (Text + (Text.ends_with("\n") ? "" : Newline) + Newline +
-       "# Findings that are known, and not reported." + Newline + Line + Newline)
-          .str(),
-      Old->encoding());
+  std::string New =
+      encode((Text + (Text.ends_with("\n") ? "" : Newline) + Newline +
+              "# Findings that are known, and not reported." + Newline + Line +
+              Newline)
+                 .str(),
+             Old->encoding());
   auto Read = llvm::expectedToOptional(
       parseSettings(SourceFile(Path, New), Directory, Directory));
-  if (!Read || !Read->Baseline) {
+  if (!Read || !Read->Baseline || Text.ltrim().starts_with("{")) {
     output() << "To use it, add to " << SettingsFileName << ":\n"
              << Line << '\n';
     return Error::success();
@@ -173,11 +174,13 @@ static Error setUpBaseline(const LintRequest &Request) {
   bool IsWanted = WantsBaseline;
   // A project's settings are not to choose a place outside it to write to.
   llvm::SmallString<256> Folder;
-  if (!isTaken(Path) && (fs::real_path(llvm::sys::path::parent_path(Path), Folder) ||
-                         !isWithin(Request.Directory, Folder)))
-    return llvm::createStringError(
-        "the settings name the baseline " + relativePath(Request.Directory, Path) +
-        ", which is in no folder of this project; --write-baseline can make it");
+  if (!isTaken(Path) &&
+      (fs::real_path(llvm::sys::path::parent_path(Path), Folder) ||
+       !isWithin(Request.Directory, Folder)))
+    return llvm::createStringError("the settings name the baseline " +
+                                   relativePath(Request.Directory, Path) +
+                                   ", which is in no folder of this project; "
+                                   "--write-baseline can make it");
   if (!isTaken(Path)) {
     if (Error Failure = offerBaseline(Request, Path).moveInto(IsWanted))
       return Failure;

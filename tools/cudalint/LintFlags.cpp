@@ -86,13 +86,6 @@ Error LintFlags::readTargets(Settings &Flags) const {
   return Error::success();
 }
 
-/// A pattern's leading slash means its folder, but a shell gives whole paths.
-static std::string fromDirectory(StringRef Pattern, const LintRequest &In) {
-  if (Pattern.starts_with("/") && isWithin(In.Directory, Pattern))
-    return "/" + relativePath(In.Directory, Pattern);
-  return Pattern.str();
-}
-
 Expected<LintRequest> requestForWorkingDirectory() {
   LintRequest Request;
   llvm::SmallString<256> Directory;
@@ -123,7 +116,7 @@ Expected<LintRequest> LintFlags::request() const {
 
   for (StringRef Pattern : Exclude)
     if (!Pattern.trim().empty())
-      Request.Exclude.push_back(fromDirectory(Pattern.trim(), Request));
+      Request.Exclude.push_back(Pattern.trim().str());
   if (Config.getNumOccurrences()) {
     llvm::SmallString<256> Path;
     if (std::error_code Failure = llvm::sys::fs::real_path(Config, Path))

@@ -63,7 +63,8 @@ struct LintRequest {
   std::function<void(size_t Done, size_t Total)> OnProgress;
 };
 
-/// Makes \p Request lint just \p Text, as the file \p Path, which need not exist.
+/// Makes \p Request lint just \p Text, as the file \p Path, which need not
+/// exist.
 Error lintTextAs(LintRequest &Request, StringRef Path, std::string Text);
 
 /// One project, as one settings file has it.

@@ -29,6 +29,7 @@ public:
   };
 
 private:
+  bool hides(Span Where, StringRef Reporter);
   ArrayRef<Comment> commentsIn(const SourceFile &File);
 
   std::map<const SourceFile *, std::vector<Comment>> ByFile;

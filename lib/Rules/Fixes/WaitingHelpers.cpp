@@ -31,9 +31,13 @@ static std::vector<Edit> repeatCheck(const Code &In, const Invocation &Wait,
     return {};
   Span Whole = IsMacro ? In.source().expansion(First)
                        : typedSpan(In, *as<Evaluation>(&Statement)->Expression);
-  Span Own = typedSpan(In, Wait);
-  if (!Own || !Whole.contains(Own) || Whole == Own)
+  // The call's own tokens may have a macro's parentheses around them.
+  Span Own = typedSpan(In, *Wait.Callee),
+       Arguments = typedSpan(In, *Wait.Arguments);
+  if (!Own || !Whole.contains(Own) || !Whole.contains(Arguments) ||
+      Whole.Begin == Own.Begin)
     return {};
+  Own.End = Arguments.End;
   const SourceFile &File = *Whole.File;
   StringRef Indent = File.indentAt(Whole.Begin);
   bool StartsLine = File.columnOf(Whole.Begin) == Indent.size() + 1;
@@ -58,18 +62,18 @@ static std::vector<Edit> addCheck(const Code &In, const Invocation &Wait) {
       Statement = Above;
   std::vector<Edit> Edits = repeatCheck(In, Wait, *Statement);
   const auto *Status = as<Variable>(Wait.Parent);
-  Span Declared = Status && Statement == Status->Parent && !Status->Type.IsConst &&
+  Span Declared = Status && Statement == Status->Parent &&
+                          !Status->Type.IsConst &&
                           !In.source().isFromMacro(In.tokens()[Wait.Callee->At])
                       ? typedSpan(In, *Statement)
                       : Span();
   if (!Declared.text().ends_with(";"))
     return Edits;
   const SourceFile &File = *Declared.File;
-  return {{Declared.atEnd(),
-           (File.newline() + File.indentAt(Declared.Begin) + "if (" +
-            Status->Spelling + " == cudaSuccess) " + Status->Spelling +
-            " = cudaGetLastError();")
-               .str()}};
+  return {{Declared.atEnd(), (File.newline() + File.indentAt(Declared.Begin) +
+                              "if (" + Status->Spelling + " == cudaSuccess) " +
+                              Status->Spelling + " = cudaGetLastError();")
+                                 .str()}};
 }
 
 std::vector<WaitingHelper> findWaitingHelpers(Code &In) {

@@ -102,7 +102,7 @@ bool Workspace::reliesOn(StringRef Uri) const {
          path::filename(Path) == ".gitignore" ||
          llvm::any_of(Linted.Projects, [&](const auto &Project) {
            return Project->Files.wasAskedFor(Path) ||
- llvm::is_contained(Project->Chosen.Files, Path) ||
+                  llvm::is_contained(Project->Chosen.Files, Path) ||
                   Project->Chosen.Baseline == Path;
          });
 }
