@@ -25,6 +25,8 @@ struct Row {
   BuildSystem System;
   const ArchSet *Archs;
   const Toolkit *Nvcc;
+  /// Those that a script or an image names for the build that it starts.
+  std::set<const Toolkit *> OwnToolkits;
 };
 
 using Table = std::vector<std::vector<std::string>>;
@@ -84,14 +86,23 @@ static std::string remarkOn(const Build &Project, const Configuration &Variant,
   else if (Archs.isKnown() && Archs.names().empty() &&
            Archs.images(Nvcc).back().Target == Nvcc.Default)
     Parts.push_back("the default of CUDA " + Nvcc.version());
-  return Parts.empty() ? "" : " (" + llvm::join(Parts, "; ") + ")";
+  return llvm::join(Parts, "; ");
+}
+
+static std::string describe(const Row &Each) {
+  std::vector<std::string> Versions;
+  for (const Toolkit *Nvcc : Each.OwnToolkits)
+    Versions.push_back(Nvcc->version());
+  std::string Remark = Each.Remark;
+  if (!Versions.empty())
+    Remark += "; with CUDA " + listOf(Versions);
+  return Remark.empty() ? "" : " (" + Remark + ")";
 }
 
 static void addRows(TargetInBuild In, ArrayRef<Arch> Gpus, StringRef Directory,
                     std::vector<Row> &Rows) {
   const Toolkit &Nvcc = In.Variant.Toolkits.back();
   for (const Compile &Step : In.Output.Compiles) {
-
     if (Step.Lang != Language::Cuda)
       continue;
     Row Next{{},
@@ -108,6 +119,8 @@ static void addRows(TargetInBuild In, ArrayRef<Arch> Gpus, StringRef Directory,
              std::tie(Next.Where, Next.Cells, Next.Remark);
     });
     Row &Kept = Same == Rows.end() ? Rows.emplace_back(Next) : *Same;
+    if (In.Project.StartedAt && &Nvcc != &allToolkits().back())
+      Kept.OwnToolkits.insert(&Nvcc);
     std::string Name = llvm::sys::path::filename(In.Output.Name).str();
     if (!llvm::is_contained(Kept.Targets, Name))
       Kept.Targets.push_back(Name);
@@ -169,7 +182,7 @@ static void printRows(ArrayRef<Row> Rows, ArrayRef<Arch> Gpus,
     if (Each.Targets.size() > 1)
       Name += " +" + std::to_string(Each.Targets.size() - 1);
     llvm::append_range(Lines.emplace_back(1, Name), Each.Cells);
-    Lines.back().push_back(placeOf(Each.Where, Directory) + Each.Remark);
+    Lines.back().push_back(placeOf(Each.Where, Directory) + describe(Each));
   }
   printColumns(Lines, OS);
   OS << "\nnative: machine code. PTX: compiled by the driver when first run. "

@@ -47,6 +47,7 @@ Text changeCase(const Text &Input, bool ToUpper);
 
 /// Runs the project whose top-level file is \p File.
 void runProject(Interpreter &CMake, const SourceFile &File);
+void runAddSubdirectory(Interpreter &CMake, const Call &C);
 bool declaresProject(const Script &Parsed);
 void enableLanguage(Interpreter &CMake, StringRef Name, Span Where);
 /// Notes the toolkits and compilers that these variables name.

@@ -106,10 +106,22 @@ static std::optional<Text> findCudaVariable(Interpreter &CMake,
   return std::nullopt;
 }
 
+/// As a CMake that knows the toolkit lists them: PTX for the last alone.
+static Text allArchitectures(const Toolkit &Nvcc, bool MajorsOnly) {
+  ArchSet All{{{.Kind = MajorsOnly ? ArchFlag::Meaning::AllMajor
+                                   : ArchFlag::Meaning::All}}};
+  std::vector<std::string> Numbers;
+  for (GpuCode Each : All.images(Nvcc))
+    if (!Each.IsPtx)
+      Numbers.push_back(Each.Target.str());
+  return Text::derived(llvm::join(Numbers, "-real;"), {}, Text::AboutToolkit);
+}
+
 std::optional<Text> toolkitVariable(Interpreter &CMake, StringRef Name) {
-  // These lists depend on CMake's own version too.
-  if (CMake.State.hasCuda() && Name.starts_with("CMAKE_CUDA_ARCHITECTURES_ALL"))
-    return Text::unknown({}, Text::AboutToolkit);
+  if (CMake.State.hasCuda() &&
+      isOneOf(Name, {"CMAKE_CUDA_ARCHITECTURES_ALL",
+                     "CMAKE_CUDA_ARCHITECTURES_ALL_MAJOR"}))
+    return allArchitectures(CMake.Run.toolkit(), Name.ends_with("MAJOR"));
   if (CMake.State.hasCuda() && Name == "CMAKE_CUDA_ARCHITECTURES_NATIVE")
     return Text::unknown({}, Text::AboutGpu);
   if (CMake.State.hasCuda() && Name.consume_front("CMAKE_CUDA_"))

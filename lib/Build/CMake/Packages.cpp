@@ -165,12 +165,38 @@ static void runFind(Interpreter &CMake, const Call &C) {
   CMake.Vars.setCached(C.word(0), std::move(Result));
 }
 
+/// Notes content that is not downloaded, since it is a folder of the project.
+static void runDeclareContent(Interpreter &CMake, const Call &C) {
+  KeywordArguments Parts(C.from(1), {"SOURCE_DIR", "SOURCE_SUBDIR"});
+  Text Folder = Parts.first("SOURCE_DIR");
+  if (Parts.has("SOURCE_SUBDIR"))
+    Folder += Text("/") + Parts.first("SOURCE_SUBDIR");
+  bool IsDownloaded = llvm::any_of(C.Arguments, [](const Text &Each) {
+    return Each.str() == "URL" || Each.str().ends_with("_REPOSITORY") ||
+           Each.str() == "DOWNLOAD_COMMAND";
+  });
+  if (!IsDownloaded && Folder.isKnown() && Folder.str().starts_with("/") &&
+      CMake.Shared.Files.isFile(resolvePath(Folder.str(), "CMakeLists.txt")))
+    CMake.State.LocalContent.try_emplace(C.word(0).lower(), std::move(Folder));
+}
+
+/// Adds such a folder, the first time that it is asked for.
+static bool addLocalContent(Interpreter &CMake, const Call &C, StringRef Name) {
+  auto Local = CMake.State.LocalContent.find(Name.lower());
+  if (Local == CMake.State.LocalContent.end())
+    return false;
+  if (Text Folder = std::exchange(Local->second, {}); !Folder.empty())
+    runAddSubdirectory(CMake, {C.Source, C.Name, Folder});
+  return true;
+}
+
 static void runFetch(Interpreter &CMake, const Call &C) {
-  if (C.Name == "fetchcontent_makeavailable")
-    noteArchsForUnreadCode(CMake, C.where());
   for (const Text &Name : C.Arguments) {
-    if (C.Name == "fetchcontent_makeavailable")
+    if (C.Name == "fetchcontent_makeavailable" &&
+        !addLocalContent(CMake, C, Name.str())) {
+      noteArchsForUnreadCode(CMake, C.where());
       addUnreadPackage(CMake, Name.str(), C.where());
+    }
     for (StringRef Suffix : {"_SOURCE_DIR", "_BINARY_DIR"})
       CMake.Vars.set(Name.str().lower() + Suffix.str(),
                      installedPath("", C.where()));
@@ -186,6 +212,7 @@ void addPackageCommands(CommandTable &Table) {
   for (StringRef Name : {"fetchcontent_makeavailable", "fetchcontent_populate",
                          "fetchcontent_getproperties"})
     Table[Name] = runFetch;
+  Table["fetchcontent_declare"] = runDeclareContent;
   Table["find_package_handle_standard_args"] = [](Interpreter &CMake,
                                                   const Call &C) {
     setFound(CMake, C.word(0), Text::unknown(C.where()));

@@ -124,6 +124,9 @@ struct Project {
   std::vector<FragileWord> Fragile;
   /// The packages that were looked for and not read, each with the place.
   std::vector<std::pair<std::string, Span>> Packages;
+  /// The project's own folders that FetchContent is told of, by lower-case
+  /// name.
+  llvm::StringMap<Text> LocalContent;
   /// Code that was not read may have defined targets and lists of libraries.
   bool HasUnreadTargets = false;
   /// Code that was not read may have defined any variable.

@@ -264,7 +264,7 @@ static bool runDirectory(Interpreter &CMake, Directory &Folder) {
   return IsRead;
 }
 
-static void runAddSubdirectory(Interpreter &CMake, const Call &C) {
+void runAddSubdirectory(Interpreter &CMake, const Call &C) {
   Directory &Parent = *CMake.Here;
   std::string Source = resolvePath(Parent.Source, C.word(0));
   for (const Directory *Outer = &Parent; Outer; Outer = Outer->Parent)

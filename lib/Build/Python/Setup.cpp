@@ -72,7 +72,6 @@ void Setup::define(const Node &Definition) {
       Hooks.emplace_back(*Class, Name);
 }
 
-/// A module of the project that concerns CUDA, as an object.
 std::optional<Value> Setup::findModule(StringRef Dotted) {
   StringRef Name = Dotted.ltrim('.');
   std::string Folder = directory().str();
@@ -83,13 +82,17 @@ std::optional<Value> Setup::findModule(StringRef Dotted) {
   }
   std::string Stem =
       resolvePath(Folder, llvm::join(llvm::split(Name, '.'), "/"));
-  const SourceFile *Code =
-      Files.isFile(Stem + ".py") ? Files.read(Stem + ".py") : nullptr;
+  return loadModule(Stem + ".py", Dotted);
+}
+
+/// A module of the project that concerns CUDA, as an object.
+std::optional<Value> Setup::loadModule(StringRef Path, StringRef Name) {
+  const SourceFile *Code = Files.isFile(Path) ? Files.read(Path) : nullptr;
   if (!Code ||
       !(mentionsArchs(Code->contents()) || Code->contents().contains("nvcc")))
     return std::nullopt;
   runFile(*Code);
-  Value Module = Value::object(Dotted);
+  Value Module = Value::object(Name);
   for (const auto &[Member, Bound] : globalsOf(Code).Names)
     Module.store(Member, Bound);
   spend(Module.Items->size() * Module.Items->size() / 64);

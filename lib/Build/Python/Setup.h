@@ -28,6 +28,7 @@ private:
   void import(const Node &Statement) override;
   void forget(const Node &Skipped) override;
   std::optional<Value> findModule(StringRef Dotted);
+  std::optional<Value> loadModule(StringRef Path, StringRef Name);
   StringRef directory() const;
 
   // In SetupLibrary.cpp.
@@ -39,6 +40,7 @@ private:
   std::optional<Value> callOnPaths(StringRef Function, const Call &Given);
   std::optional<Value> callOnTools(StringRef Function, const Call &Given);
   std::optional<Value> callOnRecords(StringRef Function, const Call &Given);
+  std::optional<Value> callImporter(StringRef Function, const Call &Given);
   void startProgram(const Call &Given);
   /// Nothing if the variable is not set.
   std::optional<Value> getenv(const Value &Name, Span Where);

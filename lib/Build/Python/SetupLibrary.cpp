@@ -132,6 +132,21 @@ Result Setup::callOnRecords(StringRef Function, const Call &Given) {
   return Class;
 }
 
+/// A script loads a file by its path, to avoid importing the unbuilt package.
+Result Setup::callImporter(StringRef Function, const Call &Given) {
+  constexpr StringRef Spec = "importlib.machinery.ModuleSpec";
+  if (Function == "importlib.util.spec_from_file_location") {
+    Value Made = Value::object(Spec);
+    Made.store("origin", Given.at(1, "location"));
+    return Made;
+  }
+  if (Function != "importlib.util.module_from_spec" ||
+      !Given.at(0).isObject(Spec))
+    return std::nullopt;
+  return loadModule(resolvePath(directory(), Given.at(0)["origin"].str()),
+                    "module");
+}
+
 void Setup::startProgram(const Call &Given) {
   Value Command = Given.at(0, "args"), Folder = Given.Named["cwd"];
   std::string Directory =
@@ -170,8 +185,9 @@ Value Setup::callLibrary(const Value &Function, const Call &Given) {
     startProgram(Given);
   if (Result Built = callBuiltin(Name, Given))
     return *Built;
-  for (auto Model : {&Setup::callOnPaths, &Setup::callOnTools,
-                     &Setup::callOnRecords, &Setup::callBuilder})
+  for (auto Model :
+       {&Setup::callOnPaths, &Setup::callOnTools, &Setup::callOnRecords,
+        &Setup::callImporter, &Setup::callBuilder})
     if (Result Answer = (this->*Model)(Name, Given))
       return *Answer;
   // An imported function may add to the lists that it is given.

@@ -79,6 +79,7 @@ public:
                 {Image, Inputs, Scripts}, HasNoGpu);
     Running.Environment.insert(Environment.begin(), Environment.end());
     Running.Environment["RUNNER_OS"] = valueOf(Text("runner.os"));
+    Running.Environment["RUNNER_ARCH"] = valueOf(Text("runner.arch"));
     size_t Cost = 10 + (Inputs.size() + Scripts.size()) / 64;
     for (const Value &Step : Steps)
       if (Step.find("run") && Cost < MaxWorkflowSteps)
@@ -153,6 +154,9 @@ private:
       return Text(isWindows()                           ? "Windows"
                   : StringRef(Runner).contains("macos") ? "macOS"
                                                         : "Linux");
+    if (StringRef Label = StringRef(Runner).trim("=\n");
+        Name.str() == "runner.arch" && (isHosted() || Label.ends_with("-arm")))
+      return Text(isHosted() ? "X64" : "ARM64");
     Value Found = Entry;
     for (StringRef Key : llvm::split(Path, '.'))
       Found = Found[Key];

@@ -307,6 +307,15 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
         Result.isKnown() ? std::optional(Result.str() != "0") : std::nullopt;
     return {};
   }
+  // As in `${NAME:-default}`, what nothing in sight sets is not set.
+  if (Typed.size() == 4 && isOneOf(Typed[0].str(), {"[[", "["}) &&
+      Typed[1].str() == "-v" && isIdentifier(Typed[2].str())) {
+    std::optional<Text> Value = find(Typed[2].str(), Typed[2].origin());
+    State.Succeeded = Value && !Value->isKnown()
+                          ? std::nullopt
+                          : std::optional(Value.has_value());
+    return {};
+  }
   std::vector<Text> Expanded = expandWords(Typed);
   spend(Expanded.size() / 4);
   if (Expanded.empty()) {
