@@ -1,4 +1,5 @@
 #include "Analysis/CompiledUnits.h"
+#include "Fixes/TorchIncludes.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
 
@@ -20,8 +21,9 @@ struct DefaultLaunch {
 
 struct Streams {
   std::vector<DefaultLaunch> Launches;
-  /// The first header of PyTorch, and the first that declares its streams.
-  Span TorchHeader, StreamHeader;
+  Span TorchHeader;
+  /// Includes the header that declares PyTorch's streams, if that is needed.
+  std::optional<Edit> Include;
 };
 
 } // namespace
@@ -62,16 +64,9 @@ static std::optional<Edit> changeOfStream(const LaunchSite &Site,
 }
 
 static Streams read(Code &In) {
-  Streams Found;
-  for (const ForeignInclude &Include :
-       llvm::reverse(In.directives().Includes)) {
-    StringRef Header = Include.Where.text();
-    if (Header.contains('/') &&
-        isOneOf(Header.split('/').first, {"torch", "ATen", "c10", "THC"}))
-      Found.TorchHeader = Include.Where;
-    if (Header == "ATen/cuda/CUDAContext.h")
-      Found.StreamHeader = Include.Where;
-  }
+  Streams Found{{},
+                firstTorchHeader(In),
+                includeTorchHeader(In, "ATen/cuda/CUDAContext.h")};
   for (const LaunchSite &Site : In.launches())
     if (Site.Block.back().Expression && !isInDeviceCode(*Site.Whole) &&
         isOnDefaultStream(Site, In.frame()))
@@ -89,15 +84,8 @@ static std::optional<Fix> passCurrentStream(const DefaultLaunch &Launch,
              {*Launch.Change},
              "Copies and other calls beside those launches must use the "
              "current stream too."};
-  if (Uses.StreamHeader)
-    return Remedy;
-  // Beside another header of PyTorch, it is under the same conditions.
-  const SourceFile &File = *Uses.TorchHeader.File;
-  uint32_t Line =
-      std::max(File.lineStart(Uses.TorchHeader.line()), File.textStart());
-  Remedy.Edits.push_back(
-      {{&File, Line, Line},
-       "#include <ATen/cuda/CUDAContext.h>" + File.newline().str()});
+  if (Uses.Include)
+    Remedy.Edits.push_back(*Uses.Include);
   return Remedy;
 }
 

@@ -1,0 +1,254 @@
+#include "Analysis/Arguments.h"
+#include "Analysis/DefaultStreamWork.h"
+#include "Fixes/SourceEdits.h"
+#include "SourceRule.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cudalint {
+
+using namespace syntax;
+
+namespace {
+
+struct StreamWork {
+  const Node *Whole, *Stream;
+  /// The buffers that it names.
+  SmallVector<std::string> Data;
+};
+
+/// What one function does in streams, and where it waits.
+struct Schedule {
+  std::vector<StreamWork> Work;
+  SmallVector<const Node *> Waits;
+};
+
+} // namespace
+
+static const Member *dataAccessOf(const Node *Pointer) {
+  const auto *Call = as<Invocation>(Pointer);
+  const auto *Method = Call ? as<Member>(Call->Callee) : nullptr;
+  return Method && isOneOf(Method->Field->Spelling,
+                           {"data", "data_ptr", "mutable_data_ptr",
+                            "const_data_ptr", "get", "begin", "contiguous"})
+             ? Method
+             : nullptr;
+}
+
+/// The buffer that a pointer points into, as it is spelt.
+static std::string bufferOf(const Code &In, const Node *Pointer) {
+  Pointer = withoutCasts(Pointer);
+  if (const Member *Access = dataAccessOf(Pointer))
+    return bufferOf(In, Access->Object);
+  if (const Binary *Sum = asOperation(Pointer, {"+"}))
+    return bufferOf(In, Sum->Left);
+  if (const auto *Address = as<Unary>(Pointer);
+      Address && Address->Operator == "&") {
+    const auto *Element = as<Subscript>(Address->Operand);
+    return bufferOf(In, Element ? Element->Object : Address->Operand);
+  }
+  if (!as<Name>(Pointer) && !as<Member>(Pointer) && !as<Subscript>(Pointer))
+    return "";
+  return isNull(Pointer) ? "" : StringRef(In.textOf(*Pointer)).trim("()").str();
+}
+
+static bool isPointer(const Code &In, const DefaultWork &Work,
+                      const Node &Value) {
+  bool IsRuntimes = StringRef(Work.Name).starts_with("cudaMem");
+  return (IsRuntimes && positionOf(Value) == 0) ||
+         dataAccessOf(withoutCasts(&Value)) ||
+         !typeOf(&Value, In.frame()).isPlain() ||
+         llvm::any_of(parametersTaking(Value, In.frame()),
+                      [](const Variable *Each) { return Each->Type.Pointers; });
+}
+
+/// Whether the default stream is known to wait for it, and it for that.
+static bool isOrderedWithDefault(const Code &In, const Node &Stream) {
+  const Node *Value = originalOf({&Stream, In.frame()}).Expression;
+  if (!Value || isNull(Value) ||
+      containsAny(In.textOf(*Value), {"cudaStreamDefault", "cudaStreamLegacy",
+                                      "getDefaultCUDAStream"}))
+    return true;
+  while (as<Subscript>(Value))
+    Value = as<Subscript>(Value)->Object;
+  const Variable *Holder = variableOf(Value, In.frame());
+  return Holder &&
+         llvm::any_of(mentionsOf(*Holder, In.frame()), [&](const Name *Each) {
+           const auto *Call = enclosing<Invocation>(*Each);
+           return Call && Call->foreignName().starts_with("cudaStreamCreate") &&
+                  (Call->Arguments->size() == 1 ||
+                   isOneOf(In.textOf(*(*Call->Arguments)[1]),
+                           {"0", "cudaStreamDefault"}));
+         });
+}
+
+static bool mayWait(const Code &In, const Invocation &Call) {
+  StringRef Function = Call.name() ? Call.name()->Spelling : "";
+  if (Function.contains_insensitive("async"))
+    return false;
+  // Also the helpers of libraries, whose bodies are absent.
+  if (containsAnyInsensitive(Function, {"sync", "wait"}) ||
+      isOneOf(Function, {"cudaFree", "item", "cpu"}))
+    return true;
+  return llvm::any_of(calleesOf(Call, In.frame()), [&](const Callee &Each) {
+    return llvm::any_of(
+        In.tokens().slice(Each.Function->Definition),
+        [](const Token &Tok) { return Tok.Text.ends_with("Synchronize"); });
+  });
+}
+
+static Schedule scheduleOf(const Code &In, const Routine &Function) {
+  SmallVector<const Node *> All;
+  llvm::StringSet<> Streams;
+  walk(Function.body(), [&](const Node &Each) {
+    if (as<Invocation>(&Each) || as<Chevrons>(&Each))
+      All.push_back(&Each);
+    if (const Node *Stream = streamGivenTo(Each); Stream && !isNull(Stream))
+      Streams.insert(In.textOf(*Stream));
+    return true;
+  });
+  Schedule Found;
+  bool HasStreamType = In.tokens().mentions("cudaStream_t");
+  auto IsStream = [&](const Node *Each) {
+    if (!as<Name>(Each) && !as<Member>(Each) && !as<Invocation>(Each))
+      return false;
+    if (!Streams.empty() && Streams.contains(In.textOf(*Each)))
+      return true;
+    Type Given = HasStreamType ? typeOf(Each, In.frame()) : Type();
+    return Given.isPlain() && Given.isForeign("cudaStream_t");
+  };
+  for (const Node *Each : All) {
+    const auto *Call = as<Invocation>(Each);
+    const List *Arguments =
+        Call ? Call->Arguments : as<Chevrons>(Each)->Arguments;
+    if (!Arguments)
+      continue;
+    const Node *Stream = streamGivenTo(*Each);
+    if (const auto *Given = llvm::find_if(Arguments->Children, IsStream);
+        Call && !Stream && Given != Arguments->Children.end())
+      Stream = *Given;
+    if (!Stream)
+      continue;
+    StreamWork &Work = Found.Work.emplace_back(Each, Stream);
+    // `thrust::sort(thrust::cuda::par.on(stream), ...)`
+    if (Call && Call->name() && Call->name()->Spelling == "on" &&
+        callTaking(*Call))
+      Arguments = callTaking(*Call)->Arguments;
+    else if (Call && as<Member>(Call->Callee))
+      Work.Data.push_back(bufferOf(In, as<Member>(Call->Callee)->Object));
+    for (const Node *Argument : Arguments->Children)
+      Work.Data.push_back(bufferOf(In, Argument));
+  }
+  for (const Node *Each : Found.Work.empty() ? ArrayRef<const Node *>() : All)
+    if (as<Invocation>(Each) && mayWait(In, *as<Invocation>(Each)))
+      Found.Waits.push_back(Each);
+  return Found;
+}
+
+/// Whether one run of the function may do both, \p First first.
+static bool mayFollow(const Node &First, const Node &Second) {
+  const Node *Around = First.Parent;
+  for (; !Around->contains(Second); Around = Around->Parent)
+    if (as<Block>(Around) && as<Jump>(Around->Children.back()))
+      return false;
+  return as<Block>(Around) && !as<Switch>(Around->Parent);
+}
+
+/// Whether a test around the work looks at the stream, and so may choose it.
+static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
+  for (const If *Branch = enclosing<If>(Work); Branch;
+       Branch = enclosing<If>(*Branch))
+    if (Branch->Test &&
+        StringRef(In.textOf(*Branch->Test)).contains(In.textOf(Stream)))
+      return true;
+  return false;
+}
+
+static std::optional<Fix> passStream(const Code &In, const DefaultWork &Work,
+                                     const Node &Stream) {
+  bool IsInScope = true;
+  walk(&Stream, [&](const Node &Each) {
+    const auto *Named = as<Name>(&Each);
+    if (Named && !Named->isMember() && as<Variable>(Named->Meant))
+      IsInScope &=
+          Work.Whole->Children.front()->Tokens.Begin > Named->Meant->At &&
+          (Named->Meant->Parent->Parent->contains(*Work.Whole) ||
+           as<Variable>(Named->Meant)->Use != Variable::Role::Local);
+    return true;
+  });
+  const auto *Call = as<Invocation>(Work.Whole);
+  Span Typed = typedSpan(In, Stream),
+       Function = Call ? typedSpan(In, *Call->Callee) : Span();
+  if (!Work.Settings || !IsInScope || !Typed ||
+      (Work.NeedsAsync && Function.text() != Work.Name))
+    return std::nullopt;
+  Span Last = In.spellingBeside(Call ? Call->name()->At : Work.Whole->At,
+                                *Work.Settings->Children.back());
+  if (!Last ||
+      In.source().isInMacroDefinition(In.tokens()[Work.Settings->Tokens.Begin]))
+    return std::nullopt;
+  Fix Remedy{false, "pass " + Typed.text().str(), {}};
+  if (Work.NeedsAsync)
+    Remedy.Edits.push_back({Function, Work.Name + "Async"});
+  Remedy.Edits.push_back(
+      {Last.atEnd(), (Work.Padding + ", " + Typed.text()).str()});
+  return Remedy;
+}
+
+static std::optional<Finding> check(const Code &In, const DefaultWork &Work,
+                                    const Schedule &Others) {
+  for (const StreamWork &Other : Others.Work) {
+    const Node *First = Work.Whole, *Second = Other.Whole;
+    if (Second->At < First->At)
+      std::swap(First, Second);
+    else if (Work.IsAwaited)
+      continue;
+    const auto *Shared = llvm::find_if(Work.Data, [&](const Node *Each) {
+      std::string Buffer = bufferOf(In, Each);
+      return !Buffer.empty() && llvm::is_contained(Other.Data, Buffer) &&
+             isPointer(In, Work, *Each);
+    });
+    auto IsBetween = [&](const Node *Wait) {
+      return First->Tokens.Begin <= Wait->At && Wait->At < Second->Tokens.Begin;
+    };
+    if (Shared == Work.Data.end() || First->contains(*Second) ||
+        Second->contains(*First) || llvm::any_of(Others.Waits, IsBetween) ||
+        !mayFollow(*First, *Second) ||
+        isOrderedWithDefault(In, *Other.Stream) ||
+        isChosenBy(In, *Work.Whole, *Other.Stream))
+      continue;
+    std::string Stream = quote(In, *Other.Stream);
+    return Finding{
+        In.place(Work.Whole->Tokens.Begin),
+        "'" + Work.Name + "' uses '" + bufferOf(In, *Shared) +
+            "' in the default stream, and its neighbour does in " + Stream +
+            ", so the two race if that stream is non-blocking; " +
+            (Work.IsAwaited    ? "synchronise " + Stream + " first"
+             : Work.NeedsAsync ? "use " + Work.Name + "Async with " + Stream
+                               : "pass " + Stream),
+        {{In.place(Other.Whole->Tokens.Begin), "this uses the stream"}},
+        passStream(In, Work, *Other.Stream)};
+  }
+  return std::nullopt;
+}
+
+static std::vector<Finding> read(Code &In) {
+  llvm::MapVector<const Routine *, SmallVector<DefaultWork, 1>> ByFunction;
+  for (DefaultWork &Each : findDefaultWork(In))
+    if (const Routine *Function = enclosingFunction(*Each.Whole);
+        Function && !isInDeviceCode(*Each.Whole))
+      ByFunction[Function].push_back(std::move(Each));
+  std::vector<Finding> Found;
+  for (const auto &[Function, All] : ByFunction) {
+    Schedule Others = scheduleOf(In, *Function);
+    for (const DefaultWork &Each : All)
+      if (std::optional<Finding> Race = check(In, Each, Others))
+        Found.push_back(std::move(*Race));
+  }
+  return Found;
+}
+
+const RuleSteps StreamOmitted = Reporting<read>;
+
+} // namespace cudalint
