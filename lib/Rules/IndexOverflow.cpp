@@ -4,12 +4,15 @@
 #include "Fixes/SourceEdits.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/BitVector.h"
 #include <cmath>
 
 namespace cudalint {
 
 using namespace syntax;
+
+/// That are followed from a pointer back to its buffer.
+static constexpr unsigned MaxOffsets = 10;
 
 static bool hasSizeof(const Node *Value) {
   const Binary *Joined = asOperation(Value, {"*", "/", "+", "-"});
@@ -22,6 +25,14 @@ static const Node *wholeSum(const Node *Term) {
   while (asOperation(Term->Parent, {"+", "-", "*"}))
     Term = Term->Parent;
   return Term;
+}
+
+/// Whether it is between a launch's chevrons, and does not just size the grid.
+static bool isInConfiguration(const Node &Value) {
+  const auto *Launch = enclosing<Chevrons>(Value);
+  return Launch && Launch->Configuration->contains(Value) &&
+         Launch->Configuration->size() &&
+         !(*Launch->Configuration)[0]->contains(Value);
 }
 
 static bool isByteSize(const Node &Value) {
@@ -62,19 +73,15 @@ private:
                         [&](const Name *Each) { return Matches(*Each); });
   }
 
-  /// A launch's sizes, and that of its shared memory, are far below the limit.
+  /// The sizes of a block and of its shared memory are far below the limit.
   bool configuresLaunch(const Node &Value) const {
-    const Node *Whole = wholeSum(&Value);
-    if (const auto *Holder = as<Variable>(Whole->Parent))
+    if (const auto *Holder = as<Variable>(wholeSum(&Value)->Parent))
       return configuresLaunch(*Holder);
-    const auto *Launch = enclosing<Chevrons>(*Whole);
-    return Launch && Launch->Configuration->contains(*Whole);
+    return isInConfiguration(Value);
   }
 
   bool configuresLaunch(const Variable &Holder) const {
-    return anyMention(Holder, [&](const Node &Each) {
-      return !Holder.Tokens.contains(Each.At) && configuresLaunch(Each);
-    });
+    return anyMention(Holder, isInConfiguration);
   }
 
   bool isWideArgument(const Node &Value) {
@@ -116,7 +123,12 @@ private:
   }
 
   std::string signedType() const {
-    return In.tokens().mentions("int64_t", {0, Function.Definition.End})
+    auto Declares = [&](const ForeignInclude &Each) {
+      return Each.Position <= Function.At &&
+             isOneOf(Each.Where.text(), {"cstdint", "stdint.h"});
+    };
+    return In.tokens().mentions("int64_t", {0, Function.Definition.End}) ||
+                   llvm::any_of(In.directives().Includes, Declares)
                ? "int64_t"
                : "long long";
   }
@@ -159,9 +171,11 @@ private:
       Base = Element->Index == &Value ? Element->Object : nullptr;
     else if (const Binary *Sum = asOperation(Value.Parent, {"+", "+="}))
       Base = otherOperand(*Sum, &Value);
-    while (const Binary *Sum = asOperation(withoutCasts(Base), {"+"}))
-      Base = Sum->Left;
-    const Variable *Pointer = variableOf(withoutCasts(Base), Empty);
+    Base = originalOf({Base, Empty}).Expression;
+    for (unsigned Step = 0; Step < MaxOffsets && asOperation(Base, {"+"});
+         ++Step)
+      Base = originalOf({as<Binary>(Base)->Left, Empty}).Expression;
+    const Variable *Pointer = variableOf(Base, Empty);
     return Pointer && Pointer->Use == Variable::Role::Parameter &&
            Pointer->Type.Pointers;
   }
@@ -183,7 +197,7 @@ private:
   static bool outgrowsGrid(const Growth &Size) {
     return Size.Unlimited > 1 &&
            (Size.has(Growth::FromGrid | Growth::Narrowed) ||
-            Size.has(Growth::Loaded | Growth::Passed));
+            Size.has(Growth::Loaded));
   }
 
   /// The innermost products within a sum for which \p IsLarge holds.
@@ -356,19 +370,21 @@ static bool isCudaCode(const Code &In, const Routine &Function) {
 }
 
 static std::vector<Finding> read(Code &In) {
-  llvm::SetVector<const Routine *> Functions;
+  // Only a function with one of these words is parsed for this rule.
+  llvm::BitVector IsSign(In.tokens().size());
   for (StringRef Word :
        {"blockIdx", "sizeof", "size_t", "int64_t", "uint64_t", "ptrdiff_t",
-        "long", "vector", "device_vector", "resize", "new"})
+        "long", "vector", "device_vector", "Tensor", "resize", "new"})
     for (uint32_t At : In.tokens().find(Word))
-      if (Functions.empty() || !Functions.back()->Definition.contains(At))
-        if (const Routine *Around = In.tree().functionAt(At))
-          Functions.insert(Around);
+      IsSign.set(At);
   std::vector<Finding> Found;
   Integers Numbers(In);
-  for (const Routine *Each : Functions)
-    if (isCudaCode(In, *Each))
-      OverflowChecker(In, *Each, Numbers, Found).run();
+  for (size_t Index = 0; Index < In.tree().functions().size(); ++Index) {
+    const Routine &Each = *In.tree().functions()[Index];
+    if (IsSign.find_first_in(Each.Tokens.Begin, Each.Definition.End) >= 0 &&
+        isCudaCode(In, Each))
+      OverflowChecker(In, Each, Numbers, Found).run();
+  }
   return Found;
 }
 

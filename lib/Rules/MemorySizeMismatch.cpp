@@ -184,10 +184,15 @@ static std::optional<Finding> check(const Code &In, const Invocation &Call,
       [&](const Type &Each) { return isSameSize(Of->Element, Each); }, Parts);
   bool IsCounted = Parts.Counting && !Parts.HasUnknown;
   bool AreScalars = isScalar(Measured) && isScalar(Of->Element) && *Given > 1;
-  bool IsWrong = Measured.Pointers ? Measured.Spelling == Of->Element.Spelling
-                 : Needed && *Given > *Needed
-                     ? AreScalars && IsCounted
-                     : !MakesUp(*Given) && (IsCounted || AreScalars);
+  // One kind of number may stand in for another, as `short` does for `half`.
+  bool AreAlike = AreScalars && !zeroOf(Measured) == !zeroOf(Of->Element);
+  bool IsWrong = false;
+  if (Measured.Pointers)
+    IsWrong = Measured.Spelling == Of->Element.Spelling;
+  else if (Needed && *Given > *Needed)
+    IsWrong = AreScalars && IsCounted && !Function.Parameters.contains('a');
+  else
+    IsWrong = !MakesUp(*Given) && (IsCounted || AreAlike);
   if (!IsWrong)
     return std::nullopt;
   return describe(In, Call, Size, *Of, &Measure, nullptr);

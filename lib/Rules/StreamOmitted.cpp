@@ -41,6 +41,17 @@ static std::string bufferOf(const Code &In, const Node *Pointer) {
   Pointer = withoutCasts(Pointer);
   if (const Member *Access = dataAccessOf(Pointer))
     return bufferOf(In, Access->Object);
+  if (const auto *Call = as<Invocation>(Pointer);
+      Call && Call->foreignName().ends_with("pointer_cast"))
+    return bufferOf(In, (*Call->Arguments)[0]);
+  if (const Variable *Wrapper =
+          as<Name>(Pointer) ? variableOf(Pointer, In.frame()) : nullptr;
+      Wrapper && Wrapper->Initializer &&
+      Wrapper->Initializer->Tokens.End <= Pointer->At &&
+      typeOf(*Wrapper, In.frame()).isForeign("device_ptr"))
+    return bufferOf(In, Wrapper->Initializer);
+  if (as<List>(Pointer) && Pointer->Children.size() == 1)
+    return bufferOf(In, Pointer->Children.front());
   if (const Binary *Sum = asOperation(Pointer, {"+"}))
     return bufferOf(In, Sum->Left);
   if (const auto *Address = as<Unary>(Pointer);
@@ -55,32 +66,51 @@ static std::string bufferOf(const Code &In, const Node *Pointer) {
 
 static bool isPointer(const Code &In, const DefaultWork &Work,
                       const Node &Value) {
+  Type Given = typeOf(&Value, In.frame());
   bool IsRuntimes = StringRef(Work.Name).starts_with("cudaMem");
   return (IsRuntimes && positionOf(Value) == 0) ||
-         dataAccessOf(withoutCasts(&Value)) ||
-         !typeOf(&Value, In.frame()).isPlain() ||
+         dataAccessOf(withoutCasts(&Value)) || !Given.isPlain() ||
+         Given.isForeign("device_ptr") ||
+         StringRef(In.textOf(Value)).contains("pointer_cast") ||
          llvm::any_of(parametersTaking(Value, In.frame()),
                       [](const Variable *Each) { return Each->Type.Pointers; });
 }
 
+static bool isCreatedBlocking(const Code &In, const Name &Mention) {
+  const auto *Call = enclosing<Invocation>(Mention);
+  return Call && Call->foreignName().starts_with("cudaStreamCreate") &&
+         Call->Arguments->size() &&
+         (Call->Arguments->size() == 1 ||
+          isOneOf(In.textOf(*(*Call->Arguments)[1]),
+                  {"0", "cudaStreamDefault"}));
+}
+
 /// Whether the default stream is known to wait for it, and it for that.
-static bool isOrderedWithDefault(const Code &In, const Node &Stream) {
-  const Node *Value = originalOf({&Stream, In.frame()}).Expression;
-  if (!Value || isNull(Value) ||
+static bool isOrderedWithDefault(const Code &In, const Node *Stream,
+                                 unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 4;
+  const Node *Value = originalOf({Stream, In.frame()}).Expression;
+  if (!Value || Depth > MaxDepth)
+    return false;
+  if (isNull(Value) ||
       containsAny(In.textOf(*Value), {"cudaStreamDefault", "cudaStreamLegacy",
                                       "getDefaultCUDAStream"}))
     return true;
-  while (as<Subscript>(Value))
-    Value = as<Subscript>(Value)->Object;
+  if (const auto *Element = as<Subscript>(Value))
+    return isOrderedWithDefault(In, Element->Object, Depth + 1);
   const Variable *Holder = variableOf(Value, In.frame());
-  return Holder &&
-         llvm::any_of(mentionsOf(*Holder, In.frame()), [&](const Name *Each) {
-           const auto *Call = enclosing<Invocation>(*Each);
-           return Call && Call->foreignName().starts_with("cudaStreamCreate") &&
-                  (Call->Arguments->size() == 1 ||
-                   isOneOf(In.textOf(*(*Call->Arguments)[1]),
-                           {"0", "cudaStreamDefault"}));
-         });
+  if (!Holder)
+    return false;
+  if (llvm::any_of(mentionsOf(*Holder, In.frame()), [&](const Name *Each) {
+        return isCreatedBlocking(In, *Each);
+      }))
+    return true;
+  if (Holder->Use != Variable::Role::Parameter)
+    return false;
+  SmallVector<const Node *> Given = argumentsGivenTo(*Holder, In.frame());
+  return !Given.empty() && llvm::all_of(Given, [&](const Node *Each) {
+    return isOrderedWithDefault(In, Each, Depth + 1);
+  });
 }
 
 static bool mayWait(const Code &In, const Invocation &Call) {
@@ -214,8 +244,7 @@ static std::optional<Finding> check(const Code &In, const DefaultWork &Work,
     };
     if (Shared == Work.Data.end() || First->contains(*Second) ||
         Second->contains(*First) || llvm::any_of(Others.Waits, IsBetween) ||
-        !mayFollow(*First, *Second) ||
-        isOrderedWithDefault(In, *Other.Stream) ||
+        !mayFollow(*First, *Second) || isOrderedWithDefault(In, Other.Stream) ||
         isChosenBy(In, *Work.Whole, *Other.Stream))
       continue;
     std::string Stream = quote(In, *Other.Stream);

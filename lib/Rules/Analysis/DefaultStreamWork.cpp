@@ -55,6 +55,21 @@ static constexpr CubCall CubCalls[] = {
     {"DeviceSelect", "Unique", 6, 6},
     {"DeviceSelect", "UniqueByKey", 8, 8}};
 
+static constexpr StringRef ThrustAlgorithms[] = {
+    "copy",           "copy_if",
+    "copy_n",         "count",
+    "count_if",       "exclusive_scan",
+    "fill",           "fill_n",
+    "for_each",       "gather",
+    "inclusive_scan", "max_element",
+    "min_element",    "reduce",
+    "reduce_by_key",  "remove_if",
+    "scatter",        "sequence",
+    "sort",           "sort_by_key",
+    "stable_sort",    "stable_sort_by_key",
+    "transform",      "transform_reduce",
+    "unique",         "unique_by_key"};
+
 static const CubCall *cubCallOf(const Invocation &Call) {
   const auto *Named = as<Name>(Call.Callee);
   if (!Named || !Named->qualifier().starts_with("Device"))
@@ -122,6 +137,53 @@ static void addRuntimeCalls(const Code &In, std::vector<DefaultWork> &Found) {
       }
 }
 
+static void addThrustCalls(const Code &In, std::vector<DefaultWork> &Found) {
+  for (uint32_t At : In.tokens().find("thrust")) {
+    StringRef Word = In.tokens()[At + 2].Text;
+    const Name *Named = llvm::is_contained(ThrustAlgorithms, Word)
+                            ? In.tree().nameAt(At + 2)
+                            : nullptr;
+    const Invocation *Call = Named ? invocationOf(*Named) : nullptr;
+    if (!Call || Call->Arguments->size() < 2)
+      continue;
+    // Any other first argument may be a policy that holds a stream.
+    const Node &First = *(*Call->Arguments)[0];
+    const auto *Maker = as<Invocation>(&First);
+    if (isOneOf(In.textOf(First), {"thrust::device", "thrust::cuda::par"}) ||
+        typeOf(&First, In.frame()).isForeign("device_ptr") ||
+        (Maker && Maker->foreignName() == "device_pointer_cast"))
+      Found.push_back({.Whole = Call,
+                       .Name = "thrust::" + Word.str(),
+                       .Data = Call->Arguments->Children,
+                       .IsAwaited = true});
+  }
+}
+
+/// Calls of the project's functions that leave out a `cudaStream_t s = 0`.
+static void addOwnCalls(const Code &In, std::vector<DefaultWork> &Found) {
+  for (uint32_t At : In.tokens().find("cudaStream_t")) {
+    if (!In.tokens()[At + 2].is("=") || In.tree().functionAt(At))
+      continue;
+    const auto *Stream = enclosing<Variable>(In.tree().nodeAt(At + 1));
+    const auto *Function = Stream ? enclosing<Routine>(*Stream) : nullptr;
+    if (!Function || !isNull(Stream->Initializer))
+      continue;
+    for (const Name *Each : In.tree().namesOf(Function->Spelling)) {
+      const Invocation *Call = invocationOf(*Each);
+      if (!Call || Call->Arguments->size() > Stream->Position ||
+          Call->Arguments->expandsPack())
+        continue;
+      SmallVector<Callee, 1> Callees = calleesOf(*Call, In.frame());
+      if (Callees.size() == 1 &&
+          Callees.front().Function == &definitionOf(*Function))
+        Found.push_back(
+            {Call, Function->Spelling.str(), Call->Arguments->Children,
+             Call->Arguments->size() == Stream->Position ? Call->Arguments
+                                                         : nullptr});
+    }
+  }
+}
+
 std::vector<DefaultWork> findDefaultWork(Code &In) {
   std::vector<DefaultWork> Found;
   for (const LaunchSite &Site : In.launches()) {
@@ -133,6 +195,8 @@ std::vector<DefaultWork> findDefaultWork(Code &In) {
                        Settings, Settings->size() == 2 ? ", 0" : ""});
   }
   addRuntimeCalls(In, Found);
+  addThrustCalls(In, Found);
+  addOwnCalls(In, Found);
   StringRef Previous;
   for (const CubCall &Each : CubCalls)
     if (std::exchange(Previous, Each.Class) != Each.Class)

@@ -140,7 +140,7 @@ Growth Integers::growthOfCall(const Invocation &Call) {
 Growth Integers::growthOfParameter(const Variable &Parameter) {
   SmallVector<const Node *> Given = argumentsGivenTo(Parameter, Empty);
   Growth Found = Given.empty() ? Any : Growth();
-  unsigned Traits = Growth::Passed;
+  unsigned Traits = 0;
   for (const Node *Each : Given) {
     Growth One = stored(growthOf(Each));
     Found = larger(Found, One);
@@ -215,8 +215,10 @@ Growth Integers::growthOf(const Node *Expression) {
     return growthOfCall(*Call);
   if (const auto *Element = as<Subscript>(Expression))
     return {1, 1,
-            growthOf(Element->Index).has(Growth::FromGrid) ? Growth::Loaded
-                                                           : 0U};
+            larger(growthOf(Element->Index), growthOf(Element->Object))
+                    .has(Growth::FromGrid)
+                ? Growth::Loaded
+                : 0U};
   if (StringRef Builtin = builtinOf(Expression); !Builtin.empty()) {
     bool IsX = as<Member>(Expression)->Field->Spelling == "x";
     return Builtin == "blockIdx"

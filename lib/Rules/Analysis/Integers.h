@@ -17,12 +17,11 @@ struct Growth {
     FromGrid = 1 << 0,
     /// A factor is `blockIdx.x`, which alone may reach 2^31.
     AlongX = 1 << 1,
-    /// A factor is read from an array.
+    /// A factor is read from an array, at a place that the grid decides.
     Loaded = 1 << 2,
-    /// A factor is a parameter, as it was passed.
-    Passed = 1 << 3,
+
     /// A factor had 64 bits until it was passed.
-    Narrowed = 1 << 4,
+    Narrowed = 1 << 3,
   };
 
   /// How many such numbers are multiplied.

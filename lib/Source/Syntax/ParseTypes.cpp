@@ -278,7 +278,8 @@ uint32_t skipTypeId(Parser &P, uint32_t Index) {
       !P.Tokens[P.Tokens[After].Partner - 1].isIdentifier()) {
     IsSure = true;
     After = P.Tokens.skip(P.Tokens.skip(After));
-  } else if (P.opens(After, "(") && looksLikeParameters(P, After, false)) {
+  } else if (P.opens(After, "(") &&
+             looksLikeParameters(P, After, IsSure && After != Index)) {
     After = P.Tokens.skip(After);
   }
   while (P.opens(After, "["))
