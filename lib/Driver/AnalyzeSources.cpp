@@ -19,6 +19,8 @@ public:
   SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
       Plan.addBuild(Project);
+    std::erase_if(Plan.Files,
+                  [&](const auto &Each) { return !isChosen(Each.first); });
     addLooseSources();
     analyzeWanted();
     wantUnseenKernels(Plan);
@@ -41,8 +43,14 @@ public:
   }
 
 private:
+  bool isChosen(StringRef Path) const {
+    return !Inputs.Only || Inputs.Only->contains(Path);
+  }
+
   void addLooseSources() {
     for (const std::string &Path : Inputs.Candidates) {
+      if (!isChosen(Path))
+        continue;
       if (mayHoldCupyKernels(Files, Path))
         Plan.addLooseFile(Path, Language::Cxx, Inputs.Nvcc);
       std::optional<Language> Lang = languageOfFile(Path);
@@ -59,7 +67,7 @@ private:
 
   void addLooseHeaders() {
     for (const std::string &Path : Inputs.Candidates) {
-      if (!isHeaderFile(Path) || Plan.Files.contains(Path))
+      if (!isChosen(Path) || !isHeaderFile(Path) || Plan.Files.contains(Path))
         continue;
       // One that cannot be read is added too, to be listed as a gap.
       const SourceFile *File = Files.read(Path);

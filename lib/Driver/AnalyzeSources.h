@@ -8,6 +8,7 @@
 #include "cudalint/Core/FileStore.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "cudalint/Source/SourceModel.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace cudalint {
 
@@ -27,6 +28,10 @@ struct SourceInputs {
   std::function<void(size_t Done, size_t Total)> OnProgress;
   bool LowersAllKernels = false;
   std::vector<WatchedName> Watched;
+  /// Unless it is null, no other file is analysed.
+  const llvm::StringSet<> *Only = nullptr;
+  /// Unless it is null, it keeps what each job gave, for the next call.
+  llvm::StringMap<SourceResult> *Kept = nullptr;
 };
 
 struct SourceAnalysis {

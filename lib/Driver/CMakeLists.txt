@@ -29,6 +29,7 @@ cudalint_add_library(cudalintDriver
   Selection.cpp
   Settings.cpp
   SettingsFile.cpp
+  SourceChoice.cpp
   SourcePlan.cpp
   SourceRunner.cpp
   StepCache.cpp

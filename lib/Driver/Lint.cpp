@@ -4,6 +4,7 @@
 #include "BuildInputs.h"
 #include "Porting.h"
 #include "Selection.h"
+#include "SourceChoice.h"
 #include "StepCache.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
@@ -151,27 +152,75 @@ private:
             Folder,
             Request.OnProgress,
             Request.LowersAllKernels,
-            Chosen.watchedNames()};
+            Chosen.watchedNames(),
+            Choice ? &Choice->paths() : nullptr,
+            isFocused() ? &Analyses : nullptr};
   }
 
-  SourceAnalysis &sources() {
-    if (!Analysed)
+  /// Whether only sources are wanted, and few enough to start from.
+  bool isFocused() const {
+    auto IsCode = [](StringRef Path) {
+      return languageOfFile(Path) || isHeaderFile(Path);
+    };
+    return Request.ReadsSources && !Request.Port && Request.Command.empty() &&
+           llvm::none_of(Selected.Wanted.keys(),
+                         [&](StringRef Path) {
+                           return isBuildFile(Path) || Path.ends_with(".json");
+                         }) &&
+           2 * llvm::count_if(Selected.Wanted.keys(), IsCode) <=
+               llvm::count_if(Selected.Included, IsCode);
+  }
+
+  /// Whether it leans on all of a link.
+  bool isAboutLink(const Finding &Found) const {
+    const Rule &Reporter = llvm::cantFail(findRule(Found.Rule));
+    return Reporter.has(IsCausedAtNote) && isWanted(Found, Reporter);
+  }
+
+  /// Reads more sources, and runs the rules again, until they ask for no more.
+  RuleResults runRulesOnSources() {
+    SmallVector<const Rule *> Rules = llvm::to_vector(Enabled);
+    Focus Wanted;
+    if (isFocused()) {
+      Wanted = Focus(Selected.Wanted);
+      Choice.emplace(Project.Files, Project.Builds, Selected.All,
+                     Selected.Wanted);
+    }
+    while (true) {
       Analysed = Request.ReadsSources ? analyzeSources(sourceInputs())
                                       : SourceAnalysis();
+      HasPrebuilt = readPrebuilt(Project.Builds, Analysed->Model);
+      RuleResults Found{.Gaps = std::move(Analysed->Gaps)};
+      Found.Findings = runRules(Rules, Project.Builds, Analysed->Model, Options,
+                                Project.Files, Found.Subjects, Wanted);
+      if (Choice && (Wanted.Asked.Everything ||
+                     llvm::any_of(Found.Findings, [&](const Finding &Each) {
+                       return isAboutLink(Each);
+                     }))) {
+        Choice.reset();
+        Wanted = Focus();
+      } else if (!Choice || !Choice->answer(Wanted.Asked, Analysed->Model)) {
+        return Found;
+      }
+    }
+  }
+
+  const SourceAnalysis &sources() {
+    if (!Analysed)
+      runRulesOnSources();
     return *Analysed;
   }
 
   RuleResults resultsOfRules() {
-    SmallVector<const Rule *> Rules = llvm::to_vector(Enabled);
-    Steps.addToKey(Rules, Options, Request, Chosen.CompilationDatabase);
+    Steps.addToKey(llvm::to_vector(Enabled), Options, Request,
+                   Chosen.CompilationDatabase);
+    if (isFocused())
+      Steps.addToKey(Selected.Wanted);
     if (std::optional<RuleResults> Known = Steps.loadResults())
       return std::move(*Known);
 
-    SourceAnalysis &Sources = sources();
-    bool HasPrebuilt = readPrebuilt(Project.Builds, Sources.Model);
-    RuleResults Found{.Gaps = std::move(Sources.Gaps)};
-    Found.Findings = runRules(Rules, Project.Builds, Sources.Model, Options,
-                              Project.Files, Found.Subjects);
+    RuleResults Found = runRulesOnSources();
+    const SourceAnalysis &Sources = *Analysed;
     for (const Build &Each : Project.Builds.Builds)
       llvm::append_range(Found.Gaps, Each.Gaps);
     for (const Unit &Each : Sources.Model.Units)
@@ -278,7 +327,10 @@ private:
   std::vector<std::string> PortedFiles;
   CacheFolder Folder;
   StepCache Steps;
+  std::optional<SourceChoice> Choice;
+  llvm::StringMap<SourceResult> Analyses;
   std::optional<SourceAnalysis> Analysed;
+  bool HasPrebuilt = false;
   Suppressions Comments;
   std::vector<Finding> Kept;
 };

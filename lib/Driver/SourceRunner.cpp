@@ -40,8 +40,13 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   std::vector<size_t> Pending;
   for (auto [Index, Job] : llvm::enumerate(Jobs)) {
     std::optional<SourceResult> Cached;
-    if (std::optional<std::string> Bytes = Inputs.Cache.load(keyOf(Job)))
+    std::string Key = keyOf(Job);
+    if (Inputs.Kept && Inputs.Kept->contains(Key))
+      Cached = Inputs.Kept->at(Key);
+    else if (std::optional<std::string> Bytes = Inputs.Cache.load(Key))
       Cached = deserialize(*Bytes, Archives, Analyzer);
+    if (Cached && Inputs.Kept)
+      Inputs.Kept->try_emplace(Key, *Cached);
     if (Cached)
       Results[Index] = std::move(*Cached);
     else if (Inputs.Files.read(Job.Path))
@@ -82,6 +87,8 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
     std::optional<SourceResult> Result = deserialize(Facts, Archives, Analyzer);
     if (!Result)
       return Lose(Job, "it changed while it was being linted");
+    if (Inputs.Kept && !SparesClang)
+      (*Inputs.Kept)[keyOf(Job)] = *Result;
     Results[Pending[At]] = std::move(*Result);
     if (!SparesClang)
       Inputs.Cache.store(keyOf(Job), Facts);

@@ -46,6 +46,12 @@ void StepCache::addToKey(ArrayRef<const Rule *> Rules,
   Key = Out.finish();
 }
 
+void StepCache::addToKey(const llvm::StringSet<> &Wanted) {
+  SmallVector<StringRef> Paths(Wanted.keys());
+  llvm::sort(Paths);
+  Key += llvm::join(Paths, "\n");
+}
+
 template <typename T> std::optional<T> StepCache::load(StringRef Step) {
   std::optional<std::string> Bytes = Folder.load(Step.str() + Key);
   if (!Bytes)

@@ -9,6 +9,7 @@
 #include "cudalint/Build/Explorer.h"
 #include "cudalint/Driver/Lint.h"
 #include "cudalint/Rules/Rule.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace cudalint {
 
@@ -38,6 +39,8 @@ public:
   /// Adds what only the rules' results depend on.
   void addToKey(ArrayRef<const Rule *> Rules, const RuleOptions &Options,
                 const LintRequest &Request, const std::string &Database);
+  /// Adds the only files whose findings the results hold.
+  void addToKey(const llvm::StringSet<> &Wanted);
   std::optional<RuleResults> loadResults();
   void storeResults(const RuleResults &Results);
   std::vector<KnownVerdict> loadVerdicts();

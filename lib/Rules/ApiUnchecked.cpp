@@ -233,7 +233,8 @@ static void judge(RuleContext &Context) {
       if (Step.Does != FlowNode::Kind::Call)
         continue;
       const Call &Made = Body->Calls[Step.Operand];
-      if (!isSuspect(Made) || Context.hasReported(Made.Where) ||
+      if (!isSuspect(Made) || !Context.Wanted.has(Made.Where) ||
+          Context.hasReported(Made.Where) ||
           Excused.Calls.contains(Made.Where) ||
           Calls.isDefinedFor(In, Made.Name) ||
           (Excused.UsesFirstCublas &&

@@ -109,6 +109,12 @@ static void judge(RuleContext &Context) {
   for (const Unit *Each : Context.Sources.DefaultUnits) {
     const Streams &Uses = Context.factsOf<read>(*Each);
     bool HasTorch = bool(Uses.TorchHeader);
+    if (!HasTorch && !Context.Sources.PythonPackages.empty() &&
+        llvm::any_of(Uses.Launches, [&](const DefaultLaunch &Launch) {
+          return Context.Wanted.has(Launch.Where);
+        }))
+      for (StringRef Word : {"torch", "ATen"})
+        Context.Wanted.askForMentions(Word);
     auto IsMain = [](const auto &Body) { return Body->Name == "main"; };
     if (!IsInExtension.lookup_or(Each, HasTorch) ||
         llvm::any_of(Each->Functions, IsMain))

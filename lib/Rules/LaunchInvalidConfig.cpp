@@ -175,8 +175,11 @@ static void judge(RuleContext &Context) {
     Raised.insert_range(Context.factsOf<read>(Each).Raised);
   for (const Unit &Each : Context.Sources.Units)
     for (const Excess &Past : Context.factsOf<read>(Each).All)
-      if (!Raised.contains(Past.UnlessRaised))
+      if (!Raised.contains(Past.UnlessRaised)) {
+        if (!Past.UnlessRaised.empty())
+          Context.Wanted.askForMentions(Past.UnlessRaised);
         Context.report(Past.Found);
+      }
 }
 
 const RuleSteps LaunchInvalidConfig = {judge, Reading<read>};

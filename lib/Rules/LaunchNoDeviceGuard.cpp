@@ -235,10 +235,12 @@ static Finding describe(const Launch &First,
 
 static void judge(RuleContext &Context) {
   EntryFinder Entries(Context);
-  if (!Entries.hasTensors())
+  if (!Entries.hasTensors() &&
+      (Context.Wanted.isWhole() || Context.Sources.PythonPackages.empty()))
     return;
   for (const Function *Body : Context.get<CallGraph>().functions()) {
-    if (Body->Launches.empty() || Body->IsDeviceCode)
+    if (Body->Launches.empty() || Body->IsDeviceCode ||
+        !Context.Wanted.has(Body->Launches.front().Where))
       continue;
     // One guard serves all of a function's launches.
     if (auto Unguarded = Entries.unguardedAbove(*Body); !Unguarded.empty())

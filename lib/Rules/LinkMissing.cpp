@@ -119,6 +119,13 @@ static void checkLink(RuleContext &Context, TargetInBuild In) {
         llvm::all_of(Uses.in(*Archive),
                      [&](auto &Use) { return isKnownToLink(In.Output, Use); }))
       continue;
+    // Any other source may be what draws on the archive.
+    Context.Wanted.Asked.Everything |=
+        !In.Output.HasUnknownInputs &&
+        llvm::any_of(Uses.in(*Archive), [&](const LibraryUse &Use) {
+          return !isKnownToLink(In.Output, Use) &&
+                 Context.Wanted.has(Use.note().Where);
+        });
     for (const LibraryUse &Use : Uses.pulledFrom(*Archive, In))
       checkUse(Context, In, *Archive, Use);
   }
@@ -158,6 +165,8 @@ static void checkCxxLibrary(RuleContext &Context, TargetInBuild In) {
 }
 
 static void judge(RuleContext &Context) {
+  // A finding here makes the driver read the whole project.
+  auto Quiet = Context.Wanted.quiet();
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       checkCxxLibrary(Context, In);

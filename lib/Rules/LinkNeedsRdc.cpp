@@ -147,6 +147,10 @@ static void report(RuleContext &Context, const CudaCompile &Each, Span Where,
 static void checkUses(RuleContext &Context, const CudaCompile &Each,
                       ArrayRef<Mention> Uses, StringRef Consequence) {
   for (const auto &[Name, Where] : Uses)
+    if (Context.Wanted.has(Where))
+      Context.Wanted.askForMentions(
+          StringRef(Name).substr(Name.rfind(':') + 1));
+  for (const auto &[Name, Where] : Uses)
     if (auto [Other, Owner] = definer(Context, Each.In, Name); Other)
       report(Context, Each, Where,
              "'" + Name + "' is defined in " +

@@ -79,8 +79,8 @@ std::vector<Finding> runRules(ArrayRef<const Rule *> Rules,
                               const BuildModel &Builds,
                               const SourceModel &Sources,
                               const RuleOptions &Options, FileStore &Files,
-                              std::vector<Subject> &Subjects) {
-  RuleContext Context(Builds, Sources, Options, Files);
+                              std::vector<Subject> &Subjects, Focus &Wanted) {
+  RuleContext Context(Builds, Sources, Options, Files, Wanted);
   std::vector<Finding> Findings;
   for (const Rule *Each : Rules)
     std::ranges::move(Context.run(*Each), std::back_inserter(Findings));

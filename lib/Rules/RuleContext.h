@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_RULES_RULECONTEXT_H
 #define CUDALINT_LIB_RULES_RULECONTEXT_H
 
+#include "cudalint/Rules/Focus.h"
 #include "cudalint/Rules/Rule.h"
 #include <map>
 
@@ -11,8 +12,9 @@ namespace cudalint {
 class RuleContext {
 public:
   RuleContext(const BuildModel &Builds, const SourceModel &Sources,
-              const RuleOptions &Options, FileStore &Files)
-      : Builds(Builds), Sources(Sources), Options(Options), Files(Files) {}
+              const RuleOptions &Options, FileStore &Files, Focus &Wanted)
+      : Builds(Builds), Sources(Sources), Options(Options), Files(Files),
+        Wanted(Wanted) {}
 
   /// An analysis that rules share, made from this context when first asked for.
   template <typename Analysis> Analysis &get() {
@@ -48,6 +50,9 @@ public:
   const SourceModel &Sources;
   const RuleOptions &Options;
   FileStore &Files;
+  /// A rule that looks across units, other than through the call graph, tells
+  /// this what it looks for.
+  Focus &Wanted;
 
 private:
   std::map<const void *, std::shared_ptr<void>> Analyses;

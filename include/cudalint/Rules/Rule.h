@@ -11,6 +11,7 @@
 
 namespace cudalint {
 
+class Focus;
 class RuleContext;
 
 /// What the driver must know of a rule.
@@ -85,12 +86,13 @@ struct RuleOptions {
 
 /// Each rule reports a place once. The findings have their rule's name and its
 /// default severity. \p Subjects gets what the rules account for. \p Files
-/// gives the project's style to the fixes.
+/// gives the project's style to the fixes. Findings outside \p Wanted may be
+/// left out, or be wrong.
 std::vector<Finding> runRules(ArrayRef<const Rule *> Rules,
                               const BuildModel &Builds,
                               const SourceModel &Sources,
                               const RuleOptions &Options, FileStore &Files,
-                              std::vector<Subject> &Subjects);
+                              std::vector<Subject> &Subjects, Focus &Wanted);
 
 } // namespace cudalint
 

@@ -7,7 +7,8 @@ CallGraph::CallGraph(RuleContext &Context)
                              llvm::make_pointer_range(Context.Sources.Units))) {
 }
 
-CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units) {
+CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units)
+    : Wanted(Context.Wanted) {
   for (auto [Number, Each] : llvm::enumerate(Units)) {
     Members[Each].Number = Number;
     for (const auto &Body : Each->Functions) {
@@ -204,9 +205,19 @@ CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
   if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup)
     return Result;
   ArrayRef<const Function *> Candidates = candidates(*From.Body, Made);
+  const Member &Own = member(*From.In);
+  auto IsOwnFunction = [&](const Function *Each) {
+    return Each->Class.empty() &&
+           std::ranges::binary_search(HoldersOf.find(Each)->second.Numbers,
+                                      Own.Number);
+  };
+  // No file of the project defines a method of a library's class.
+  if (!Wanted.isWhole() && Made.Qualifier != "std" &&
+      llvm::none_of(Candidates, IsOwnFunction) &&
+      !(Made.IsReceiverKnown && Made.ReceiverClasses.empty()))
+    Wanted.askForDefinition(Made.Name);
   if (Candidates.empty())
     return Result;
-  const Member &Own = member(*From.In);
   SmallVector<Instance, 2> Linked, Elsewhere;
   for (const Function *Each : Candidates) {
     const Holders &Known = HoldersOf.find(Each)->second;
@@ -260,6 +271,8 @@ static bool isSameDefinition(const Function &First, const Function &Second) {
 void CallGraph::addIndirectCallers(const Function &Callee,
                                    ArrayRef<CallSite> Takers,
                                    std::vector<CallSite> &Sites) const {
+  // A pointer may be called anywhere.
+  Wanted.Asked.Everything = true;
   const Holders &Known = HoldersOf.find(&Callee)->second;
   bool IsLoose = llvm::any_of(Known.Units, [&](const Unit *Holder) {
     return member(*Holder).Links.empty();
@@ -309,6 +322,9 @@ bool CallGraph::reaches(Instance From, const Call &Made,
 
 std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
   std::vector<CallSite> Sites;
+  if (!Callee.IsLocal || !Callee.Where ||
+      Callee.Where.File != unitsWith(Callee).front()->Files.front())
+    Wanted.askForMentions(Callee.Name);
   auto Uses = UsesByName.find(Callee.Name);
   if (Uses == UsesByName.end())
     return Sites;
@@ -333,6 +349,7 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
 }
 
 bool CallGraph::isDefinedFor(const Unit &In, StringRef Name) const {
+  Wanted.askForDefinition(Name);
   return llvm::any_of(named(Name), [&](const Function *Each) {
     const Holders &Known = HoldersOf.find(Each)->second;
     return Each->IsLocal || !Each->Class.empty()

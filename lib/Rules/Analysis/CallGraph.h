@@ -106,6 +106,7 @@ private:
   void addIndirectCallers(const Function &Callee, ArrayRef<CallSite> Takers,
                           std::vector<CallSite> &Sites) const;
 
+  Focus &Wanted;
   std::vector<const Function *> Functions;
   llvm::DenseMap<const Function *, Holders> HoldersOf;
   llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;

@@ -26,16 +26,19 @@ public:
   }
 
   /// Adds the verdicts on the launches that \p Verdicts does not have yet.
-  void judgeNew(std::map<Span, LaunchVerdict> &Verdicts) {
+  void judgeNew(std::map<Span, LaunchVerdict> &Verdicts, const Focus &Wanted) {
     std::map<Span, LaunchVerdict> Fresh;
     for (const Function *Body : Calls.functions()) {
       for (auto [Index, Node] : llvm::enumerate(Body->Nodes)) {
         if (Node.Does != FlowNode::Kind::Launch)
           continue;
         const Launch &Facts = Body->Launches[Node.Operand];
-        if (!Verdicts.contains(Facts.Where))
+        bool IsWanted = Wanted.has(Facts.Where);
+        if (!Verdicts.contains(Facts.Where) &&
+            (IsWanted || Wanted.Asked.Habits))
           for (const Unit *In : Calls.unitsWith(*Body))
-            addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where]);
+            addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where],
+                         IsWanted);
       }
     }
     Verdicts.merge(Fresh);
@@ -54,8 +57,12 @@ private:
   };
 
   void addExpansion(Instance In, uint32_t Node, const Launch &Facts,
-                    LaunchVerdict &Whole) {
+                    LaunchVerdict &Whole, bool IsJudged) {
     Whole.Expansions.push_back({In, &Facts, Node});
+    if (Facts.Next && Flow.isCheck(In, Node, *Facts.Next))
+      Whole.Example = Whole.Expansions.back();
+    if (!IsJudged)
+      return;
     Fate After = Flow.follow(In, Node);
     Whole.IsCleared |= After.IsCleared;
     Judgement Here = judge(In, After);
@@ -63,8 +70,6 @@ private:
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
     }
-    if (Facts.Next && Flow.isCheck(In, Node, *Facts.Next))
-      Whole.Example = Whole.Expansions.back();
   }
 
   Judgement judge(Instance In, const Fate &After) {
@@ -200,9 +205,10 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   ArrayRef<const Unit *> Default = Context.Sources.DefaultUnits;
   if (Default.size() < Context.Sources.Units.size()) {
     CallGraph DefaultCalls(Context, Default);
-    Judge(DefaultCalls, Context.Options).judgeNew(Verdicts);
+    Judge(DefaultCalls, Context.Options).judgeNew(Verdicts, Context.Wanted);
   }
-  Judge(Context.get<CallGraph>(), Context.Options).judgeNew(Verdicts);
+  Judge(Context.get<CallGraph>(), Context.Options)
+      .judgeNew(Verdicts, Context.Wanted);
 }
 
 std::vector<const LaunchVerdict *>

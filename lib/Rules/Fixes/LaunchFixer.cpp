@@ -11,6 +11,10 @@ using Torch = Surroundings::Torch;
 LaunchFixer::LaunchFixer(RuleContext &Context)
     : Context(Context), Verdicts(Context.get<LaunchVerdicts>()),
       Habits(Context), Style(Context.Files) {
+  if (!Context.Sources.PythonPackages.empty())
+    for (StringRef Word :
+         {"PYBIND11_MODULE", "NB_MODULE", "TORCH_LIBRARY", "PyMODINIT_FUNC"})
+      Context.Wanted.askForMentions(Word);
   for (const std::string &Folder : Context.Sources.PythonPackages)
     if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
           return Each.IncludesPython &&

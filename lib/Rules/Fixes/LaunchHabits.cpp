@@ -27,6 +27,7 @@ static auto keyOf(const Expansion &Example) {
 
 LaunchHabits::LaunchHabits(RuleContext &Context)
     : Calls(Context.get<CallGraph>()), Flow(Calls, Context.Options) {
+  Context.Wanted.Asked.Habits = true;
   std::map<decltype(keyOf({})), size_t> IndexOf;
   llvm::StringMap<unsigned> Counts;
   for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all()) {
@@ -46,6 +47,11 @@ LaunchHabits::LaunchHabits(RuleContext &Context)
       Habits, [](const Habit &Each) { return Each.Effects.ReturnsOnSuccess; });
   std::ranges::stable_sort(Habits, std::greater(), &Habit::Count);
 
+  if (llvm::any_of(Habits, [](const Habit &Each) {
+        return Each.Effects.MaySynchronize;
+      }))
+    for (StringRef Word : {"cudaStreamBeginCapture", "cuStreamBeginCapture"})
+      Context.Wanted.askForMentions(Word);
   for (const Function *Body : Calls.functions())
     for (const Call &Made : Body->Calls)
       CapturesStreams |= StringRef(Made.Name).contains("StreamBeginCapture");

@@ -89,7 +89,31 @@ private:
     Pending = std::move(Both);
   }
 
+  /// The thread is in the first row of a block whose rows are only supposed.
+  Test isInSureRow() {
+    Test Holds = Test::True;
+    for (size_t Axis : {1, 2})
+      if (!In.Setting.Launch.Block[Axis])
+        Holds = All.both(Holds, All.equal(In.Values.thread(Axis), {}));
+    return Holds;
+  }
+
+  /// If supposed rows write over each other, the kernel is meant for one row.
+  void noteRows(const Event &Write) {
+    Test IsSure = isInSureRow();
+    if (IsSure == Test::True || InOneRow.contains(Write.Memory))
+      return;
+    Test Collide = All.all({All.equal(Write.Operand, All.twin(Write.Operand)),
+                            IsSure, !All.twin(IsSure)});
+    if (In.Asker
+            .solve(Collide, All.both(Write.On.Holds, All.twin(Write.On.Holds)))
+            .Found)
+      InOneRow.insert(Write.Memory);
+  }
+
   void access(const Event &Later) {
+    if (Later.Is == Event::Kind::Write)
+      noteRows(Later);
     Open Own{&Later};
     for (Open &Earlier : Pending)
       if (conflicts(Earlier, Later) && examine(Earlier, Own))
@@ -134,6 +158,8 @@ private:
       if (Access.On.LimitedAxes >> Axis & 1)
         Holds = All.both(
             Holds, All.less(In.Values.thread(Axis), All.constant(FewThreads)));
+    if (InOneRow.contains(Access.Memory))
+      Holds = All.both(Holds, isInSureRow());
     std::optional<uint64_t> Size = In.memoryOf(Access).Size;
     if (Size && !In.Setting.leaningOf(Access.From->Operand).OnUnshown)
       Holds = All.both(Holds,
@@ -234,6 +260,7 @@ private:
   std::vector<Open> Pending;
   SmallVector<std::vector<Open>> Forks;
   llvm::SmallDenseSet<const Kernel::Step *> Peeks;
+  llvm::SmallDenseSet<uint32_t> InOneRow;
   const Event *Lock = nullptr;
   bool IsMended = false;
   unsigned Pairs = 0;

@@ -145,6 +145,9 @@ static Number numberOfName(const Name &Named, const Frame &In) {
 }
 
 static Number sizeOfOperand(const Node *Operand, const Frame &In) {
+  // A string has the type of a pointer here, and the size of an array.
+  if (as<Literal>(Operand) && as<Literal>(Operand)->Text.ends_with("\""))
+    return std::nullopt;
   const auto *Named = as<Name>(Operand);
   Entity Found = Named ? resolve(*Named, In) : Entity();
   const auto *Object = as<Variable>(Found.Meant);

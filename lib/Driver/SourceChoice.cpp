@@ -1,0 +1,148 @@
+#include "SourceChoice.h"
+#include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/CompilerArguments.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+
+/// So many files with launches show how a project checks them.
+static constexpr size_t MaxExampleFiles = 12;
+
+SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
+                           ArrayRef<std::string> ProjectFiles,
+                           const llvm::StringSet<> &Wanted)
+    : Files(Files), Index(Files, {}) {
+  for (const Build &Project : Builds.Builds)
+    for (TargetInBuild In : Project.distinctTargets())
+      for (const Compile &Step : In.Output.Compiles)
+        for (const std::string &Path : Step.Sources)
+          Compiled.insert(Path);
+  for (const std::string &Path : ProjectFiles)
+    if (isSource(Path) || isHeaderFile(Path))
+      Code.push_back(Path);
+  for (StringRef Path : Wanted.keys()) {
+    FirstWanted = FirstWanted.empty() ? Path : std::min(FirstWanted, Path);
+    Chosen.insert(Path);
+    // Each includer may give it other macros, or other template arguments.
+    if (!Compiled.contains(Path))
+      Chosen.insert_range(includersOf(Path));
+  }
+}
+
+bool SourceChoice::isSource(StringRef Path) const {
+  return languageOfFile(Path) || Compiled.contains(Path);
+}
+
+std::vector<StringRef> SourceChoice::includersOf(StringRef Path) {
+  if (Includers.empty())
+    for (StringRef Each : Code)
+      if (const SourceFile *File = Files.read(Each))
+        for (StringRef Name : Index.of(*File).Includes)
+          Includers[Name].push_back(Each);
+  llvm::SetVector<StringRef, std::vector<StringRef>> Reached;
+  Reached.insert(Path);
+  for (size_t At = 0; At < Reached.size(); ++At)
+    for (StringRef Each : Includers[path::filename(Reached[At])]) {
+      // Of the many files called common.h, the one beside the includer is
+      // meant.
+      std::string Beside =
+          (path::parent_path(Each) + "/" + path::filename(Reached[At])).str();
+      if (Beside == Reached[At] ||
+          !std::ranges::binary_search(Code, StringRef(Beside)))
+        Reached.insert(Each);
+    }
+  std::vector<StringRef> Sources = Reached.takeVector();
+  std::erase_if(
+      Sources, [&](StringRef Each) { return Each == Path || !isSource(Each); });
+  return Sources;
+}
+
+void SourceChoice::show(StringRef Path, const SourceModel &Read) {
+  const SourceFile *File = Files.read(Path);
+  if (!isSource(Path) && llvm::any_of(Read.Units, [&](const Unit &Each) {
+        return llvm::is_contained(Each.Files, File);
+      }))
+    return;
+  Chosen.insert(Path);
+  if (!Compiled.contains(Path))
+    if (std::vector<StringRef> Sources = includersOf(Path); !Sources.empty())
+      Chosen.insert(Sources.front());
+}
+
+void SourceChoice::showLaunches(const SourceModel &Read) {
+  std::vector<StringRef> WithLaunch;
+  for (StringRef Path : Code)
+    if (const SourceFile *File = Files.read(Path);
+        File && Index.of(*File).HasLaunch)
+      WithLaunch.push_back(Path);
+  std::ranges::stable_sort(WithLaunch, std::greater(), [&](StringRef Path) {
+    return path::parent_path(
+               Path.take_front(std::ranges::mismatch(Path, FirstWanted).in1 -
+                               Path.begin() + 1))
+        .size();
+  });
+  for (StringRef Path : ArrayRef(WithLaunch).take_front(MaxExampleFiles))
+    show(Path, Read);
+}
+
+/// False only if what stands around a name shows a call or a mere declaration.
+static bool mayDefine(StringRef Before, StringRef After) {
+  Before = Before.rtrim();
+  After = After.ltrim();
+  if (Before.ends_with(".") || Before.ends_with("->"))
+    return false;
+  // A macro may be given the name of the function that it defines.
+  if (!After.starts_with("("))
+    return After.starts_with("<") || (isOneOf(Before.take_back(), {"(", ","}) &&
+                                      isOneOf(After.take_front(), {")", ","}));
+  size_t At = 0;
+  for (int Depth = 0; At < After.size() && (!At || Depth); ++At)
+    Depth += (After[At] == '(') - (After[At] == ')');
+  return !StringRef(";,).[?=+*<>|")
+              .contains(After.substr(At).ltrim().take_front());
+}
+
+/// \p Words says of each whether any use of it counts.
+static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
+  for (const auto &[Word, IsAnyUse] : Words)
+    for (size_t At = 0; (At = Text.find(Word, At)) != StringRef::npos;
+         At += Word.size()) {
+      StringRef Before = Text.take_front(At),
+                After = Text.substr(At + Word.size());
+      if ((Before.empty() || !isNameChar(Before.back())) &&
+          (After.empty() || !isNameChar(After.front())) &&
+          (IsAnyUse || mayDefine(Before, After)))
+        return true;
+    }
+  return false;
+}
+
+bool SourceChoice::answer(const Focus::Questions &Asked,
+                          const SourceModel &Read) {
+  size_t Before = Chosen.size();
+  llvm::StringMap<bool> Words;
+  // A lambda's name, or an operator's, is in no other file.
+  for (const std::string &Name : Asked.Definitions)
+    if (isIdentifier(StringRef(Name).ltrim('~')) &&
+        Answered.Definitions.insert(Name).second)
+      Words.try_emplace(Name, false);
+  for (const std::string &Word : Asked.Mentions)
+    if (isIdentifier(StringRef(Word).ltrim('~')) &&
+        Answered.Mentions.insert(Word).second)
+      Words[StringRef(Word).ltrim('~')] = true;
+  for (StringRef Path : Words.empty() ? ArrayRef<StringRef>() : ArrayRef(Code))
+    if (const SourceFile *File =
+            Chosen.contains(Path) ? nullptr : Files.read(Path);
+        File && hasAnswer(File->contents(), Words))
+      show(Path, Read);
+  if (!Asked.Habits || std::exchange(Answered.Habits, true))
+    return Chosen.size() > Before;
+  // The launches of the files that were read are now looked at too.
+  showLaunches(Read);
+  return true;
+}
+
+} // namespace cudalint

@@ -1,0 +1,46 @@
+// Chooses the sources that the verdicts on a few files need: at first those
+// that hold the files, and then those that can answer the rules' questions.
+
+#ifndef CUDALINT_LIB_DRIVER_SOURCECHOICE_H
+#define CUDALINT_LIB_DRIVER_SOURCECHOICE_H
+
+#include "CudaMentions.h"
+#include "cudalint/Build/BuildModel.h"
+#include "cudalint/Rules/Focus.h"
+#include "cudalint/Source/SourceModel.h"
+
+namespace cudalint {
+
+class SourceChoice {
+public:
+  SourceChoice(FileStore &Files, const BuildModel &Builds,
+               ArrayRef<std::string> ProjectFiles,
+               const llvm::StringSet<> &Wanted);
+
+  /// Says whether the rules must run again.
+  bool answer(const Focus::Questions &Asked, const SourceModel &Read);
+
+  const llvm::StringSet<> &paths() const { return Chosen; }
+
+private:
+  bool isSource(StringRef Path) const;
+  /// The sources that may include the file, the nearest first.
+  std::vector<StringRef> includersOf(StringRef Path);
+  /// Sees to it that some unit has the file.
+  void show(StringRef Path, const SourceModel &Read);
+  void showLaunches(const SourceModel &Read);
+
+  FileStore &Files;
+  MentionIndex Index;
+  llvm::StringSet<> Compiled, Chosen;
+  /// The sources and the headers.
+  std::vector<StringRef> Code;
+  /// By the last component of the included path; made when first needed.
+  llvm::StringMap<SmallVector<StringRef, 2>> Includers;
+  StringRef FirstWanted;
+  Focus::Questions Answered;
+};
+
+} // namespace cudalint
+
+#endif
