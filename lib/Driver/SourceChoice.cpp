@@ -120,8 +120,7 @@ static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
   return false;
 }
 
-bool SourceChoice::answer(const Focus::Questions &Asked,
-                          const SourceModel &Read) {
+bool SourceChoice::answer(Focus::Questions &Asked, const SourceModel &Read) {
   size_t Before = Chosen.size();
   llvm::StringMap<bool> Words;
   // A lambda's name, or an operator's, is in no other file.
@@ -138,6 +137,9 @@ bool SourceChoice::answer(const Focus::Questions &Asked,
             Chosen.contains(Path) ? nullptr : Files.read(Path);
         File && hasAnswer(File->contents(), Words))
       show(Path, Read);
+  // A launch may turn out to be checked in the new files, and need no fix.
+  if (Chosen.size() > Before)
+    Asked.Habits = Answered.Habits;
   if (!Asked.Habits || std::exchange(Answered.Habits, true))
     return Chosen.size() > Before;
   // The launches of the files that were read are now looked at too.

@@ -18,7 +18,7 @@ public:
                const llvm::StringSet<> &Wanted);
 
   /// Says whether the rules must run again.
-  bool answer(const Focus::Questions &Asked, const SourceModel &Read);
+  bool answer(Focus::Questions &Asked, const SourceModel &Read);
 
   const llvm::StringSet<> &paths() const { return Chosen; }
 

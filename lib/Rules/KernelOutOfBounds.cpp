@@ -114,8 +114,10 @@ static std::optional<Model> findSurplusThread(Trace &In, const Event &Access) {
     Term Number = All.add(In.Values.thread(Axis), In.Values.block(Axis),
                           *Launch.Block[Axis]);
     int64_t Stride = All.factorOf(Access.Operand, In.Values.thread(Axis));
-    if (Stride <= 0 || All[All.add(Access.Operand, Number, -Stride)].Traits &
-                           ((OnThreadX | OnBlockX) << Axis))
+    // A buffer that is entered at an offset has a margin.
+    if (Stride <= 0 || All[Access.Operand].Constant >= Stride ||
+        All[All.add(Access.Operand, Number, -Stride)].Traits &
+            ((OnThreadX | OnBlockX) << Axis))
       continue;
     Test IsSurplus =
         All.atLeast(Number, All.constant(supposedCount(*Launch.Block[Axis])));

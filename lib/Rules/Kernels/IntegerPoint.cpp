@@ -42,15 +42,6 @@ static isl_basic_set *setOf(size_t Variables, ArrayRef<int64_t> Rows) {
 }
 
 static IntegerPoint sample(size_t Variables, ArrayRef<int64_t> Rows) {
-  if (const char *D = getenv("KROWS")) {
-    FILE *F = fopen(D, "a");
-    std::string S =
-        std::to_string(Variables) + " " + std::to_string(Rows.size());
-    for (int64_t N : Rows)
-      S += " " + std::to_string(N);
-    fprintf(F, "%s\n", S.c_str());
-    fclose(F);
-  } // TEMP
   isl_ctx_reset_operations(context());
   std::unique_ptr<isl_point, decltype(&isl_point_free)> Point(
       isl_basic_set_sample_point(setOf(Variables, Rows)), isl_point_free);

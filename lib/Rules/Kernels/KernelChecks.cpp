@@ -1,6 +1,5 @@
 #include "Kernels/KernelChecks.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/FileSystem.h" // TEMP
 
 namespace cudalint::kernels {
 
@@ -44,6 +43,21 @@ static int64_t argumentOf(const Kernel::Parameter &Own, size_t Position,
       Own.Is == Kernel::Parameter::Kind::Real ? 1 : AnyCount);
 }
 
+/// Large arguments would take a kernel long, or out of its buffers.
+static Model withSmallArguments(Trace &In, Model Values, Test Asked) {
+  for (auto [Id, Each] : llvm::enumerate(In.Setting.Form.Values)) {
+    ArrayRef<Sum::Part> Parts = Each.Is == Kernel::Value::Kind::Parameter
+                                    ? ArrayRef(In.All[In.Values(Id)].Parts)
+                                    : ArrayRef<Sum::Part>();
+    for (int64_t Small = AnyCount;
+         !Parts.empty() && Small < Values.valueOf(Parts.front().first);
+         Small *= 2)
+      if (Model Other = Values.with(Parts.front().first, Small); Other(Asked))
+        Values = std::move(Other);
+  }
+  return Values;
+}
+
 void Launched::attach(Finding &Found, Trace &In, Model &Values, Test Asked,
                       StringRef Tool) const {
   const KernelLaunch &Launch = In.Setting.Launch;
@@ -57,15 +71,17 @@ void Launched::attach(Finding &Found, Trace &In, Model &Values, Test Asked,
         Launch.Grid[Axis].value_or(Values(In.Values.block(Axis)) + 1);
   Proof.SharedBytes = Launch.SharedBytes.value_or(-1);
   Proof.Tool = Tool;
-  Proof.MayGoUnseen = In.All[Asked].Traits & (OnData | OnUnknown) || Tool == "synccheck";
+  Proof.MayGoUnseen =
+      In.All[Asked].Traits & (OnData | OnUnknown) || Tool == "synccheck";
   if (Instance.Name.empty())
     Proof.Obstacle =
         "no launch shows its template's arguments, or it is no kernel";
+  Model Small = withSmallArguments(In, Values, Asked);
   for (auto [Position, Each] : llvm::enumerate(Instance.Form->Parameters)) {
     if (Each.Is == Kernel::Parameter::Kind::Other && Proof.Obstacle.empty())
       Proof.Obstacle =
           "'" + Each.Name + "' is neither a scalar nor a pointer to plain data";
-    Proof.Arguments.push_back(argumentOf(Each, Position, In, Values));
+    Proof.Arguments.push_back(argumentOf(Each, Position, In, Small));
   }
 }
 
@@ -92,7 +108,8 @@ struct UnitVerdicts {
 static void placeInUnit(Witness &Proof, Code &Device) {
   Proof.Source = Device.job().Path;
   Proof.Defines = Device.flags().Defines;
-  std::erase_if(Proof.Defines, [](StringRef Each) { return Each.starts_with("__"); });
+  std::erase_if(Proof.Defines,
+                [](StringRef Each) { return Each.starts_with("__"); });
   for (const SourceFile *Each : Device.facts().Files)
     if (StringRef Folder = llvm::sys::path::parent_path(Each->path());
         !llvm::is_contained(Proof.HeaderFolders, Folder))
@@ -114,7 +131,6 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
         Each->Run(Judged, Own);
     if (Judged.generous().isExhausted())
       Judged.leaveUnjudged({}, "it takes more steps than a kernel gets");
-    if (getenv("KDUMP")) { std::error_code EC; llvm::raw_fd_ostream O("/tmp/kdump", EC, llvm::sys::fs::OF_Append); O << "== " << Instance.Form->Where.text() << " " << Instance.Name << " " << Instance.Form->Problem << " | " << Judged.WhyUnjudged << " launch " << bool(Launch.Where) << " " << Judged.generous().describeBlock() << " rounded " << Launch.RoundedBy[0].value_or(0) << " ev " << Judged.generous().Events.size() << "\n"; if (Instance.Form->Where.text().contains(getenv("KDUMP"))) Instance.Form->print(O); } // TEMP
     Fresh->WhyUnjudged = std::move(Judged.WhyUnjudged);
     Kept = std::move(Fresh);
   }

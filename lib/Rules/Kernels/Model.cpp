@@ -6,6 +6,12 @@ namespace cudalint::kernels {
 /// As an argument, it is enough for two rounds of the widest block.
 static constexpr int64_t LargeCount = 4096;
 
+Model Model::with(AtomId Id, int64_t Number) const {
+  Model Other(*All, Chosen);
+  Other.Chosen[Id] = Number;
+  return Other;
+}
+
 int64_t Model::compute(AtomId Id) {
   const Atom &Each = All->atom(Id);
   switch (Each.Is) {

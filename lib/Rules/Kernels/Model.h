@@ -13,6 +13,9 @@ public:
   Model(const Terms &All, llvm::DenseMap<AtomId, int64_t> Chosen)
       : All(&All), Chosen(std::move(Chosen)) {}
 
+  /// The same, but for one atom.
+  Model with(AtomId Id, int64_t Number) const;
+
   int64_t operator()(Term Value);
   bool operator()(Test Holds);
   /// Whether all that was asked so far has a value.

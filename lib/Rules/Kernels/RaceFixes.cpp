@@ -30,8 +30,7 @@ static bool splits(Trace &In, Test Holds, Test HasLeft, bool IsForWarp) {
     return false;
   Solution Answer =
       In.Asker.solve(IsForWarp ? In.inOneWarp() : Test::True,
-                     All.all({Holds, !All.twin(Holds),
-                              IsForWarp ? Test::True : !All.twin(HasLeft)}));
+                     All.all({Holds, !All.twin(Holds), !All.twin(HasLeft)}));
   return Answer.Found || Answer.IsOpen;
 }
 

@@ -227,8 +227,8 @@ private:
             ? "the sizes of a template's types are not known"
         : Tested & OnOwnUnknown
             ? "it is not known which threads touch shared memory"
-        : Tested & OnOwnData && First.From == Later.From
-            ? "data decides which threads write shared memory"
+        : All[First.On.Holds].Traits & All[Later.On.Holds].Traits & OnOwnData
+            ? "data decides which threads touch shared memory"
         : In.Setting.Form.HasHiddenJumps
             ? "a jump may skip an access to shared memory"
             : "";

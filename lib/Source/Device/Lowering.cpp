@@ -141,6 +141,11 @@ ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
     if (std::optional<int64_t> Size =
             L.Build.constantOf(bytesOf(L, Variable.getType())))
       Fresh.Size = *Size;
+  // Of the prelude's classes, only the vectors have their real size.
+  if (const clang::RecordDecl *Class = Element->getAsRecordDecl();
+      Class && L.Input.isBuiltin(*Class) &&
+      (Class->getName().empty() || !llvm::isDigit(Class->getName().back())))
+    Fresh.Size.reset();
   // The preprocessor cuts long tables of numbers short.
   if (Variable.hasInit() && Variable.getTypeSourceInfo() &&
       Variable.getTypeSourceInfo()->getType()->isIncompleteArrayType())

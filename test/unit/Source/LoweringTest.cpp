@@ -37,9 +37,11 @@ TEST(Lowering, Statements) {
         "write p[(((parameter1 != 0) ? 2 : 1) * 4)]"},
        {"n && atomicAdd(p, 1);", "if (parameter1 != 0);  call atomicAdd float"},
        {"for (int i = 0; i < 8; i += 2) p[i] = 0;",
-        "loop ((0 + (round0 * 2)) < 8);  write p[((0 + (round0 * 2)) * 4)]"},
+        "loop ({0, (it + 2)} < 8);  write p[({0, (it + 2)} * 4)]"},
        {"int i = 0; while (i < 8) { p[i] = 0; i += 2; }",
-        "loop ((0 + (round0 * 2)) < 8);  write p[((0 + (round0 * 2)) * 4)]"},
+        "loop ({0, (it + 2)} < 8);  write p[({0, (it + 2)} * 4)]"},
+       {"int i = 8; for (; i; i /= 2) {} p[i] = 0;",
+        "write p[(final{8, (it / 2)} * 4)]"},
        {"switch (n) { case 1: __syncwarp(); break; default: __trap(); }",
         "if (parameter1 == 1);  call __syncwarp unsigned int;else;  if "
         "((parameter1 == 1) == 0);    call __trap"},
