@@ -54,7 +54,11 @@ public:
 
   void run() {
     walk(Function.body(), [&](const Node &Each) {
-      if (const auto *Object = as<Variable>(&Each))
+      const auto *Object = as<Variable>(&Each);
+      // The compiler rejects a constant that overflows.
+      if (Object && Object->has(Constexpr))
+        return false;
+      if (Object)
         checkNarrowing(*Object);
       else if (const Binary *Product = asOperation(&Each, {"*"}))
         checkProduct(*Product);
@@ -319,7 +323,6 @@ private:
     const Node *Value = Object.Initializer;
     const auto *Call = as<Invocation>(Value);
     if (Object.Use != Variable::Role::Local || Object.IsElement ||
-        Object.has(Constexpr) ||
         !(Call || asOperation(Value, {"*", "/", "+"})) ||
         Numbers.widthOf(Object) != Width::Narrow || !isWide(Value) ||
         sizeOf(typeOf(Object, Empty)) != 4)
@@ -381,7 +384,8 @@ static std::vector<Finding> read(Code &In) {
   Integers Numbers(In);
   for (size_t Index = 0; Index < In.tree().functions().size(); ++Index) {
     const Routine &Each = *In.tree().functions()[Index];
-    if (IsSign.find_first_in(Each.Tokens.Begin, Each.Definition.End) >= 0 &&
+    if (!Each.has(Constexpr) &&
+        IsSign.find_first_in(Each.Tokens.Begin, Each.Definition.End) >= 0 &&
         isCudaCode(In, Each))
       OverflowChecker(In, Each, Numbers, Found).run();
   }

@@ -5,6 +5,7 @@
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
+#include <set>
 
 namespace cudalint {
 
@@ -22,6 +23,18 @@ struct StreamWork {
 struct Schedule {
   std::vector<StreamWork> Work;
   SmallVector<const Node *> Waits;
+};
+
+struct Race {
+  Finding Found;
+  /// Where the variable or the field that holds the stream is declared.
+  Span Holder;
+};
+
+struct Streams {
+  std::vector<Race> Races;
+  /// The holders of streams that wait for the default one, and it for them.
+  std::vector<Span> Blocking;
 };
 
 } // namespace
@@ -76,40 +89,48 @@ static bool isPointer(const Code &In, const DefaultWork &Work,
                       [](const Variable *Each) { return Each->Type.Pointers; });
 }
 
-static bool isCreatedBlocking(const Code &In, const Name &Mention) {
-  const auto *Call = enclosing<Invocation>(Mention);
-  return Call && Call->foreignName().starts_with("cudaStreamCreate") &&
-         Call->Arguments->size() &&
-         (Call->Arguments->size() == 1 ||
-          isOneOf(In.textOf(*(*Call->Arguments)[1]),
-                  {"0", "cudaStreamDefault"}));
+/// The variable or the field of `s`, `&a.s`, `s[i]` or `s + i`; or null.
+static const Variable *holderOf(const Code &In, const Node *Stream) {
+  while (as<Subscript>(Stream) || as<Unary>(Stream) ||
+         asOperation(Stream, {"+"}))
+    Stream = Stream->Children.empty() ? nullptr : Stream->Children.front();
+  return variableOf(Stream, In.frame());
 }
 
-/// Whether the default stream is known to wait for it, and it for that.
+static std::vector<Span> findBlocking(const Code &In) {
+  std::vector<Span> Found;
+  for (StringRef Maker : {"cudaStreamCreate", "cudaStreamCreateWithFlags",
+                          "cudaStreamCreateWithPriority"})
+    for (const Invocation *Call : In.tree().callsOf(Maker)) {
+      const Node *Flags = (*Call->Arguments)[1];
+      const Variable *Holder = holderOf(In, (*Call->Arguments)[0]);
+      if (Holder &&
+          (!Flags || isOneOf(In.textOf(*Flags), {"0", "cudaStreamDefault"})))
+        Found.push_back(In.place(*Holder));
+    }
+  return Found;
+}
+
+/// Whether the unit shows that it is the default stream, or a blocking one.
 static bool isOrderedWithDefault(const Code &In, const Node *Stream,
-                                 unsigned Depth = 0) {
+                                 ArrayRef<Span> Blocking, unsigned Depth = 0) {
   constexpr unsigned MaxDepth = 4;
-  const Node *Value = originalOf({Stream, In.frame()}).Expression;
-  if (!Value || Depth > MaxDepth)
+  if (!Stream || Depth > MaxDepth)
     return false;
-  if (isNull(Value) ||
-      containsAny(In.textOf(*Value), {"cudaStreamDefault", "cudaStreamLegacy",
-                                      "getDefaultCUDAStream"}))
+  if (isNull(withoutCasts(Stream)) ||
+      containsAny(In.textOf(*Stream), {"cudaStreamDefault", "cudaStreamLegacy",
+                                       "getDefaultCUDAStream"}))
     return true;
-  if (const auto *Element = as<Subscript>(Value))
-    return isOrderedWithDefault(In, Element->Object, Depth + 1);
-  const Variable *Holder = variableOf(Value, In.frame());
-  if (!Holder)
-    return false;
-  if (llvm::any_of(mentionsOf(*Holder, In.frame()), [&](const Name *Each) {
-        return isCreatedBlocking(In, *Each);
-      }))
-    return true;
-  if (Holder->Use != Variable::Role::Parameter)
-    return false;
-  SmallVector<const Node *> Given = argumentsGivenTo(*Holder, In.frame());
+  const Variable *Holder = holderOf(In, Stream);
+  if (!Holder || llvm::is_contained(Blocking, In.place(*Holder)))
+    return Holder;
+  SmallVector<const Node *> Given;
+  if (Holder->Use == Variable::Role::Parameter)
+    Given = argumentsGivenTo(*Holder, In.frame());
+  else if (isNeverChanged(*Holder, In.frame()))
+    Given = {Holder->Initializer};
   return !Given.empty() && llvm::all_of(Given, [&](const Node *Each) {
-    return isOrderedWithDefault(In, Each, Depth + 1);
+    return isOrderedWithDefault(In, Each, Blocking, Depth + 1);
   });
 }
 
@@ -226,8 +247,9 @@ static std::optional<Fix> passStream(const Code &In, const DefaultWork &Work,
   return Remedy;
 }
 
-static std::optional<Finding> check(const Code &In, const DefaultWork &Work,
-                                    const Schedule &Others) {
+static std::optional<Race> check(const Code &In, const DefaultWork &Work,
+                                 const Schedule &Others,
+                                 ArrayRef<Span> Blocking) {
   for (const StreamWork &Other : Others.Work) {
     const Node *First = Work.Whole, *Second = Other.Whole;
     if (Second->At < First->At)
@@ -244,11 +266,12 @@ static std::optional<Finding> check(const Code &In, const DefaultWork &Work,
     };
     if (Shared == Work.Data.end() || First->contains(*Second) ||
         Second->contains(*First) || llvm::any_of(Others.Waits, IsBetween) ||
-        !mayFollow(*First, *Second) || isOrderedWithDefault(In, Other.Stream) ||
+        !mayFollow(*First, *Second) ||
+        isOrderedWithDefault(In, Other.Stream, Blocking) ||
         isChosenBy(In, *Work.Whole, *Other.Stream))
       continue;
     std::string Stream = quote(In, *Other.Stream);
-    return Finding{
+    Finding Found{
         In.place(Work.Whole->Tokens.Begin),
         "'" + Work.Name + "' uses '" + bufferOf(In, *Shared) +
             "' in the default stream, and its neighbour does in " + Stream +
@@ -258,26 +281,41 @@ static std::optional<Finding> check(const Code &In, const DefaultWork &Work,
                                : "pass " + Stream),
         {{In.place(Other.Whole->Tokens.Begin), "this uses the stream"}},
         passStream(In, Work, *Other.Stream)};
+    const Variable *Holder = holderOf(In, Other.Stream);
+    return Race{std::move(Found), Holder ? In.place(*Holder) : Span()};
   }
   return std::nullopt;
 }
 
-static std::vector<Finding> read(Code &In) {
+static Streams read(Code &In) {
   llvm::MapVector<const Routine *, SmallVector<DefaultWork, 1>> ByFunction;
   for (DefaultWork &Each : findDefaultWork(In))
     if (const Routine *Function = enclosingFunction(*Each.Whole);
         Function && !isInDeviceCode(*Each.Whole))
       ByFunction[Function].push_back(std::move(Each));
-  std::vector<Finding> Found;
+  Streams Found{{}, findBlocking(In)};
   for (const auto &[Function, All] : ByFunction) {
     Schedule Others = scheduleOf(In, *Function);
     for (const DefaultWork &Each : All)
-      if (std::optional<Finding> Race = check(In, Each, Others))
-        Found.push_back(std::move(*Race));
+      if (std::optional<Race> Unordered =
+              check(In, Each, Others, Found.Blocking))
+        Found.Races.push_back(std::move(*Unordered));
   }
   return Found;
 }
 
-const RuleSteps StreamOmitted = Reporting<read>;
+/// A field's stream is often made in another file.
+static void judge(RuleContext &Context) {
+  std::set<Span> Blocking;
+  for (const Unit &Each : Context.Sources.Units)
+    for (Span Holder : Context.factsOf<read>(Each).Blocking)
+      Blocking.insert(Holder);
+  for (const Unit &Each : Context.Sources.Units)
+    for (const Race &Unordered : Context.factsOf<read>(Each).Races)
+      if (!Unordered.Holder || !Blocking.contains(Unordered.Holder))
+        Context.report(Unordered.Found);
+}
+
+const RuleSteps StreamOmitted = {judge, Reading<read>};
 
 } // namespace cudalint
