@@ -15,7 +15,7 @@ install(FILES ${generated}/cudalint.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/cudalint
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES LICENSE.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE.txt packaging/NOTICE.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME cudalint)
