@@ -47,6 +47,10 @@ for program in ("nvcc", "cuobjdump", "clang-format-22", "automake", "meson"):
 for program in ("actionlint", "nvim", "pre-commit", "sarif-multitool", "wheel-python"):
     if shutil.which(program, path=counterparts):
         config.available_features.add(program)
+extension_compiler = f"{config.test_source_root}/../editors/vscode/node_modules/.bin/tsc"
+if all(shutil.which(program, path=config.environment["PATH"])
+       for program in (f"{counterparts}/code-server", "chromium", "npm", extension_compiler)):
+    config.available_features.add("vscode")
 if shutil.which("clangd", path=config.llvm_bin):
     config.available_features.add("clangd")
 if config.has_clang_tools and shutil.which("clang-tidy", path=config.llvm_bin):

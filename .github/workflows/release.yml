@@ -25,15 +25,26 @@ jobs:
           name: packages
           path: dist/cudalint*
 
+  extension:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm ci && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v4
+        with:
+          name: extension
+          path: editors/vscode/cudalint*.vsix
+
   draft:
-    needs: build
+    needs: [build, extension]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: packages
+          merge-multiple: true
       - run: sha256sum cudalint* > SHA256SUMS
       - run: gh release create --draft --repo "$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" cudalint* SHA256SUMS
         env:
