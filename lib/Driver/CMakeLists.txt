@@ -21,6 +21,7 @@ cudalint_add_library(cudalintDriver
   Git.cpp
   GitTree.cpp
   History.cpp
+  Independence.cpp
   Lint.cpp
   LooseFiles.cpp
   Porting.cpp

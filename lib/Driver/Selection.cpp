@@ -1,5 +1,6 @@
 #include "Selection.h"
 #include "FindFiles.h"
+#include "Independence.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Driver/ProjectRoot.h"
@@ -173,9 +174,16 @@ private:
         WantedBySettings[SettingsOfFolder[path::parent_path(Path)]->Directory]
             .insert(Path);
     }
+    llvm::StringSet<> Apart;
+    if (WantedBySettings.size() > 1)
+      Apart = findIndependent(Files, Included,
+                              llvm::to_vector_of<StringRef>(
+                                  llvm::make_first_range(WantedBySettings)));
     for (auto &[Folder, Wanted] : WantedBySettings)
       Result.push_back(
-          {Root, *SettingsOfFolder[Folder], All, Included, std::move(Wanted)});
+          {Root, *SettingsOfFolder[Folder], All,
+           Apart.contains(Folder) ? filesIn(Folder, Included).vec() : Included,
+           std::move(Wanted)});
     llvm::erase_if(Gaps, [&](const Gap &Each) {
       return !IsRequested(Each.Path) ||
              llvm::expectedToOptional(isExcluded(Each.Path + "/."))

@@ -1,6 +1,7 @@
 #include "SourceChoice.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
+#include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
 
@@ -10,6 +11,8 @@ namespace path = llvm::sys::path;
 
 /// So many files with launches show how a project checks them.
 static constexpr size_t MaxExampleFiles = 12;
+/// For more words, one pass over a text is faster than a search for each.
+static constexpr size_t MaxSearches = 16;
 
 SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
                            ArrayRef<std::string> ProjectFiles,
@@ -107,17 +110,27 @@ static bool mayDefine(StringRef Before, StringRef After) {
 
 /// \p Words says of each whether any use of it counts.
 static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
+  auto Answers = [&](StringRef Found, bool IsAnyUse) {
+    StringRef Before(Text.begin(), Found.begin() - Text.begin()),
+        After(Found.end(), Text.end() - Found.end());
+    return (Before.empty() || !isNameChar(Before.back())) &&
+           (After.empty() || !isNameChar(After.front())) &&
+           (IsAnyUse || mayDefine(Before, After));
+  };
+  bool HasOne = false;
+  if (Words.size() > MaxSearches) {
+    forEachWord(Text, [&](StringRef Each) {
+      if (auto Asked = Words.find(Each); !HasOne && Asked != Words.end())
+        HasOne = Answers(Each, Asked->second);
+    });
+    return HasOne;
+  }
   for (const auto &[Word, IsAnyUse] : Words)
-    for (size_t At = 0; (At = Text.find(Word, At)) != StringRef::npos;
-         At += Word.size()) {
-      StringRef Before = Text.take_front(At),
-                After = Text.substr(At + Word.size());
-      if ((Before.empty() || !isNameChar(Before.back())) &&
-          (After.empty() || !isNameChar(After.front())) &&
-          (IsAnyUse || mayDefine(Before, After)))
-        return true;
-    }
-  return false;
+    for (size_t At = 0;
+         !HasOne && (At = Text.find(Word, At)) != StringRef::npos;
+         At += Word.size())
+      HasOne = Answers(Text.substr(At, Word.size()), IsAnyUse);
+  return HasOne;
 }
 
 bool SourceChoice::answer(Focus::Questions &Asked, const SourceModel &Read) {
@@ -127,7 +140,7 @@ bool SourceChoice::answer(Focus::Questions &Asked, const SourceModel &Read) {
   for (const std::string &Name : Asked.Definitions)
     if (isIdentifier(StringRef(Name).ltrim('~')) &&
         Answered.Definitions.insert(Name).second)
-      Words.try_emplace(Name, false);
+      Words.try_emplace(StringRef(Name).ltrim('~'), false);
   for (const std::string &Word : Asked.Mentions)
     if (isIdentifier(StringRef(Word).ltrim('~')) &&
         Answered.Mentions.insert(Word).second)

@@ -96,6 +96,8 @@ public:
   /// With up to \p Room results, and as many notifications.
   Object describe(size_t Room) const {
     Array Rules, Results, Notifications;
+    // A value's move may throw, so an array that grows copies them all.
+    Results.reserve(std::min(Room, Findings.size()));
     for (const RuleHelp &Help : Options.Rules)
       Rules.push_back(describeRule(Help));
     for (const Finding *Found : ArrayRef(Findings).take_front(Room))

@@ -63,16 +63,28 @@ static FixVerdict checkLinks(const PlannedFile &File, const LinkNeed &Need,
   return Verdict;
 }
 
+/// An unsafe fix promises nothing, so a few of a header's units are enough to
+/// show that it is broken.
+static constexpr unsigned MaxReadersOfUnsafe = 4;
+
 namespace {
 
 class SourceChecker {
 public:
   SourceChecker(Trial &Fixed, const FixCheckInputs &In)
       : Fixed(Fixed), In(In), Sources(In.Sources()) {
+    llvm::DenseMap<const SourceFile *, unsigned> Readers;
     for (const Unit &Each : Sources.Model.Units)
       for (const SourceFile *File : Each.Files)
-        if (Fixed.touches(File->path()))
+        if (Fixed.touches(File->path()) &&
+            (++Readers[File] <= MaxReadersOfUnsafe || hasSafeFix(File->path())))
           FixedFilesOf[Each.Files.front()->path()].insert(File->path());
+    for (const Unit &Each : Sources.Model.Units)
+      if (auto Read = FixedFilesOf.find(Each.Files.front()->path());
+          Read != FixedFilesOf.end())
+        for (const SourceFile *File : Each.Files)
+          if (Fixed.touches(File->path()))
+            Read->second.insert(File->path());
   }
 
   std::vector<Objection> run() {
@@ -107,6 +119,12 @@ public:
   }
 
 private:
+  bool hasSafeFix(StringRef Path) const {
+    return llvm::any_of(
+        Fixed.fixesIn([&](StringRef Each) { return Each == Path; }),
+        [&](FixIndex Each) { return Fixed.Fixes[Each]->IsSafe; });
+  }
+
   const PlannedFile &planOf(StringRef Path) const {
     return Sources.Plan->Files.find(Path)->second;
   }

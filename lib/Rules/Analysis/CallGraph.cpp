@@ -320,28 +320,40 @@ bool CallGraph::reaches(Instance From, const Call &Made,
   });
 }
 
-std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
-  std::vector<CallSite> Sites;
-  if (!Callee.IsLocal || !Callee.Where ||
-      Callee.Where.File != unitsWith(Callee).front()->Files.front())
-    Wanted.askForMentions(Callee.Name);
-  auto Uses = UsesByName.find(Callee.Name);
-  if (Uses == UsesByName.end())
-    return Sites;
-  std::vector<CallSite> Takers;
+const CallGraph::CallsByCallee &CallGraph::callsNamed(StringRef Name) const {
+  auto [Known, IsNew] = ResolvedByName.try_emplace(Name);
+  auto Uses = UsesByName.find(Name);
+  if (!IsNew || Uses == UsesByName.end())
+    return Known->second;
   for (auto [Caller, Node] : Uses->second) {
-    if (llvm::none_of(
-            candidates(*Caller, CallSite{{nullptr, Caller}, Node}.call()),
-            [&](const Function *Each) {
-              return isSameDefinition(*Each, Callee);
-            }))
+    if (candidates(*Caller, CallSite{{nullptr, Caller}, Node}.call()).empty())
       continue;
     for (const Unit *In : unitsWith(*Caller)) {
       CallSite Site{{In, Caller}, Node};
-      if (reaches(Site.Caller, Site.call(), Callee))
-        (Site.call().How == Call::Kind::AddressTaken ? Takers : Sites)
-            .push_back(Site);
+      for (Instance Each : resolve(Site.Caller, Site.call()).Targets)
+        Known->second[Each.Body->Where].emplace_back(Site, Each.Body);
     }
+  }
+  return Known->second;
+}
+
+std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
+  if (!Callee.IsLocal || !Callee.Where ||
+      Callee.Where.File != unitsWith(Callee).front()->Files.front())
+    Wanted.askForMentions(Callee.Name);
+  const CallsByCallee &All = callsNamed(Callee.Name);
+  auto Own = All.find(Callee.Where);
+  if (Own == All.end())
+    return {};
+  std::vector<CallSite> Sites, Takers;
+  for (const auto &[Site, Reached] : Own->second) {
+    std::vector<CallSite> &Into =
+        Site.call().How == Call::Kind::AddressTaken ? Takers : Sites;
+    // One call may reach several variants of a definition.
+    if (isSameDefinition(*Reached, Callee) &&
+        (Into.empty() || Into.back().Caller.key() != Site.Caller.key() ||
+         Into.back().Node != Site.Node))
+      Into.push_back(Site);
   }
   if (!Takers.empty())
     addIndirectCallers(Callee, Takers, Sites);

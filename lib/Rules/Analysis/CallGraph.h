@@ -85,7 +85,12 @@ private:
     ClassHierarchy::ClassId Class = 0;
   };
 
+  /// By the place of the definition that they reach.
+  using CallsByCallee =
+      std::map<Span, std::vector<std::pair<CallSite, const Function *>>>;
+
   void index(const Function &Body);
+  const CallsByCallee &callsNamed(StringRef Name) const;
   void groupByLink(RuleContext &Context);
   const Member &member(const Unit &In) const {
     return Members.find(&In)->second;
@@ -111,6 +116,7 @@ private:
   llvm::DenseMap<const Function *, Holders> HoldersOf;
   llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;
   llvm::DenseMap<StringRef, std::vector<Use>> UsesByName;
+  mutable llvm::StringMap<CallsByCallee> ResolvedByName;
   std::vector<Use> IndirectCalls;
   llvm::DenseMap<StringRef, SmallVector<Method, 1>> MethodsByName;
   ClassHierarchy Classes;
