@@ -218,7 +218,9 @@ Error lintTextAs(LintRequest &Request, StringRef Path, std::string Text) {
     Added->addFile(Whole, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
     // The disk is on top, so that it has the last word on the folders.
     auto Both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Added);
-    Added->setCurrentWorkingDirectory(Request.Directory);
+    if (std::error_code Failure =
+            Added->setCurrentWorkingDirectory(Request.Directory))
+      return llvm::errorCodeToError(Failure);
     Both->pushOverlay(Request.Disk);
     Request.Disk = Both;
   }
