@@ -11,6 +11,9 @@ namespace cudalint {
 /// On a terminal, a rule's findings past this many are only counted.
 static constexpr size_t MaxShownPerRule = 10;
 
+/// Fewer findings with a common cause are shown each in its place.
+static constexpr size_t MinFindingsOfCause = 3;
+
 using Group = std::vector<const Finding *>;
 
 /// The findings that share a place, the places with errors first.
@@ -127,8 +130,9 @@ void printText(const Report &Result, const PrintOptions &Options,
       ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
           &Found);
   }
-  std::erase_if(ByCause,
-                [](const auto &Entry) { return Entry.second.size() == 1; });
+  std::erase_if(ByCause, [](const auto &Entry) {
+    return Entry.second.size() < MinFindingsOfCause;
+  });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
     Grouped.insert(Caused.begin(), Caused.end());

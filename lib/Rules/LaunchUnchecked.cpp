@@ -6,7 +6,7 @@
 namespace cudalint {
 
 /// Fewer launches are better checked each in its place.
-static constexpr size_t MinLaunchesOfCause = 3;
+static constexpr size_t MinFindingsOfCause = 3;
 /// Each helper costs a new verdict on all the unchecked launches.
 static constexpr size_t MaxHelpers = 4;
 
@@ -44,7 +44,7 @@ static std::vector<const WaitingHelper *> commonHelpers(RuleContext &Context) {
 }
 
 static void reportWithCause(RuleContext &Context, const LaunchVerdict &Verdict,
-                            const WaitingHelper &Cause) {
+                            const WaitingHelper &Cause, bool IsFixedThere) {
   std::string Name = "'" + StringRef(Cause.Name).split('@').first.str() + "'";
   Finding Found = describe(Verdict);
   Found.Notes.push_back(
@@ -54,14 +54,25 @@ static void reportWithCause(RuleContext &Context, const LaunchVerdict &Verdict,
            "goes on without its results; check cudaGetLastError() here too",
        /*IsCommonCause=*/true});
   // It would also find the errors of launches that the program lets fail.
-  Found.Remedy = Cause.Edits.empty()
+  Found.Remedy = !IsFixedThere || Cause.Edits.empty()
                      ? Context.get<LaunchFixer>().addCheck(Verdict)
                      : Fix{/*IsSafe=*/false, "check the last error in " + Name,
                            Cause.Edits};
   Context.report(std::move(Found));
 }
 
+/// Only all the launches tell whether a comment at a helper hides any.
+static void askForLaunches(RuleContext &Context) {
+  for (const Unit &In : Context.Sources.Units)
+    for (const WaitingHelper &Each : Context.factsOf<findWaitingHelpers>(In))
+      if (Context.Wanted.has(Each.Where) &&
+          Each.Where.File->contents().contains("NOLINT"))
+        Context.Wanted.Asked.Everything = true;
+}
+
 static void judge(RuleContext &Context) {
+  if (!Context.Wanted.isWhole())
+    askForLaunches(Context);
   std::vector<const LaunchVerdict *> Unchecked;
   for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all())
     if (Verdict.Result == LaunchVerdict::Kind::Unchecked)
@@ -69,15 +80,14 @@ static void judge(RuleContext &Context) {
   auto IsReported = [&](const LaunchVerdict *Each) {
     return Context.hasReported(Each->launch().Where);
   };
-  if (Unchecked.size() >= MinLaunchesOfCause) {
-    for (const WaitingHelper *Cause : commonHelpers(Context)) {
-      auto Caused = checkedSupposing(Context, Cause->Where, Unchecked);
-      if (Caused.size() < MinLaunchesOfCause)
-        continue;
-      for (const LaunchVerdict *Each : Caused)
-        reportWithCause(Context, *Each, *Cause);
-      std::erase_if(Unchecked, IsReported);
-    }
+  for (const WaitingHelper *Cause : Unchecked.empty()
+                                        ? std::vector<const WaitingHelper *>()
+                                        : commonHelpers(Context)) {
+    auto Caused = checkedSupposing(Context, Cause->Where, Unchecked);
+    for (const LaunchVerdict *Each : Caused)
+      reportWithCause(Context, *Each, *Cause,
+                      Caused.size() >= MinFindingsOfCause);
+    std::erase_if(Unchecked, IsReported);
   }
   for (const LaunchVerdict *Each : Unchecked) {
     Finding Found = describe(*Each);
