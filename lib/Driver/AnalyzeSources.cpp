@@ -94,7 +94,8 @@ private:
       Job.Archs = File.defaultArchs();
       File.describeMacros(Job);
       Job.Watched = Inputs.Watched;
-      if (ForHostAlone)
+      if (ForHostAlone ||
+          (Inputs.ForHostAlone && Inputs.ForHostAlone->contains(Path)))
         Job.Lowers = SourceJob::Kernels::None;
       else if (Inputs.LowersAllKernels)
         Job.Lowers = SourceJob::Kernels::All;

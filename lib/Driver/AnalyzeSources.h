@@ -30,6 +30,8 @@ struct SourceInputs {
   std::vector<WatchedName> Watched;
   /// Unless it is null, no other file is analysed.
   const llvm::StringSet<> *Only = nullptr;
+  /// The kernels of these files are not wanted.
+  const llvm::StringSet<> *ForHostAlone = nullptr;
   /// Unless it is null, it keeps what each job gave, for the next call.
   llvm::StringMap<SourceResult> *Kept = nullptr;
 };

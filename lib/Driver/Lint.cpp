@@ -154,6 +154,7 @@ private:
             Request.LowersAllKernels,
             Chosen.watchedNames(),
             Choice ? &Choice->paths() : nullptr,
+            Choice ? &Choice->consulted() : nullptr,
             isFocused() ? &Analyses : nullptr};
   }
 

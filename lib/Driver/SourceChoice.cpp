@@ -69,10 +69,14 @@ void SourceChoice::show(StringRef Path, const SourceModel &Read) {
         return llvm::is_contained(Each.Files, File);
       }))
     return;
-  Chosen.insert(Path);
+  auto Consult = [&](StringRef Each) {
+    if (Chosen.insert(Each).second)
+      Consulted.insert(Each);
+  };
+  Consult(Path);
   if (!Compiled.contains(Path))
     if (std::vector<StringRef> Sources = includersOf(Path); !Sources.empty())
-      Chosen.insert(Sources.front());
+      Consult(Sources.front());
 }
 
 void SourceChoice::showLaunches(const SourceModel &Read) {

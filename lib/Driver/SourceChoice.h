@@ -21,6 +21,8 @@ public:
   bool answer(Focus::Questions &Asked, const SourceModel &Read);
 
   const llvm::StringSet<> &paths() const { return Chosen; }
+  /// Those that are chosen only to answer a question.
+  const llvm::StringSet<> &consulted() const { return Consulted; }
 
 private:
   bool isSource(StringRef Path) const;
@@ -32,7 +34,7 @@ private:
 
   FileStore &Files;
   MentionIndex Index;
-  llvm::StringSet<> Compiled, Chosen;
+  llvm::StringSet<> Compiled, Chosen, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;
   /// By the last component of the included path; made when first needed.

@@ -45,6 +45,14 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
       Cached = Inputs.Kept->at(Key);
     else if (std::optional<std::string> Bytes = Inputs.Cache.load(Key))
       Cached = deserialize(*Bytes, Archives, Analyzer);
+    // What a whole run has left serves for the host code too.
+    if (!Cached && Inputs.ForHostAlone &&
+        Inputs.ForHostAlone->contains(Job.Path)) {
+      SourceJob Whole = Job;
+      Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
+      if (std::optional<std::string> Bytes = Inputs.Cache.load(keyOf(Whole)))
+        Cached = deserialize(*Bytes, Archives, Analyzer);
+    }
     if (Cached && Inputs.Kept)
       Inputs.Kept->try_emplace(Key, *Cached);
     if (Cached)

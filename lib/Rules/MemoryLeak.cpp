@@ -84,9 +84,7 @@ public:
                         }) ||
            // A mention that was not parsed as one may do anything.
            llvm::any_of(In.tokens().find(Holder->Word, Function->Definition),
-                        [&](uint32_t At) {
-                          return !In.tree().nameAt(At);
-                        });
+                        [&](uint32_t At) { return !In.tree().nameAt(At); });
   }
 
 private:

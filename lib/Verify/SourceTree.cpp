@@ -14,7 +14,8 @@ namespace cudalint {
 namespace fs = llvm::sys::fs;
 
 static constexpr std::chrono::seconds TimeLimit(900);
-static constexpr llvm::StringLiteral ShellWouldAct = "a path has a character that a shell would act on";
+static constexpr llvm::StringLiteral ShellWouldAct =
+    "a path has a character that a shell would act on";
 
 Expected<SourceTree>
 SourceTree::create(StringRef Root, StringRef Folder,
@@ -88,15 +89,19 @@ SourceTree::commandFor(const SourceCompile &Given, const InstalledNvcc &Nvcc,
   if (!Source.NewMain.empty()) {
     if (!isHarmless(Source.Path))
       return llvm::createStringError(ShellWouldAct);
-    if (Error Failure = writeFile(Stem + ".cu", "#define main cudalint_old_main\n#include \"" +
-                                   inCopy(Source.Path) + "\"\n#undef main\n" + Source.NewMain))
+    if (Error Failure = writeFile(
+            Stem + ".cu", "#define main cudalint_old_main\n#include \"" +
+                              inCopy(Source.Path) + "\"\n#undef main\n" +
+                              Source.NewMain))
       return Failure;
     // The source's host code is not called, so what that needs may be absent.
     Words.resize(Words.size() - 4);
-    Words.insert(Words.end(), {Stem + ".cu", "-o", Stem + ".o", "-lineinfo",
-                               Source.IsRelocatable ? "-rdc=true" : "-rdc=false",
-                               "-Xcompiler=-ffunction-sections", "-Xcompiler=-no-pie", "-Xlinker=--gc-sections",
-                               "-Xlinker=--unresolved-symbols=ignore-all"});
+    Words.insert(Words.end(),
+                 {Stem + ".cu", "-o", Stem + ".o", "-lineinfo",
+                  Source.IsRelocatable ? "-rdc=true" : "-rdc=false",
+                  "-Xcompiler=-ffunction-sections", "-Xcompiler=-no-pie",
+                  "-Xlinker=--gc-sections",
+                  "-Xlinker=--unresolved-symbols=ignore-all"});
   }
   for (const std::string &Path : Source.LastIncludeDirs)
     Words.push_back("-Xcompiler=-idirafter" + inCopy(Path));

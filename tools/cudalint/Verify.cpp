@@ -30,9 +30,10 @@ static cl::opt<bool> Sources(
     "sources", cl::sub(Verify),
     cl::desc(
         "Compile the project's CUDA files, before and after `port --fix`"));
-static cl::opt<bool> Kernels(
-    "kernels", cl::sub(Verify),
-    cl::desc("Run the project's flagged kernels under compute-sanitizer, before and after their fixes"));
+static cl::opt<bool>
+    Kernels("kernels", cl::sub(Verify),
+            cl::desc("Run the project's flagged kernels under "
+                     "compute-sanitizer, before and after their fixes"));
 static cl::list<std::string>
     ArchFlags("arch", cl::sub(Verify), cl::value_desc("FLAGS"),
               cl::desc("Try these nvcc flags, with no project; repeatable"));
@@ -64,10 +65,13 @@ static Error checkFlags(const LintRequest &Request) {
     return Refuse("--sources runs one nvcc and no kernel, so it goes with no "
                   "--all, --arch, --build-only, --run-only, "
                   "--require-gpu or second --nvcc");
-  if (Kernels && (Sources || TriesAll || !ArchFlags.empty() || !BuildOnly.empty() ||
-                  !RunOnly.empty() || NvccPaths.size() > 1))
-    return Refuse("--kernels builds with one nvcc for the attached GPU, so it goes with no "
-                  "--sources, --all, --arch, --build-only, --run-only or second --nvcc");
+  if (Kernels &&
+      (Sources || TriesAll || !ArchFlags.empty() || !BuildOnly.empty() ||
+       !RunOnly.empty() || NvccPaths.size() > 1))
+    return Refuse(
+        "--kernels builds with one nvcc for the attached GPU, so it goes with "
+        "no "
+        "--sources, --all, --arch, --build-only, --run-only or second --nvcc");
   if (!ArchFlags.empty() && NamesProject)
     return Refuse("--arch tries flags with no project, so it goes with neither "
                   "a path nor --all");
@@ -222,7 +226,9 @@ static Expected<ExitCode> runVerify() {
   if (!Compilers)
     return Compilers.takeError();
   if (Kernels)
-    return verifyKernels(std::move(*Request), {Compilers->front(), std::chrono::seconds(Timeout), RequireGpu, *WantsJson});
+    return verifyKernels(std::move(*Request),
+                         {Compilers->front(), std::chrono::seconds(Timeout),
+                          RequireGpu, *WantsJson});
   return verifySources(std::move(*Request), Compilers->front(), *WantsJson);
 }
 

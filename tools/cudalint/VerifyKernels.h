@@ -17,7 +17,8 @@ struct KernelTrialOptions {
 };
 
 /// Runs each flagged kernel on its witness, as it is and with its fixes.
-Expected<ExitCode> verifyKernels(LintRequest Request, const KernelTrialOptions &Options);
+Expected<ExitCode> verifyKernels(LintRequest Request,
+                                 const KernelTrialOptions &Options);
 
 } // namespace cudalint
 

@@ -22,7 +22,7 @@ struct Verdicts {
 } // namespace
 
 std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project,
-                                                const LintRequest &Request) {
+                                         const LintRequest &Request) {
   std::map<std::string, SourceCompile> ByPath;
   auto IsAsked = [&](StringRef Path) {
     return !Project.Chosen.excludes(Path) &&

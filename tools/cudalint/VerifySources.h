@@ -10,7 +10,8 @@
 namespace cudalint {
 
 /// Each CUDA source that is asked for, as the first build to name it has it.
-std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project, const LintRequest &Request);
+std::vector<SourceCompile> cudaSourcesOf(const LintedProject &Project,
+                                         const LintRequest &Request);
 
 /// Compiles what `port` judges, as it is and as `port --fix` would leave it.
 Expected<ExitCode> verifySources(LintRequest Request, const InstalledNvcc &Nvcc,

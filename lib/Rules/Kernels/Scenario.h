@@ -24,7 +24,9 @@ struct Leaning {
 
   void add(Leaning Other);
   /// Of a test: it takes some blocks whole, in a way that is not shown.
-  bool picksBlocks() const { return BlockAxes && OnUnshown && !ThreadAxes && !OnLoop; }
+  bool picksBlocks() const {
+    return BlockAxes && OnUnshown && !ThreadAxes && !OnLoop;
+  }
 };
 
 struct Scenario {

@@ -71,7 +71,8 @@ static std::optional<Rounded> roundedUp(const Operand &Grid) {
 }
 
 /// Whether the function may see to it that a count is a multiple of \p Divisor.
-static bool testsRemainder(const Routine &Function, int64_t Divisor, const Frame &In) {
+static bool testsRemainder(const Routine &Function, int64_t Divisor,
+                           const Frame &In) {
   bool Found = false;
   walk(Function.body(), [&](const Node &Each) {
     const auto *Joined = as<Binary>(&Each);

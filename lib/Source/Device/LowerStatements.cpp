@@ -278,7 +278,8 @@ void lowerStatement(Lowering &L, const Stmt *Statement) {
     // In a template, an assignment is not yet known to be a place.
     const auto *Joined = dyn_cast<BinaryOperator>(Expression);
     return void(Expression->isGLValue() || (Joined && Joined->isAssignmentOp())
-                    ? lowerAddress(L, Expression) : lowerValue(L, Expression));
+                    ? lowerAddress(L, Expression)
+                    : lowerValue(L, Expression));
   }
   switch (Statement->getStmtClass()) {
   case Stmt::CompoundStmtClass:

@@ -105,7 +105,8 @@ static const Decl *userAt(const Tree &Syntax, uint32_t At) {
   if (const auto *Named = as<Name>(Inner); Named && Named->isDeclared())
     return as<Decl>(Named->Parent)->has(Instantiation) ? as<Decl>(Named->Parent)
                                                        : nullptr;
-  const auto *Whole = as<Declaration>(Inner) ? as<Declaration>(Inner) : enclosing<Declaration>(*Inner);
+  const auto *Whole = as<Declaration>(Inner) ? as<Declaration>(Inner)
+                                             : enclosing<Declaration>(*Inner);
   return Whole && !Whole->Declared.empty() ? Whole->Declared.back() : nullptr;
 }
 
