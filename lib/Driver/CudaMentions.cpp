@@ -24,7 +24,7 @@ static size_t nextOfInterest(StringRef Code, size_t From) {
                                   {'n', "vc"},
                                   {'/', "/*"},
                                   {'<', "< \t\r\n"},
-                                  {'#', "i \t"}}) {
+                                  {'#', "di \t"}}) {
       Table[0][First] = Bit;
       for (const char *Second = Seconds; *Second; ++Second)
         Table[1][*Second] |= Bit;
@@ -55,7 +55,12 @@ Mentions findMentions(const SourceFile &File) {
     } else if (Rest.starts_with("/*")) {
       Length = isInString(Code.take_front(At)) ? 1 : Rest.find("*/");
     } else if (Rest.consume_front("#")) {
-      if (Rest = Rest.ltrim(" \t"); Rest.consume_front("include")) {
+      Rest = Rest.ltrim(" \t");
+      // A macro that is one string may be what an `#include` names.
+      bool IsMacro = Rest.consume_front("define");
+      if (IsMacro)
+        Rest = Rest.ltrim(" \t").drop_while(isNameChar).ltrim(" \t");
+      if (IsMacro ? Rest.starts_with("\"") : Rest.consume_front("include")) {
         StringRef Name = Rest.ltrim(" \t").substr(1);
         Name = Name.substr(0, Name.find_first_of("\">\n"));
         Found.Includes.push_back(Name.substr(Name.find_last_of("/\\") + 1));

@@ -9,6 +9,11 @@ Expected<RuleSet> matchRules(StringRef Glob) {
   for (const Rule &Each : allRules())
     if (matchesGlob(Glob, Each.Name))
       Matches.insert(&Each);
+  if (Matches.empty() && llvm::any_of(allRules(), [&](const Rule &Each) {
+        return Each.Name.split('-').first == Glob;
+      }))
+    return llvm::createStringError("unknown rule '" + Glob +
+                                   "'; did you mean '" + Glob + "-*'?");
   if (Matches.empty())
     return findRule(Glob).takeError();
   return Matches;

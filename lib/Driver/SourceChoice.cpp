@@ -17,21 +17,24 @@ static constexpr size_t MaxSearches = 16;
 SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
                            ArrayRef<std::string> ProjectFiles,
                            const llvm::StringSet<> &Wanted)
-    : Files(Files), Index(Files, {}) {
+    : Files(Files), ProjectFiles(ProjectFiles), Index(Files, {}) {
   for (const Build &Project : Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
-        for (const std::string &Path : Step.Sources)
+        for (const std::string &Path : Step.Sources) {
           Compiled.insert(Path);
+          for (const std::string &Forced : Step.ForcedIncludes)
+            Includers[path::filename(Forced)].push_back(Path);
+        }
   for (const std::string &Path : ProjectFiles)
     if (isSource(Path) || isHeaderFile(Path))
       Code.push_back(Path);
+  indexIncludes();
   for (StringRef Path : Wanted.keys()) {
     FirstWanted = FirstWanted.empty() ? Path : std::min(FirstWanted, Path);
     Chosen.insert(Path);
     // Each includer may give it other macros, or other template arguments.
-    if (!Compiled.contains(Path))
-      Chosen.insert_range(includersOf(Path));
+    Chosen.insert_range(includersOf(Path));
   }
 }
 
@@ -39,12 +42,21 @@ bool SourceChoice::isSource(StringRef Path) const {
   return languageOfFile(Path) || Compiled.contains(Path);
 }
 
+void SourceChoice::indexIncludes() {
+  auto Add = [&](StringRef Path) {
+    if (const SourceFile *File = Files.read(Path))
+      for (StringRef Name : Index.of(*File).Includes)
+        Includers[Name].push_back(Path);
+  };
+  llvm::for_each(Code, Add);
+  // What is included is code, whatever its name.
+  for (const std::string &Path : ProjectFiles)
+    if (Includers.contains(path::filename(Path)) && !isSource(Path) &&
+        !isHeaderFile(Path))
+      Add(Path);
+}
+
 std::vector<StringRef> SourceChoice::includersOf(StringRef Path) {
-  if (Includers.empty())
-    for (StringRef Each : Code)
-      if (const SourceFile *File = Files.read(Each))
-        for (StringRef Name : Index.of(*File).Includes)
-          Includers[Name].push_back(Each);
   llvm::SetVector<StringRef, std::vector<StringRef>> Reached;
   Reached.insert(Path);
   for (size_t At = 0; At < Reached.size(); ++At)
@@ -53,7 +65,10 @@ std::vector<StringRef> SourceChoice::includersOf(StringRef Path) {
       // meant.
       std::string Beside =
           (path::parent_path(Each) + "/" + path::filename(Reached[At])).str();
-      if (Beside == Reached[At] ||
+      const SourceFile *File = Files.read(Each);
+      if (Beside == Reached[At] || !File ||
+          File->contents().contains(
+              ("/" + path::filename(Reached[At])).str()) ||
           !std::ranges::binary_search(Code, StringRef(Beside)))
         Reached.insert(Each);
     }

@@ -28,16 +28,18 @@ private:
   bool isSource(StringRef Path) const;
   /// The sources that may include the file, the nearest first.
   std::vector<StringRef> includersOf(StringRef Path);
+  void indexIncludes();
   /// Sees to it that some unit has the file.
   void show(StringRef Path, const SourceModel &Read);
   void showLaunches(const SourceModel &Read);
 
   FileStore &Files;
+  ArrayRef<std::string> ProjectFiles;
   MentionIndex Index;
   llvm::StringSet<> Compiled, Chosen, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;
-  /// By the last component of the included path; made when first needed.
+  /// By the last component of the included path.
   llvm::StringMap<SmallVector<StringRef, 2>> Includers;
   StringRef FirstWanted;
   Focus::Questions Answered;

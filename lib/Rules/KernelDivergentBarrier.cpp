@@ -38,7 +38,7 @@ static Finding describe(const Launched &Judged, Trace &In, Parting &Found) {
   Finding Result{
       Found.Call.Where,
       Found.At.Run
-          ? "this barrier is in a loop that threads leave in different rounds, "
+          ? "this barrier is in a loop that threads run different rounds of, "
             "so the block may hang or read stale data; give all threads the "
             "same count"
           : "this barrier is under a condition that depends on threadIdx, "

@@ -76,6 +76,28 @@ static void checkArrays(Launched &Judged, std::vector<Finding> &Found) {
   }
 }
 
+static void checkDynamicMemory(Launched &Judged, std::vector<Finding> &Found) {
+  KernelLaunch::Size Size = Judged.Setting.Launch.SharedBytes;
+  Trace &In = Judged.generous();
+  for (const Event &Each : Size ? ArrayRef(In.Events) : ArrayRef<Event>()) {
+    std::optional<Model> Values =
+        Each.isAccess() && In.memoryOf(Each).IsDynamic && !Each.From->Number
+            ? findOverrun(In, Each, *Size)
+            : std::nullopt;
+    if (!Values)
+      continue;
+    Found.push_back(
+        describe(Judged, In, Each, *Values,
+                 llvm::formatv("this index goes outside '{0}', for which the "
+                               "launch gives {1} bytes of shared memory, so "
+                               "other data is read or overwritten, or the "
+                               "kernel fails with an illegal address",
+                               In.memoryOf(Each).Name, *Size),
+                 ""));
+    return;
+  }
+}
+
 /// With this count, the last block along an axis is half empty.
 static int64_t supposedCount(int64_t Divisor) {
   return 2 * Divisor + Divisor / 2;
@@ -188,6 +210,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
   if (Judged.Setting.Form.HasHiddenJumps)
     return;
   checkArrays(Judged, Found);
+  checkDynamicMemory(Judged, Found);
   checkBuffers(Judged, Found);
 }
 

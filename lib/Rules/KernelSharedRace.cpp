@@ -46,7 +46,7 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
   const Event &Earlier = Found.Earlier, &Later = Found.Later;
   StringRef Name = In.memoryOf(Later).Name;
   std::string Message =
-      &Earlier == &Later
+      Found.IsContended
           ? llvm::formatv("several threads write different values to one "
                           "element of shared '{0}', so "
                           "any of them may be left there; let one thread "

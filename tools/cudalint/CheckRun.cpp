@@ -275,6 +275,7 @@ Expected<ExitCode> CheckRun::lintAndPrint(const LintRequest &Request,
 }
 
 Expected<ExitCode> CheckRun::run(const LintRequest &Request) const {
+  llvm::errs().enable_colors(llvm::errs().has_colors());
   if (OutputFile.empty())
     return lintAndPrint(
         Request, readsStandardInput() && rewrites() ? llvm::errs() : output());

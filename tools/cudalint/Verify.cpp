@@ -20,7 +20,7 @@ static Expected<ExitCode> runVerify();
 
 static Command
     Verify("verify",
-           "Build sample kernels with the flagged flags, and run them",
+           "Prove findings with nvcc and the GPU: flags, sources or kernels",
            runVerify);
 static LintFlags Flags(Verify);
 static cl::opt<bool>

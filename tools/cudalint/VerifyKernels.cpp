@@ -160,9 +160,15 @@ static void printText(ArrayRef<Trial> Trials, const Bench &On) {
         Each.detail());
   }
   Rows.print(output());
-  output() << "\ncompute-sanitizer confirms "
-           << llvm::count_if(Trials, std::mem_fn(&Trial::isConfirmed)) << " of "
-           << countOf(Trials.size(), "finding") << ". Nothing was changed.\n";
+  if (llvm::all_of(Trials, [](const Trial &Each) {
+        return Each.Before.Was == Kind::NotRun;
+      }))
+    output() << "\nNo kernel could be run, so nothing is proved or refuted.\n";
+  else
+    output() << "\ncompute-sanitizer confirms "
+             << llvm::count_if(Trials, std::mem_fn(&Trial::isConfirmed))
+             << " of " << countOf(Trials.size(), "finding")
+             << ". Nothing was changed.\n";
   if (size_t Wrong =
           llvm::count_if(Trials, std::mem_fn(&Trial::isContradicted)))
     output() << "CONTRADICTED: the GPU shows no fault for "

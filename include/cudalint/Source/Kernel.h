@@ -77,6 +77,8 @@ struct Kernel {
     uint32_t ElementSize = 0;
     /// Its elements are a template's type, whose size is made up.
     bool HasStandIns = false;
+    /// It is `extern __shared__`, and has the size that the launch gives.
+    bool IsDynamic = false;
   };
 
   struct Parameter {

@@ -344,7 +344,7 @@ private:
         llvm::is_contained({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"},
                            Word))
       return {};
-    if (New.runsOnDevice(Used) &&
+    if (isInDeviceCode(Used) &&
         (Word == "__syncthreads" || Word == "__syncwarp"))
       return {};
     StringRef Known = knownName(Word, isInStd(Used));

@@ -25,7 +25,11 @@ std::optional<Parting> findParting(Trace &In, const Event &Meeting, Test Among,
   Terms &All = In.All;
   const Step *Call = Meeting.From;
   bool IsOnlyInLoops = true;
-  for (const Scope *Each = Meeting.In; Each; Each = Each->Outer) {
+  SmallVector<const Scope *> Tests;
+  for (const Scope *Innermost : {Meeting.In, Meeting.On.Passed})
+    for (const Scope *Each = Innermost; Each; Each = Each->Outer)
+      Tests.push_back(Each);
+  for (const Scope *Each : Tests) {
     if (Each->Of->Does == Step::Kind::Helper) {
       // A helper's own tests may go with its caller's.
       if (Each->Before != Meeting.On.Holds && !IsOnlyInLoops)
@@ -50,6 +54,10 @@ std::optional<Parting> findParting(Trace &In, const Event &Meeting, Test Among,
 static bool isSameForAll(const syntax::Loop &Repeated) {
   using namespace syntax;
   bool IsSame = Repeated.Setup;
+  walk(Repeated.Body, [&](const Node &Each) {
+    IsSame &= !as<Jump>(&Each);
+    return IsSame;
+  });
   for (const Node *Part : {Repeated.Setup, Repeated.Test, Repeated.Step})
     walk(Part, [&](const Node &Each) {
       const auto *Named = as<Name>(&Each);

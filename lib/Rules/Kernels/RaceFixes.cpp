@@ -39,7 +39,7 @@ static std::optional<Edit> split(const Code &Device, const Node &Statement,
                                  Span Written, const std::string &Barrier) {
   const auto *Whole = as<Evaluation>(&Statement);
   const auto *Assignment = Whole ? as<Binary>(Whole->Expression) : nullptr;
-  if (!Assignment || !Assignment->IsAssignment)
+  if (!Assignment || !Assignment->IsAssignment || as<List>(Assignment->Right))
     return std::nullopt;
   Span All = typedSpan(Device, Statement),
        Left = typedSpan(Device, *Assignment->Left),
@@ -72,7 +72,7 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
     ++Level;
   }
   const Node *Statement = statementOf(Device, *StepAt(Second, Found.Later));
-  if (!Statement)
+  if (!Statement || Found.IsContended)
     return std::nullopt;
   Test Reached =
       Level < Second.size() ? Second[Level]->Before : Found.Later.On.Holds;
@@ -82,6 +82,20 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
   std::string Barrier =
       Found.IsWithinWarp ? "__syncwarp();" : "__syncthreads();";
   ArrayRef<const Scope *> Around = ArrayRef(Second).take_front(Level);
+  // A jump that this launch makes alike for all may part the threads of
+  // another.
+  auto MayJump = [&](const Step &Branch) {
+    return Branch.Does == Step::Kind::Branch &&
+           In.Setting.leaningOf(Branch.Operand).ThreadAxes &&
+           hasAny(Branch, [](const Step &Each) {
+             return Each.Does == Step::Kind::Break ||
+                    Each.Does == Step::Kind::Continue;
+           });
+  };
+  if (llvm::any_of(Around, [&](const Scope *Each) {
+        return Each->Run && llvm::any_of(Each->Of->Body, MayJump);
+      }))
+    return std::nullopt;
   // A helper has other callers, and another launch may part the threads.
   bool IsSafe =
       !Found.IsWithinWarp &&

@@ -115,11 +115,10 @@ private:
     if (Later.Is == Event::Kind::Write)
       noteRows(Later);
     Open Own{&Later};
-    for (Open &Earlier : Pending)
-      if (conflicts(Earlier, Later) && examine(Earlier, Own))
-        break;
-    if (Later.Is == Event::Kind::Write)
-      examine(Own, Own);
+    if (Later.Is != Event::Kind::Write || !examine(Own, Own))
+      for (Open &Earlier : Pending)
+        if (conflicts(Earlier, Later) && examine(Earlier, Own))
+          break;
     llvm::erase_if(Pending, [&](const Open &Each) {
       const Event &Old = *Each.Access;
       return (Old.Is == Later.Is && Old.Memory == Later.Memory &&
@@ -240,7 +239,16 @@ private:
   bool offer(Open &Own, Race Found, Test Core, Test Rest) {
     // Threads of two warps make the better witness: no GPU runs them in step.
     Solution Across = In.Asker.solve(Core, All.both(Rest, !In.inOneWarp()));
-    Found.IsWithinWarp = !Across.Found;
+    // In a block that is only supposed, it takes a test to keep to one warp.
+    bool IsSure = !llvm::is_contained(In.Setting.Launch.Block, std::nullopt) ||
+                  (All[Found.Later.On.Holds].Traits & OnThread &&
+                   !InOneRow.contains(Found.Later.Memory));
+    Found.IsWithinWarp = !Across.Found && !Across.IsOpen && IsSure;
+    Found.IsContended =
+        Own.IsRedundant &&
+        (&Found.Earlier == &Found.Later ||
+         (Found.Earlier.Operand == Found.Later.Operand &&
+          Found.Earlier.From->Where == Found.Later.From->Where));
     if (Across.Found)
       Found.Values = *Across.Found;
     if (!Listener.Takes(Found))

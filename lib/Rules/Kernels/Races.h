@@ -16,6 +16,8 @@ struct Race {
   Test Asked;
   /// No threads of two warps race here.
   bool IsWithinWarp = false;
+  /// Several threads make the later write to one place, so no barrier helps.
+  bool IsContended = false;
 };
 
 struct RaceListener {

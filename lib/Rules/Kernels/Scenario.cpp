@@ -131,6 +131,55 @@ void Scenarios::findNeeds(ArrayRef<Step> Steps) {
   }
 }
 
+/// The bytes that the offset moves by with the thread's index on this axis, if
+/// it is no more than that product.
+static int64_t strideOf(const Kernel &Form, ValueId Offset, int64_t Axis) {
+  const Value &Scaled = Form.Values[unconverted(Form, Offset)];
+  const Value &Index = Form.Values[unconverted(Form, Scaled.Operands[0])],
+              &By = Form.Values[Scaled.Operands[1]];
+  return Scaled.Operator == "*" && Index.Is == Value::Kind::ThreadIndex &&
+                 Index.Number == Axis && By.Is == Value::Kind::Constant
+             ? By.Number
+             : 0;
+}
+
+/// The block that some shared array has an element for each thread of: one that
+/// is written only as `a[threadIdx.x]`, or only as
+/// `a[threadIdx.y][threadIdx.x]`.
+static std::optional<Shape> shapeOfArrays(const Kernel &Form) {
+  std::map<int64_t, std::optional<Shape>> OfMemory;
+  hasAny(Form.Steps, [&](const Step &Each) {
+    const Value &Place = Form.Values[Each.Operand];
+    if (Each.Does != Step::Kind::Write || Place.Is != Value::Kind::Address ||
+        Form.Memories[Place.Number].Is != Kernel::Memory::Space::Shared)
+      return false;
+    int64_t Size = int64_t(Form.Memories[Place.Number].Size.value_or(0));
+    const Value &Offset = Form.Values[Place.Operands[0]];
+    int64_t Alone = strideOf(Form, Place.Operands[0], 0);
+    int64_t Row =
+        Offset.Operator == "+" ? strideOf(Form, Offset.Operands[0], 1) : 0;
+    int64_t Column = strideOf(Form, Offset.Operands[1], 0);
+    std::optional<Shape> Own;
+    // A row may have an element of padding.
+    if (Size && Alone > 0)
+      Own = Shape{Size / Alone, 1, 1};
+    else if (Size && Row > 0 && Column > 0)
+      Own = Shape{Row / Column & ~1, Size / Row, 1};
+    if (auto [Known, IsNew] = OfMemory.try_emplace(Place.Number, Own);
+        Known->second != Own)
+      Known->second.reset();
+    return false;
+  });
+  std::optional<Shape> Smallest;
+  for (const auto &[Memory, Each] : OfMemory)
+    // An array for the largest block there is fits any.
+    if (Each && (*Each)[0] >= 8 && (*Each)[1] >= 1 && (*Each)[0] < MaxThreads &&
+        (*Each)[0] * (*Each)[1] <= MaxThreads &&
+        (*Each)[0] * (*Each)[1] > WarpSize)
+      Smallest = std::min(*Each, Smallest.value_or(*Each));
+  return Smallest;
+}
+
 Shape Scenarios::shape(bool IsGenerous) const {
   // A kernel that singles out the first 64 threads is meant for more, and one
   // that numbers its warps for several.
@@ -155,6 +204,12 @@ Shape Scenarios::shape(bool IsGenerous) const {
         Least[Left.Number],
         int64_t(llvm::NextPowerOf2(std::max<int64_t>(Passed, 0))));
   }
+  if (std::optional<Shape> Fitting =
+          Launch.Block[0] ? std::nullopt : shapeOfArrays(Form);
+      Fitting && !Least[2] &&
+      ((*Fitting)[1] > 1) == (Least[1] && Launch.Block[1] != 1))
+    return {(*Fitting)[0], Launch.Block[1].value_or((*Fitting)[1]),
+            Launch.Block[2].value_or(1)};
   // All three indices are mostly read by a helper that serves any shape.
   bool IsFlat = !Least[1] || Launch.Block[1] == 1 || (Least[2] && !IsGenerous);
   Shape Block = IsFlat       ? Shape{IsGenerous ? 256 : 8, 1, 1}

@@ -9,6 +9,8 @@
 
 namespace cudalint::kernels {
 
+struct Scope;
+
 /// What it takes to get to a place.
 struct Path {
   Test Holds = Test::True;
@@ -21,6 +23,9 @@ struct Path {
   uint8_t TestedBlockAxes = 0;
   /// Some test compares an argument or data.
   bool ComparesUnshown = false;
+  /// The last `break` or `continue` that was not taken, as a scope of its loop
+  /// whose Outer is the one before.
+  const Scope *Passed = nullptr;
 };
 
 /// One side of a branch, one round of a loop, or one call of a helper.

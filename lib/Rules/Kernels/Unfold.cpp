@@ -208,10 +208,18 @@ private:
     if (Forks)
       add(Event::Kind::Join, Branch).Leaves = {Ends[0] == Test::False,
                                                Ends[1] == Test::False};
-    if (!(contentOf(Branch) & HasJump))
+    if (!(contentOf(Branch) & HasJump)) {
       Now = Before;
-    else
-      Now.Holds = All.both(Before.Holds, All.either(Ends[0], Ends[1]));
+      return;
+    }
+    Test GoesOn = All.either(Ends[0], Ends[1]);
+    Now.Holds = All.both(Before.Holds, GoesOn);
+    const Scope *Round = In;
+    while (Round && !Round->Run)
+      Round = Round->Outer;
+    if (Round && !(contentOf(Branch) & (HasReturn | HasOrdering)))
+      Now.Passed = &Into.Scopes.emplace_back(
+          &Branch, Before.Passed, Before.Holds, GoesOn, false, Round->Run);
   }
 
   /// One run of a loop.
@@ -233,7 +241,10 @@ private:
       return false;
     llvm::SaveAndRestore OwnBroken(Broken, Test::False);
     llvm::SaveAndRestore OwnContinued(Continued, Test::False);
+    const Scope *Passed = Now.Passed;
     run(Own.Loop.Body);
+    if (Continued != Test::False)
+      Now.Passed = Passed;
     Own.Done = All.either(Own.Done, Broken);
     Now.Holds = hasExit(Own.Loop) ? All.either(Now.Holds, Continued) : AtStart;
     return true;
@@ -321,6 +332,7 @@ private:
       runAnyRound(Own, *Moving);
     else
       runRounds(Own, Moving);
+    Now.Passed = Before.Passed;
     if (contentOf(Loop) & HasReturn)
       Now.Holds = All.both(Before.Holds, All.either(Own.Done, Now.Holds));
     else

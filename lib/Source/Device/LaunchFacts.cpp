@@ -50,12 +50,42 @@ static std::optional<Rounded> roundedUp(const Operand &Grid) {
       return std::nullopt;
     return Rounded{Product::of({(*Call->Arguments)[0], Value.In}), *Divisor};
   }
+  // `ceil(n / 256.0)`
+  if (Call && Call->Arguments->size() == 1 &&
+      isOneOf(Call->foreignName(), {"ceil", "ceilf"})) {
+    const auto *Ratio = as<Binary>(withoutCasts((*Call->Arguments)[0]));
+    if (!Ratio || Ratio->Operator != "/" || zeroOf(typeOf(Ratio, Value.In)))
+      return std::nullopt;
+    Size Divisor = constantOf(withoutCasts(Ratio->Right), Value.In);
+    if (int64_t Whole = 0;
+        as<Literal>(Ratio->Right) &&
+        llvm::to_integer(
+            as<Literal>(Ratio->Right)->Text.rtrim('f').rtrim('0').drop_back(),
+            Whole, 10) &&
+        !Divisor)
+      Divisor = Whole;
+    if (!Divisor)
+      return std::nullopt;
+    return Rounded{Product::of({Ratio->Left, Value.In}), *Divisor};
+  }
   if (Operand Returned = Call ? returnedBy(*Call, Value.In) : Operand();
       Returned.Expression)
     Value = originalOf(Returned);
 
   // `(n + 255) / 256`, or `(n - 1) / 256 + 1`.
   Sum Outer, Inner;
+  // `n % 256 ? n / 256 + 1 : n / 256` is like the second.
+  if (const auto *Choice = as<Conditional>(Value.Expression);
+      Choice && Choice->Then &&
+      !Value.In.tree()
+           .Tokens.slice(Choice->Test->Tokens)
+           .drop_until([](const Token &Each) { return Each.is("%"); })
+           .empty()) {
+    Value.Expression = Choice->Then->Tokens.size() > Choice->Else->Tokens.size()
+                           ? Choice->Then
+                           : Choice->Else;
+    Inner.Constant = -1;
+  }
   if (!Value.Expression || !addTerms(Value, 1, Outer))
     return std::nullopt;
   const auto *Quotient = as<Binary>(withoutCasts(Outer.Rest.Expression));
@@ -70,14 +100,30 @@ static std::optional<Rounded> roundedUp(const Operand &Grid) {
   return Rounded{Product::of(Inner.Rest), *Divisor};
 }
 
-/// Whether the function may see to it that a count is a multiple of \p Divisor.
-static bool testsRemainder(const Routine &Function, int64_t Divisor,
-                           const Frame &In) {
-  bool Found = false;
+/// Whether the function may see to it that the count is a multiple of the
+/// divisor, or that its buffers are as long as the grid.
+static bool isAllowedFor(const Rounded &Grid, const Operand &Blocks,
+                         const Routine &Function) {
+  // A power of two, or a setting that never changes.
+  bool Found = llvm::any_of(Grid.Count.Unknowns, [](const Operand &Each) {
+    const auto *Named = as<Name>(Each.Expression);
+    const auto *Object = Named ? as<Variable>(Named->Meant) : nullptr;
+    return (Object && Object->Use == Variable::Role::Global) ||
+           (as<Binary>(Each.Expression) &&
+            as<Binary>(Each.Expression)->Operator == "<<");
+  });
+  const Node *Quotient = originalOf(Blocks).Expression;
+  auto IsBlocks = [&](const Node *Side) {
+    return originalOf({Side, Blocks.In}).Expression == Quotient;
+  };
   walk(Function.body(), [&](const Node &Each) {
     const auto *Joined = as<Binary>(&Each);
-    Found |= Joined && Joined->Operator == "%" &&
-             constantOf(Joined->Right, In).value_or(Divisor) >= Divisor;
+    if (Joined && isOneOf(Joined->Operator, {"%", "&"}))
+      Found |=
+          std::abs(constantOf(Joined->Right, Blocks.In).value_or(Grid.Divisor) %
+                   INT32_MAX) >= Grid.Divisor - 1;
+    Found |= Joined && Joined->Operator == "*" &&
+             (IsBlocks(Joined->Left) || IsBlocks(Joined->Right));
     return !Found;
   });
   return Found;
@@ -134,7 +180,10 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
   for (Size &Each : Result.Block)
     if (Each && (Each < 1 || Each > 1024 || (Threads *= *Each) > 1024))
       Each.reset();
-  Result.SharedBytes = LaunchSite::valueOf(Site.SharedBytes, In);
+  Result.SharedBytes = Site.chevrons() && !Site.SharedBytes.Expression &&
+                               !Site.chevrons()->Configuration->expandsPack()
+                           ? 0
+                           : LaunchSite::valueOf(Site.SharedBytes, In);
 
   std::array<std::optional<Rounded>, 3> Grid;
   for (auto [Axis, Blocks] : llvm::enumerate(Result.Grid)) {
@@ -144,11 +193,15 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     Operand From = Blocks         ? Operand()
                    : Path.empty() ? Operand{Whole, In}
                                   : sourceOf(Whole, Path, In);
+    // A library's function is not known to give a number.
+    if (!Blocks && !Axis && as<Invocation>(Whole) &&
+        !isOneOf(as<Invocation>(Whole)->foreignName(), {"", "dim3"}))
+      From = {Whole, In};
     std::optional<Rounded> Found =
         From.Expression ? roundedUp(From) : std::nullopt;
     const Routine *Launcher = enclosingFunction(*Site.Whole);
     if (Found && Found->Divisor > 1 && Found->Count.Constant % Found->Divisor &&
-        Launcher && !testsRemainder(*Launcher, Found->Divisor, In)) {
+        Launcher && !isAllowedFor(*Found, From, *Launcher)) {
       Result.RoundedBy[Axis] = Found->Divisor;
       Grid[Axis] = std::move(Found);
     }

@@ -132,6 +132,7 @@ ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
         Element->isDependentType() ? StandInSize : L.sizeOf(Element);
   if (IsShared &&
       (Variable.hasExternalStorage() || isAnnotated(Variable, "extern"))) {
+    Fresh.IsDynamic = true;
     if (!L.DynamicShared)
       L.DynamicShared = L.Build.allocate(Fresh);
     return L.Bound[&Variable] = L.DynamicShared;
