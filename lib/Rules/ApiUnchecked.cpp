@@ -13,6 +13,8 @@ namespace {
 struct Excuses {
   /// The first cuBLAS interface returns no status.
   bool UsesFirstCublas = false;
+  /// Its events are stopwatches, and no order of work rests on them.
+  bool OnlyTimes = false;
   /// The calls that the code around them excuses.
   std::set<Span> Calls;
 };
@@ -47,7 +49,9 @@ static bool mayBeDropped(StringRef Function) {
       Function == "cudaGetDevice" ||
       containsAny(Function,
                   {"GetVersion", "ExchangeStreamCaptureMode", "CtxPopCurrent",
-                   "SetStream", "SetMathMode", "SetPointerMode"});
+                   "SetStream", "SetMathMode", "SetPointerMode",
+                   "DeviceGetAttribute", "GetDeviceProperties", "SetMat",
+                   "CreateMatDescr"});
   return HasNoStatus || IsHint || KeepsBooks || releases(Function);
 }
 
@@ -124,6 +128,8 @@ static Excuses read(Code &In) {
                         });
   };
   Excuses Found{Includes("cublas.h") && !Includes("cublas_v2.h")};
+  Found.OnlyTimes = In.tokens().mentions("cudaEventElapsedTime") &&
+                    !In.tokens().mentions("cudaStreamWaitEvent");
   std::set<StringRef> Dropped;
   for (const auto &Body : In.facts().Functions)
     for (const Call &Made : llvm::make_filter_range(Body->Calls, isSuspect))
@@ -223,7 +229,19 @@ private:
 
 } // namespace
 
+/// Whether the project has a place where it sees that its device is there.
+static bool checksDevice(RuleContext &Context) {
+  return llvm::any_of(Context.get<CallGraph>().functions(),
+                      [](const Function *Body) {
+                        return llvm::any_of(Body->Calls, [](const Call &Each) {
+                          return Each.Name == "cudaSetDevice" &&
+                                 Each.Result != Call::Use::Dropped;
+                        });
+                      });
+}
+
 static void judge(RuleContext &Context) {
+  bool ChecksDevice = checksDevice(Context);
   const CallGraph &Calls = Context.get<CallGraph>();
   StatusJudge Statuses(Context);
   for (const Function *Body : Calls.functions()) {
@@ -240,6 +258,14 @@ static void judge(RuleContext &Context) {
           (Excused.UsesFirstCublas &&
            libraryOfFunction(Made.Name)->LinkName == "cublas"))
         continue;
+      if (Excused.OnlyTimes && StringRef(Made.Name).starts_with("cudaEvent"))
+        continue;
+      // Only a program's start chooses a device that may not be there.
+      if (Made.Name == "cudaSetDevice" && Body->Name != "main") {
+        Context.Wanted.askForMentions(Made.Name);
+        if (ChecksDevice)
+          continue;
+      }
       if (Statuses.isLost({{&In, Body}, uint32_t(Index)}))
         Context.report(
             {Made.Where,

@@ -1,3 +1,4 @@
+#include "Analysis/UnbuiltFiles.h"
 #include "RuleContext.h"
 #include "cudalint/Core/EmbeddedFile.h"
 #include "cudalint/Core/Wording.h"
@@ -70,6 +71,13 @@ std::vector<Finding> RuleContext::run(const Rule &Checked) {
   for (auto &[Place, Found] : std::exchange(Reported, {})) {
     Found.Rule = Checked.Name;
     Found.Level = Checked.DefaultLevel;
+    if (Checked.Stops == Stage::Compiling &&
+        get<UnbuiltFiles>().contains(Found.Where.File)) {
+      Found.Level = Severity::Warning;
+      Found.Notes.push_back(
+          {{},
+           "no build that was read compiles this file, so it is no error yet"});
+    }
     Findings.push_back(std::move(Found));
   }
   return Findings;

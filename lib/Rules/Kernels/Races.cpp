@@ -239,10 +239,8 @@ private:
   bool offer(Open &Own, Race Found, Test Core, Test Rest) {
     // Threads of two warps make the better witness: no GPU runs them in step.
     Solution Across = In.Asker.solve(Core, All.both(Rest, !In.inOneWarp()));
-    // In a block that is only supposed, it takes a test to keep to one warp.
-    bool IsSure = !llvm::is_contained(In.Setting.Launch.Block, std::nullopt) ||
-                  (All[Found.Later.On.Holds].Traits & OnThread &&
-                   !InOneRow.contains(Found.Later.Memory));
+    // Rows that were left out may be in other warps.
+    bool IsSure = !InOneRow.contains(Found.Later.Memory);
     Found.IsWithinWarp = !Across.Found && !Across.IsOpen && IsSure;
     Found.IsContended =
         Own.IsRedundant &&

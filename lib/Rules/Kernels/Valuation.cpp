@@ -114,8 +114,8 @@ std::optional<Valuation::Progression> Valuation::progression(uint32_t Loop,
   if (Setting.leaningOf(Holds).OnUnshown)
     return Moving;
   int64_t Beyond = 1;
-  while (TestAfter(All.constant(Beyond)) != Test::False)
-    if ((Beyond *= 2) > Sensible.Most)
+  for (; TestAfter(All.constant(Beyond)) != Test::False; Beyond *= 2)
+    if (Beyond >= Sensible.Most)
       return std::nullopt;
   Moving.Count = *llvm::partition_point(
       llvm::seq_inclusive(Beyond / 2, Beyond), [&](int64_t Rounds) {

@@ -177,9 +177,11 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
                       LaunchSite::valuesOf(Site.Block, In)};
   // Sizes that cannot be launched are another rule's.
   int64_t Threads = 1;
-  for (Size &Each : Result.Block)
-    if (Each && (Each < 1 || Each > 1024 || (Threads *= *Each) > 1024))
+  for (Size &Each : Result.Block) {
+    if (Each < 1 || Each > 1024 / Threads)
       Each.reset();
+    Threads *= Each.value_or(1);
+  }
   Result.SharedBytes = Site.chevrons() && !Site.SharedBytes.Expression &&
                                !Site.chevrons()->Configuration->expandsPack()
                            ? 0

@@ -1,5 +1,6 @@
 """usage: random_edits.py SEED ROUNDS. Edits ./project, and compares cached runs with fresh ones."""
 
+import json
 import random
 import subprocess
 import sys
@@ -77,6 +78,11 @@ def lint(*flags: str) -> bytes:
     return subprocess.run(command, cwd="project", stdout=subprocess.PIPE, check=False).stdout
 
 
+def findings_in(name: str, output: bytes) -> list[tuple[int, str]]:
+    found = json.loads(output)["findings"]
+    return [(each["line"], each["rule"]) for each in found if each["path"] == name]
+
+
 def main() -> None:
     chance = random.Random(int(sys.argv[1]))
     for name in CHOICES:
@@ -89,6 +95,10 @@ def main() -> None:
         for jobs in ["-j3", "-j2"]:
             cached = lint("--cache-dir", "../cache", jobs, *arguments)
             assert cached == fresh, f"round {number} differs"
+        if not arguments:
+            for name in ["src/a.cu", "src/b.cu"]:
+                alone = lint("--cache-dir", "../cache", name)
+                assert findings_in(name, alone) == findings_in(name, fresh), f"{name} in {number}"
         edit(chance.choice(list(CHOICES)), chance)
         if number % 5 == 0:
             damage_cache(chance)
