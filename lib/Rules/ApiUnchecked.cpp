@@ -49,9 +49,8 @@ static bool mayBeDropped(StringRef Function) {
       Function == "cudaGetDevice" ||
       containsAny(Function,
                   {"GetVersion", "ExchangeStreamCaptureMode", "CtxPopCurrent",
-                   "SetStream", "SetMathMode", "SetPointerMode",
-                   "DeviceGetAttribute", "GetDeviceProperties", "SetMat",
-                   "CreateMatDescr"});
+                   "SetStream", "SetMathMode", "SetPointerMode", "GetAttribute",
+                   "GetDeviceProperties", "SetMat", "CreateMatDescr"});
   return HasNoStatus || IsHint || KeepsBooks || releases(Function);
 }
 

@@ -138,6 +138,22 @@ static Finding describe(const Code &In, const Invocation &Call,
   return Found;
 }
 
+/// Whether one of the call's pointers is allocated with this `sizeof`, and so
+/// is meant to hold that type.
+static bool isAllocatedWith(const Code &In, const Invocation &Call,
+                            const Node &Measure) {
+  return llvm::any_of(
+      In.tree().callsOf("cudaMalloc"), [&](const Invocation *Made) {
+        const auto *Address = as<Unary>(withoutCasts((*Made->Arguments)[0]));
+        return Address && Address->Operand && Made->Arguments->size() == 2 &&
+               StringRef(In.textOf(*(*Made->Arguments)[1]))
+                   .contains(In.textOf(Measure)) &&
+               llvm::any_of(Call.Arguments->Children, [&](const Node *Each) {
+                 return In.textOf(*Each) == In.textOf(*Address->Operand);
+               });
+      });
+}
+
 static std::optional<Finding> check(const Code &In, const Invocation &Call,
                                     const ByteFunction &Function,
                                     const Frame &Instance) {
@@ -190,7 +206,8 @@ static std::optional<Finding> check(const Code &In, const Invocation &Call,
   if (Measured.Pointers)
     IsWrong = Measured.Spelling == Of->Element.Spelling;
   else if (Needed && *Given > *Needed)
-    IsWrong = AreScalars && IsCounted && !Function.Parameters.contains('a');
+    IsWrong = AreScalars && IsCounted && !Function.Parameters.contains('a') &&
+              !isAllocatedWith(In, Call, Measure);
   else
     IsWrong = !MakesUp(*Given) && (IsCounted || AreAlike);
   if (!IsWrong)

@@ -27,8 +27,8 @@ struct PortMachine {
 struct LintRequest {
   /// Absolute. Relative paths, and paths in messages, start here.
   std::string Directory;
-  /// Files and folders. They are linted with the rest of their projects, and
-  /// only their own findings are reported.
+  /// Files and folders. They are linted with what they need of their projects,
+  /// and only their own findings are reported.
   std::vector<std::string> Paths;
   /// A command to lint in place of the project's builds, with its sources.
   std::vector<std::string> Command;

@@ -28,7 +28,7 @@ enum RuleTrait : unsigned {
 
 /// What a rule's file gives.
 struct RuleSteps {
-  /// Runs once, on the whole project.
+  /// Runs on the project's builds, and on the units that have been read.
   void (*Judge)(RuleContext &) = nullptr;
   /// Runs before that, in a worker, on each unit.
   FactReader Reader;
