@@ -194,6 +194,8 @@ private:
       RuleResults Found{.Gaps = std::move(Analysed->Gaps)};
       Found.Findings = runRules(Rules, Project.Builds, Analysed->Model, Options,
                                 Project.Files, Found.Subjects, Wanted);
+      // Habits only shape fixes, which an editor asks for in a run of its own.
+      Wanted.Asked.Habits &= Request.ChecksFixes || Request.Overlays.empty();
       if (Choice && (Wanted.Asked.Everything ||
                      llvm::any_of(Found.Findings, [&](const Finding &Each) {
                        return isAboutLink(Each);
