@@ -1,10 +1,10 @@
 #include "cudalint/Driver/Baseline.h"
+#include "Selection.h"
 #include "cudalint/Core/FileStore.h"
 #include "cudalint/Core/Json.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Core/WriteFile.h"
-#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <map>
@@ -18,9 +18,8 @@ static constexpr int64_t FormatVersion = 1;
 KnownFinding KnownFinding::of(const Finding &Found) {
   StringRef Path = Found.Where.File->path();
   // In a build file, a word such as sm_35 is a value.
-  bool HasVariables = languageOfFile(Path) || isHeaderFile(Path);
   return {toValidUtf8(Path), Found.Rule, codeOf(Found), contextOf(Found),
-          HasVariables ? shapeOf(Found) : Shape()};
+          isCodeFile(Path) ? shapeOf(Found) : Shape()};
 }
 
 static bool fromJSON(const json::Value &Value, KnownFinding &Known,

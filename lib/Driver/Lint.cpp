@@ -160,16 +160,13 @@ private:
 
   /// Whether only sources are wanted, and few enough to start from.
   bool isFocused() const {
-    auto IsCode = [](StringRef Path) {
-      return languageOfFile(Path) || isHeaderFile(Path);
-    };
     return Request.ReadsSources && !Request.Port && Request.Command.empty() &&
            llvm::none_of(Selected.Wanted.keys(),
                          [&](StringRef Path) {
                            return isBuildFile(Path) || Path.ends_with(".json");
                          }) &&
-           2 * llvm::count_if(Selected.Wanted.keys(), IsCode) <=
-               llvm::count_if(Selected.Included, IsCode);
+           2 * llvm::count_if(Selected.Wanted.keys(), isCodeFile) <=
+               llvm::count_if(Selected.Included, isCodeFile);
   }
 
   /// Whether it leans on all of a link.

@@ -1,4 +1,5 @@
 #include "Porting.h"
+#include "Selection.h"
 #include "cudalint/Core/Wording.h"
 
 namespace cudalint {
@@ -43,9 +44,7 @@ std::vector<std::string> withoutIdleSources(ArrayRef<std::string> Paths,
         if (Step.Lang == Language::Cuda && Step.Sources.empty())
           return Kept;
   if (llvm::any_of(Model.Builds, compilesCuda))
-    llvm::erase_if(Kept, [](StringRef Path) {
-      return languageOfFile(Path) || isHeaderFile(Path);
-    });
+    llvm::erase_if(Kept, isCodeFile);
   return Kept;
 }
 

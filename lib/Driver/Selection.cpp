@@ -13,8 +13,12 @@ namespace cudalint {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+bool isCodeFile(StringRef Path) {
+  return languageOfFile(Path) || isHeaderFile(Path);
+}
+
 bool isLintable(StringRef Path) {
-  return languageOfFile(Path) || isHeaderFile(Path) || isBuildFile(Path);
+  return isCodeFile(Path) || isBuildFile(Path);
 }
 
 Error errorIn(const LintRequest &Request, StringRef Path, const Twine &Rest) {

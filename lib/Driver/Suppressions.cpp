@@ -1,16 +1,14 @@
 #include "cudalint/Driver/Suppressions.h"
+#include "Selection.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
-#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
 using Comment = Suppressions::Comment;
 
-static bool isCxx(const SourceFile &File) {
-  return languageOfFile(File.path()) || isHeaderFile(File.path());
-}
+static bool isCxx(const SourceFile &File) { return isCodeFile(File.path()); }
 
 /// What opens a comment in the file, the usual one first.
 static SmallVector<StringRef, 2> commentOpeners(const SourceFile &File) {

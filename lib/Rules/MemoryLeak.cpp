@@ -79,8 +79,7 @@ public:
     return isInSkippedCode(*Holder, *Function) ||
            llvm::any_of(mentionsOf(*Holder, Empty),
                         [&](const Name *Each) {
-                          return !isEvaluated(*Each) ? false
-                                                     : escapesFrom(*Each);
+                          return isEvaluated(*Each) && escapesFrom(*Each);
                         }) ||
            // A mention that was not parsed as one may do anything.
            llvm::any_of(In.tokens().find(Holder->Word, Function->Definition),
