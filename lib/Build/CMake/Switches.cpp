@@ -1,6 +1,6 @@
 // Which other runs to ask for: the user's switches, and unknown conditions.
 
-#include "Interpreter.h"
+#include "Commands.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint::cmake {
@@ -37,6 +37,10 @@ void Interpreter::offerOnce(StringRef Name, StringRef Value, Span Where) {
 
 void Interpreter::offer(StringRef Name, StringRef Value, Span Where) {
   if (!isOpenToUser(Name))
+    return;
+  // The toolkit's version is found, whatever the user says.
+  if (std::optional<Text> Found = toolkitVariable(*this, Name);
+      Found && Found->has(Text::AboutToolkit))
     return;
   bool IsProjectsOwn = Name.starts_with("_") || Name.ends_with("_FOUND") ||
                        Shared.Scripts.uses(Name).IsInternal;
