@@ -79,6 +79,11 @@ void Description::addSetting(StringRef Name, const Call &Given) {
   if (Replaces)
     Open.store(Name, Value::list({}));
   for (const Value &Item : Items) {
+    if (Name == "files" && Item.isKnown() && Item.str().ends_with(".cu") &&
+        !Item.str().contains('*') && !Item.str().contains("$(") &&
+        !Files.isFile(resolvePath(Directory, Item.str())))
+      Run.addGap(Given.Where,
+                 "the source '" + Item.str() + "' is not in the project");
     if (Name == "files" || Name == "removed")
       Open.append(
           Name, globAsXmake(Files, Directory,
