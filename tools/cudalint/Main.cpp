@@ -88,6 +88,11 @@ takeCommand(std::vector<const char *> &Arguments) {
 }
 
 static Expected<ExitCode> run(std::vector<const char *> Arguments) {
+  if (Arguments.size() > 1 && StringRef(Arguments[1]) == "help" &&
+      !llvm::sys::fs::exists("help")) {
+    Arguments.erase(Arguments.begin() + 1);
+    Arguments.push_back("--help");
+  }
   StringRef First = Arguments.size() > 1 ? Arguments[1] : "";
   bool WasNamed = Command::find(First);
   if (!WasNamed) {
