@@ -8,13 +8,14 @@ namespace cudalint {
 
 using namespace syntax;
 
+/// Fewer dropped statuses in a function are reported each in its place.
+static constexpr size_t MinFindingsOfCause = 3;
+
 namespace {
 
 struct Excuses {
   /// The first cuBLAS interface returns no status.
   bool UsesFirstCublas = false;
-  /// Its events are stopwatches, and no order of work rests on them.
-  bool OnlyTimes = false;
   /// The calls that the code around them excuses.
   std::set<Span> Calls;
 };
@@ -52,6 +53,25 @@ static bool mayBeDropped(StringRef Function) {
                    "SetStream", "SetMathMode", "SetPointerMode", "GetAttribute",
                    "GetDeviceProperties", "SetMat", "CreateMatDescr"});
   return HasNoStatus || IsHint || KeepsBooks || releases(Function);
+}
+
+/// Whether it gets a resource, which a correct program may be refused, or does
+/// work whose results are missing if it fails. Other calls only describe, order
+/// or ask, and fail for a fault that such a call shows too.
+static bool acquiresOrWorks(StringRef Function) {
+  if (containsAny(Function, {"Malloc", "Alloc", "Register", "Memcpy", "Launch",
+                             "Open", "ModuleLoad", "CtxCreate", "Instantiate"}))
+    return !containsAny(Function, {"Get", "Set"});
+  const CudaLibrary *Library = libraryOfFunction(Function);
+  if (Library == &runtimeLibrary() || Library == &driverLibrary())
+    return false;
+  // What is created under a longer name is a description, on the host.
+  if (Function.contains("Create"))
+    return Function.ends_with("Create") && !Function.contains("LtMat");
+  if (Function.ends_with("Vector") || Function.ends_with("Matrix"))
+    return true;
+  return !containsAny(Function, {"Get", "Set", "Estimate", "ufferSize",
+                                 "GroupStart", "CommCount", "CommUserRank"});
 }
 
 static bool isSuspect(const Call &Made) {
@@ -127,8 +147,6 @@ static Excuses read(Code &In) {
                         });
   };
   Excuses Found{Includes("cublas.h") && !Includes("cublas_v2.h")};
-  Found.OnlyTimes = In.tokens().mentions("cudaEventElapsedTime") &&
-                    !In.tokens().mentions("cudaStreamWaitEvent");
   std::set<StringRef> Dropped;
   for (const auto &Body : In.facts().Functions)
     for (const Call &Made : llvm::make_filter_range(Body->Calls, isSuspect))
@@ -228,24 +246,52 @@ private:
 
 } // namespace
 
-/// Whether the project has a place where it sees that its device is there.
-static bool checksDevice(RuleContext &Context) {
-  return llvm::any_of(Context.get<CallGraph>().functions(),
-                      [](const Function *Body) {
-                        return llvm::any_of(Body->Calls, [](const Call &Each) {
-                          return Each.Name == "cudaSetDevice" &&
-                                 Each.Result != Call::Use::Dropped;
-                        });
-                      });
+/// For each file and function: how many more calls use its status than drop it.
+using Habits = std::map<std::pair<const SourceFile *, StringRef>, int>;
+
+static Habits findHabits(RuleContext &Context) {
+  Habits Found;
+  std::set<Span> Counted;
+  for (const Function *Body : Context.get<CallGraph>().functions())
+    for (const Call &Made : Body->Calls)
+      if (Made.How == Call::Kind::Plain && libraryOfFunction(Made.Name) &&
+          !Made.IsDroppedOnPurpose && Counted.insert(Made.Where).second)
+        Found[{Made.Where.File, Made.Name}] +=
+            Made.Result == Call::Use::Dropped ? -1 : 1;
+  return Found;
+}
+
+static void report(RuleContext &Context, const Function &Body,
+                   ArrayRef<const Call *> Lost) {
+  for (const Call *Made : Lost) {
+    Finding Found{Made->Where, "the status of '" + Made->Name +
+                                   "' is dropped, so if it fails the program "
+                                   "goes on as if it had worked; check it, or "
+                                   "cast it to void"};
+    if (Lost.size() >= MinFindingsOfCause && Body.Where)
+      Found.Notes.push_back(
+          {Body.Where,
+           "'" + StringRef(Body.Name).split('@').first.str() +
+               "' drops the statuses of its calls, so if one fails the program "
+               "goes on as if it had worked; check them",
+           /*IsCommonCause=*/true});
+    Context.report(std::move(Found));
+  }
 }
 
 static void judge(RuleContext &Context) {
-  bool ChecksDevice = checksDevice(Context);
   const CallGraph &Calls = Context.get<CallGraph>();
   StatusJudge Statuses(Context);
+  std::optional<Habits> Usual;
+  auto IsOversight = [&](const Call &Made) {
+    if (!Usual)
+      Usual = findHabits(Context);
+    return (*Usual)[{Made.Where.File, Made.Name}] > 0;
+  };
   for (const Function *Body : Calls.functions()) {
     const Unit &In = *Calls.unitsWith(*Body).front();
     const Excuses &Excused = Context.factsOf<read>(In);
+    SmallVector<const Call *> Lost;
     for (auto [Index, Step] : llvm::enumerate(Body->Nodes)) {
       if (Step.Does != FlowNode::Kind::Call)
         continue;
@@ -257,24 +303,16 @@ static void judge(RuleContext &Context) {
           (Excused.UsesFirstCublas &&
            libraryOfFunction(Made.Name)->LinkName == "cublas"))
         continue;
-      if (Excused.OnlyTimes && StringRef(Made.Name).starts_with("cudaEvent"))
-        continue;
       // Only a program's start chooses a device that may not be there.
-      if (Made.Name == "cudaSetDevice" && Body->Name != "main") {
-        Context.Wanted.askForMentions(Made.Name);
-        if (ChecksDevice)
-          continue;
-      }
-      if (Statuses.isLost({{&In, Body}, uint32_t(Index)}))
-        Context.report(
-            {Made.Where,
-             "the status of '" + Made.Name +
-                 "' is dropped, so if it fails the program goes on "
-                 "as if it had worked; check it, or cast it to void"});
+      bool Matters = Made.Name == "cudaSetDevice" && Body->Name == "main";
+      if ((Matters || acquiresOrWorks(Made.Name) || IsOversight(Made)) &&
+          Statuses.isLost({{&In, Body}, uint32_t(Index)}))
+        Lost.push_back(&Made);
     }
+    report(Context, *Body, Lost);
   }
 }
 
-const RuleSteps ApiUnchecked = {judge, Reading<read>};
+const RuleSteps ApiUnchecked = {judge, Reading<read>, IsPrecaution};
 
 } // namespace cudalint

@@ -8,14 +8,10 @@ namespace cudalint {
 /// A list this wide was chosen to run anywhere, not for its author's card.
 static bool isWide(const Compile &Step, const Toolkit &Nvcc) {
   std::set<std::pair<StringRef, unsigned>> Generations;
-  bool HasPtx = Step.IsDeviceOnly;
-  for (const GpuCode &Image : Step.Archs.images(Nvcc)) {
-    if (!Nvcc.accepts(Image.Target))
-      continue;
-    Generations.emplace(Image.Target.generation(), Image.Target.major());
-    HasPtx |= Image.isPortable();
-  }
-  return HasPtx && Generations.size() >= 3;
+  for (const GpuCode &Image : Step.Archs.images(Nvcc))
+    if (Nvcc.accepts(Image.Target))
+      Generations.emplace(Image.Target.generation(), Image.Target.major());
+  return Generations.size() >= 3;
 }
 
 /// Whether the user or the machine has a say in the architectures.
@@ -101,6 +97,6 @@ static void judge(RuleContext &Context) {
   }
 }
 
-const RuleSteps ArchHardcoded = {judge};
+const RuleSteps ArchHardcoded = {.Judge = judge, .Traits = IsPrecaution};
 
 } // namespace cudalint

@@ -12,13 +12,22 @@ static void judge(RuleContext &Context) {
         llvm::any_of(Images, std::mem_fn(&GpuCode::isPortable)))
       continue;
     Arch Highest = Images.back().Target;
+    // No GPU that is known could use its PTX.
+    if (!Highest.Suffix &&
+        Highest.major() >= allToolkits().back().Archs.back().major())
+      continue;
     std::vector<const ArchName *> Names = Archs.names();
     // `arch=compute_100f,code=sm_103` gives an image that no name spells.
     Span Where =
         (*std::ranges::find(Names, Highest.Number, [](const ArchName *Name) {
           return Name->Value.value_or(Arch()).Number;
         }))->where();
-    if (Context.hasReported(Where) || Each.isPickedFromMenu(Where))
+    // A CI job with one architecture builds for its runner.
+    bool IsForRunner = Images.size() == 1 && Where &&
+                       (Where.File->path().ends_with(".yml") ||
+                        Where.File->path().ends_with(".yaml"));
+    if (Context.hasReported(Where) || IsForRunner ||
+        Each.isPickedFromMenu(Where))
       continue;
     std::string WayOut =
         Each.isSpecialized() || Each.isEmbeddedOnly()
@@ -35,6 +44,6 @@ static void judge(RuleContext &Context) {
   }
 }
 
-const RuleSteps ArchNoPtx = {judge};
+const RuleSteps ArchNoPtx = {.Judge = judge, .Traits = IsPrecaution};
 
 } // namespace cudalint

@@ -139,6 +139,6 @@ static void judge(RuleContext &Context) {
   }
 }
 
-const RuleSteps LaunchDefaultStream = {judge, Reading<read>};
+const RuleSteps LaunchDefaultStream = {judge, Reading<read>, IsPrecaution};
 
 } // namespace cudalint

@@ -1,4 +1,5 @@
 #include "Analysis/LaunchVerdicts.h"
+#include "Analysis/OptionalChecks.h"
 #include "Fixes/LaunchFixer.h"
 #include "Fixes/WaitingHelpers.h"
 #include "SourceRule.h"
@@ -9,6 +10,25 @@ namespace cudalint {
 static constexpr size_t MinFindingsOfCause = 3;
 /// Each helper costs a new verdict on all the unchecked launches.
 static constexpr size_t MaxHelpers = 4;
+
+namespace {
+
+struct NearChecks {
+  std::vector<WaitingHelper> Helpers;
+  OptionalChecks Optional;
+};
+
+} // namespace
+
+static NearChecks read(Code &In) {
+  return {findWaitingHelpers(In), findOptionalChecks(In)};
+}
+
+static bool hasOptionalCheck(RuleContext &Context,
+                             const LaunchVerdict &Verdict) {
+  const LaunchVerdict::Expansion &First = Verdict.Expansions.front();
+  return Context.factsOf<read>(*First.In.In).Optional.follow(*First.Facts);
+}
 
 static Finding describe(const LaunchVerdict &Verdict) {
   return {Verdict.launch().Where,
@@ -24,7 +44,7 @@ static std::vector<const WaitingHelper *> commonHelpers(RuleContext &Context) {
   std::map<Span, const WaitingHelper *> ByPlace;
   llvm::StringMap<size_t> Uses;
   for (const Unit &In : Context.Sources.Units)
-    for (const WaitingHelper &Each : Context.factsOf<findWaitingHelpers>(In))
+    for (const WaitingHelper &Each : Context.factsOf<read>(In).Helpers)
       if (ByPlace.try_emplace(Each.Where, &Each).second)
         Uses.try_emplace(Each.Name);
   if (ByPlace.empty())
@@ -64,7 +84,7 @@ static void reportWithCause(RuleContext &Context, const LaunchVerdict &Verdict,
 /// Only all the launches tell whether a comment at a helper hides any.
 static void askForLaunches(RuleContext &Context) {
   for (const Unit &In : Context.Sources.Units)
-    for (const WaitingHelper &Each : Context.factsOf<findWaitingHelpers>(In))
+    for (const WaitingHelper &Each : Context.factsOf<read>(In).Helpers)
       if (Context.Wanted.has(Each.Where) &&
           Each.Where.File->contents().contains("NOLINT"))
         Context.Wanted.Asked.Everything = true;
@@ -75,7 +95,8 @@ static void judge(RuleContext &Context) {
     askForLaunches(Context);
   std::vector<const LaunchVerdict *> Unchecked;
   for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all())
-    if (Verdict.Result == LaunchVerdict::Kind::Unchecked)
+    if (Verdict.Result == LaunchVerdict::Kind::Unchecked &&
+        !hasOptionalCheck(Context, Verdict))
       Unchecked.push_back(&Verdict);
   auto IsReported = [&](const LaunchVerdict *Each) {
     return Context.hasReported(Each->launch().Where);
@@ -96,6 +117,6 @@ static void judge(RuleContext &Context) {
   }
 }
 
-const RuleSteps LaunchUnchecked = {judge, Reading<findWaitingHelpers>};
+const RuleSteps LaunchUnchecked = {judge, Reading<read>, IsPrecaution};
 
 } // namespace cudalint

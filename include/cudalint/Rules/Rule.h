@@ -24,6 +24,8 @@ enum RuleTrait : unsigned {
   IsCausedAtNote = 1 << 2,
   /// Its findings may be right for only some releases of PyTorch.
   DependsOnTorch = 1 << 3,
+  /// The code is right as its author runs it, and would fail for others.
+  IsPrecaution = 1 << 4,
 };
 
 /// What a rule's file gives.

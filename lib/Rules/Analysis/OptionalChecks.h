@@ -1,0 +1,24 @@
+// Checks of launches that a macro turns on, as in a debug build. A project that
+// has one has chosen to do without it otherwise.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_OPTIONALCHECKS_H
+#define CUDALINT_LIB_RULES_ANALYSIS_OPTIONALCHECKS_H
+
+#include "cudalint/Source/Code.h"
+
+namespace cudalint {
+
+struct OptionalChecks {
+  /// The tests of the skipped blocks that read the last error.
+  std::vector<Span> Blocks;
+  /// The macros that read it in only one of their definitions.
+  std::vector<std::string> Macros;
+
+  bool follow(const Launch &Made) const;
+};
+
+OptionalChecks findOptionalChecks(Code &In);
+
+} // namespace cudalint
+
+#endif
