@@ -18,6 +18,7 @@ cudalint_add_library(cudalintDriver
   FixCheck/Trial.cpp
   FixCheck/UnitCheck.cpp
   FixLoop.cpp
+  Folding.cpp
   Git.cpp
   GitTree.cpp
   History.cpp

@@ -1,4 +1,5 @@
 #include "cudalint/Driver/FixLoop.h"
+#include "cudalint/Driver/Folding.h"
 #include "cudalint/Report/Fixes.h"
 
 namespace cudalint {
@@ -7,14 +8,20 @@ namespace cudalint {
 static constexpr unsigned MaxPasses = 30;
 
 /// Safe fixes come first: they keep the values that unsafe ones then change.
-static std::vector<const Fix *>
-usableFixes(const Report &Outcome, bool AllowUnsafe, StringRef OnlyFile) {
+static std::vector<const Fix *> usableFixes(const LintRequest &Request,
+                                            const LintResult &Linted,
+                                            bool AllowUnsafe,
+                                            StringRef OnlyFile) {
+  // A build needs its blockers mended, whoever has written them.
+  Folds Folded =
+      Request.Port || Request.Suppresses ? Folds() : findFolds(Request, Linted);
   auto MayBeMade = [&](const Edit &Each) {
     return OnlyFile.empty() || Each.Range.File->path() == OnlyFile;
   };
   std::vector<const Fix *> Fixes;
-  for (const Finding &Found : Outcome.Findings)
-    if (Found.Remedy && (AllowUnsafe || Found.Remedy->IsSafe) &&
+  for (const Finding &Found : Linted.Outcome.Findings)
+    if (Found.Remedy && !isBorrowed(Found, Folded) &&
+        (AllowUnsafe || Found.Remedy->IsSafe) &&
         llvm::all_of(Found.Remedy->Edits, MayBeMade))
       Fixes.push_back(&*Found.Remedy);
   std::ranges::stable_partition(Fixes, &Fix::IsSafe);
@@ -53,7 +60,7 @@ Expected<FixResult> fixInMemory(LintRequest Request, bool AllowUnsafe,
       return Failure;
     Result.FailedBefore |= Pass == 0 && Result.Remaining.Fails;
     AppliedFixes Applied = applyFixes(
-        usableFixes(Result.Remaining.Outcome, AllowUnsafe, OnlyFile));
+        usableFixes(Request, Result.Remaining, AllowUnsafe, OnlyFile));
     if (Applied.Contents.empty())
       break;
     if (Pass == MaxPasses)

@@ -3,6 +3,7 @@
 #include "TextParts.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
+#include "llvm/ADT/DenseMap.h"
 #include <map>
 #include <set>
 
@@ -15,6 +16,40 @@ static constexpr size_t MaxShownPerRule = 10;
 static constexpr size_t MinFindingsOfCause = 3;
 
 using Group = std::vector<const Finding *>;
+
+namespace {
+
+/// The findings that add only a place to an earlier one of their file: they say
+/// the same, as each configuration of a build may, or have the same fix.
+class Repeats {
+public:
+  bool absorbs(const Finding &Found) {
+    Group &Earlier = Firsts[{Found.Where.File, Found.Rule}];
+    auto First = llvm::find_if(
+        Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
+    bool IsRepeat = First != Earlier.end();
+    (IsRepeat ? Later[*First] : Earlier).push_back(&Found);
+    return IsRepeat;
+  }
+
+  Group of(const Finding &Found) const { return Later.lookup(&Found); }
+
+private:
+  static bool repeats(const Finding &Found, const Finding &First) {
+    // The faults of kernels differ only in their notes.
+    if (Found.Proof && !std::ranges::equal(Found.Notes, First.Notes, {},
+                                           &Note::Where, &Note::Where))
+      return false;
+    return Found.Message == First.Message ||
+           (Found.Remedy && First.Remedy &&
+            Found.Remedy->Edits == First.Remedy->Edits);
+  }
+
+  std::map<std::pair<const SourceFile *, StringRef>, Group> Firsts;
+  llvm::DenseMap<const Finding *, Group> Later;
+};
+
+} // namespace
 
 /// The findings that share a place, the places with errors first.
 static std::vector<Group> groupByPlace(ArrayRef<const Finding *> Findings) {
@@ -49,8 +84,8 @@ static void printFix(const Finding &Found, const PrintOptions &Options,
   }
 }
 
-static void printGroup(const Group &Findings, const PrintOptions &Options,
-                       raw_ostream &Out) {
+static void printGroup(const Group &Findings, const Repeats &Repeated,
+                       const PrintOptions &Options, raw_ostream &Out) {
   for (const Finding *Found : Findings)
     printHeadline(*Found, Options, Out);
   printSnippet(Findings.front()->Where, Out);
@@ -66,6 +101,11 @@ static void printGroup(const Group &Findings, const PrintOptions &Options,
         printSnippet(Remark.Where, Out);
     }
   }
+  std::set<Span> Elsewhere;
+  for (const Finding *Found : Findings)
+    for (const Finding *Again : Repeated.of(*Found))
+      if (Elsewhere.insert(Again->Where).second)
+        printHeadline(Note{Again->Where, "the same here"}, Options, Out);
   for (const Finding *Found : Findings)
     if (Found->Remedy)
       printFix(*Found, Options, Out);
@@ -103,28 +143,29 @@ static void printCause(const Group &Caused, const PrintOptions &Options,
   Out << '\n';
 }
 
-static void printFolded(StringRef Folder, const Group &Findings,
+static void printFolded(const Fold &Home, const Group &Findings,
                         const PrintOptions &Options, raw_ostream &Out) {
   std::set<StringRef> Files;
   for (const Finding *Each : Findings)
     Files.insert(Each->Where.File->path());
   std::string Path = toPrintable(relativePath(
-      Options.Directory, Folder.empty() ? *Files.begin() : Folder));
+      Options.Directory, Home.Folder.empty() ? *Files.begin() : Home.Folder));
+  StringRef Kind =
+      Home.Is == Fold::Kind::Generated ? "generated file" : "unbuilt file";
   std::string Place =
-      !Folder.empty() ? "vendored code, " + Path
-      : Files.size() == 1
-          ? "the generated file " + Path
-          : countOf(Files.size(), "generated file") + ", such as " + Path;
+      Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
+      : Home.Is == Fold::Kind::Trial  ? "tests and examples, " + Path
+      : Files.size() == 1 ? ("the " + Kind + " " + Path).str()
+                          : countOf(Files.size(), Kind) + ", such as " + Path;
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
 }
 
 void printText(const Report &Result, const PrintOptions &Options,
                raw_ostream &Out) {
-  std::map<StringRef, Group> Folded;
+  std::map<Fold, Group> Folded;
   std::map<std::pair<StringRef, uint32_t>, Group> ByCause;
   for (const Finding &Found : Result.Findings) {
-    if (auto Home = Options.Folded.find(Found.Where.File);
-        Home != Options.Folded.end())
+    if (auto Home = Options.Folded.find(&Found); Home != Options.Folded.end())
       Folded[Home->second].push_back(&Found);
     else if (const Note *Cause = commonCauseOf(Found))
       ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
@@ -139,9 +180,10 @@ void printText(const Report &Result, const PrintOptions &Options,
 
   std::map<StringRef, size_t> CountOfRule;
   std::vector<const Finding *> Shown;
+  Repeats Repeated;
   for (const Finding &Found : Result.Findings)
-    if (!Grouped.contains(&Found) &&
-        !Options.Folded.contains(Found.Where.File) &&
+    if (!Grouped.contains(&Found) && !Options.Folded.contains(&Found) &&
+        !Repeated.absorbs(Found) &&
         (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal))
       Shown.push_back(&Found);
   std::vector<Group> Places = groupByPlace(Shown);
@@ -151,14 +193,14 @@ void printText(const Report &Result, const PrintOptions &Options,
         printCause(Caused, Options, Out);
     for (const Group &Findings : Places)
       if (Findings.front()->Level == Level)
-        printGroup(Findings, Options, Out);
+        printGroup(Findings, Repeated, Options, Out);
   }
   for (auto [Rule, Count] : CountOfRule)
     if (Options.IsTerminal && Count > MaxShownPerRule)
       Out << "... and " << Count - MaxShownPerRule << " more of " << Rule
           << "; --format concise lists them all.\n\n";
-  for (const auto &[Folder, Findings] : Folded)
-    printFolded(Folder, Findings, Options, Out);
+  for (const auto &[Home, Findings] : Folded)
+    printFolded(Home, Findings, Options, Out);
   if (!Folded.empty())
     Out << "Name such a path to see its findings, or list it under `exclude` "
            "in .cudalint.yaml.\n\n";

@@ -81,10 +81,11 @@ void printCounts(const Report &Result, raw_ostream &Out) {
   endSummary(Result, Out);
 }
 
-static void printFixable(const Report &Result, raw_ostream &Out) {
+static void printFixable(const Report &Result, const Folds &Folded,
+                         raw_ostream &Out) {
   size_t Safe = 0, Unsafe = 0;
   for (const Finding &Found : Result.Findings)
-    if (Found.Remedy)
+    if (Found.Remedy && !isBorrowed(Found, Folded))
       ++(Found.Remedy->IsSafe ? Safe : Unsafe);
   if (Safe && Unsafe)
     Out << "--fix mends " << Safe << "; with --unsafe-fixes, " << Unsafe
@@ -130,7 +131,7 @@ void printSummary(const Report &Result, const PrintOptions &Options,
   if (Options.IsQuiet)
     return;
   printCounts(Result, Out);
-  printFixable(Result, Out);
+  printFixable(Result, Options.Folded, Out);
   printUnjudged(Result, Out);
   for (const std::string &Remark : Result.Remarks)
     Out << toPrintable(Remark) << '\n';

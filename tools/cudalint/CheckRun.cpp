@@ -3,7 +3,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Core/WriteFile.h"
-#include "cudalint/Driver/BorrowedCode.h"
+#include "cudalint/Driver/Folding.h"
 #include "cudalint/Driver/History.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
@@ -215,7 +215,7 @@ void CheckRun::printReport(const LintRequest &Request, const LintResult &Linted,
   Options.JobSummary = &SummaryStream;
   Options.Warnings = &llvm::errs();
   Options.IsQuiet = Quiet;
-  Options.Folded = findBorrowedFiles(Request, Linted);
+  Options.Folded = findFolds(Request, Linted);
   Chosen.Print(Outcome, Options, Out);
   appendJobSummary(Summary);
   if (Statistics)

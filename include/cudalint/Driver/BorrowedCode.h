@@ -3,7 +3,7 @@
 #ifndef CUDALINT_DRIVER_BORROWEDCODE_H
 #define CUDALINT_DRIVER_BORROWEDCODE_H
 
-#include "cudalint/Driver/Lint.h"
+#include "cudalint/Core/SourceFile.h"
 
 namespace cudalint {
 
@@ -11,13 +11,12 @@ namespace cudalint {
 /// it holds other people's code; empty if there is none.
 StringRef vendoredFolderOf(StringRef Root, StringRef Path);
 
-/// Whether it is a source or a header whose first comments say that a program
-/// wrote it.
+/// Whether its first comments say that a program wrote it.
 bool isGenerated(const SourceFile &File);
 
-/// For PrintOptions::Folded. What the request names is not among them.
-std::map<const SourceFile *, std::string>
-findBorrowedFiles(const LintRequest &Request, const LintResult &Linted);
+/// The outermost folder on that way whose name is one of \p Names, in any case.
+StringRef folderNamed(ArrayRef<StringRef> Names, StringRef Root,
+                      StringRef Path);
 
 } // namespace cudalint
 

@@ -37,6 +37,24 @@ struct RuleHelp {
   Stage Stops = Stage::None;
 };
 
+/// Why text only counts a finding.
+struct Fold {
+  enum class Kind { Generated, Vendored, Trial, Unbuilt } Is = Kind::Generated;
+  /// The folder that it is in; empty for a generated or an unbuilt file.
+  std::string Folder;
+
+  auto operator<=>(const Fold &) const = default;
+};
+
+using Folds = std::map<const Finding *, Fold>;
+
+/// Whether it is in code that is not the maintainers' to edit.
+inline bool isBorrowed(const Finding &Found, const Folds &Folded) {
+  auto Entry = Folded.find(&Found);
+  return Entry != Folded.end() && (Entry->second.Is == Fold::Kind::Generated ||
+                                   Entry->second.Is == Fold::Kind::Vendored);
+}
+
 struct PrintOptions {
   /// Paths are shown relative to this.
   std::string Directory;
@@ -53,9 +71,7 @@ struct PrintOptions {
   raw_ostream *Warnings = nullptr;
   /// The formats for people print only the findings and the gaps.
   bool IsQuiet = false;
-  /// The files whose findings text only counts, each with the vendored folder
-  /// that it is in; empty for one that is generated.
-  std::map<const SourceFile *, std::string> Folded;
+  Folds Folded;
 };
 
 struct Format {

@@ -1,0 +1,17 @@
+// The findings that text output only counts.
+
+#ifndef CUDALINT_DRIVER_FOLDING_H
+#define CUDALINT_DRIVER_FOLDING_H
+
+#include "cudalint/Driver/Lint.h"
+
+namespace cudalint {
+
+/// Those in vendored and generated code, and those that harm no user in tests,
+/// examples and sources that no build compiles. What the request names is not
+/// among them.
+Folds findFolds(const LintRequest &Request, const LintResult &Linted);
+
+} // namespace cudalint
+
+#endif

@@ -1,0 +1,120 @@
+#include "cudalint/Driver/Folding.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Driver/BorrowedCode.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+
+/// The folder of programs that only try the product out, if \p Path is in one.
+static StringRef trialFolderOf(StringRef Root, StringRef Path) {
+  return folderNamed({"test", "tests", "testing", "unittest", "unittests",
+                      "unit_tests", "example", "examples", "sample", "samples",
+                      "demo", "demos", "tutorial", "tutorials", "bench",
+                      "benchmark", "benchmarks"},
+                     Root, Path);
+}
+
+namespace {
+
+/// Tells what is a project's product, and what only lies beside it.
+class Product {
+public:
+  Product(StringRef Root, const LintResult &Linted)
+      : Root(Root), Linted(Linted) {
+    for (const auto &Project : Linted.Projects)
+      for (const Build &Each : Project->Builds.Builds)
+        for (TargetInBuild In : Each.distinctTargets())
+          for (const Compile &Step : In.Output.Compiles)
+            Compiled.insert_range(Step.Sources);
+    size_t Launches = 0, InTrials = 0, Unbuilt = 0;
+    for (const Subject &Each : Linted.Outcome.Subjects) {
+      StringRef Path = Each.Where.File->path();
+      if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
+        continue;
+      ++Launches;
+      InTrials += !trialFolderOf(Root, Path).empty();
+      Unbuilt += isUnbuilt(Path);
+    }
+    // In a collection of samples, they are the product.
+    HasTrials = InTrials * 20 < Launches * 19;
+    // Otherwise the project is built in a way that was not read.
+    HasLeftovers = Unbuilt * 3 < Launches;
+  }
+
+  /// Nothing if the file is part of it.
+  std::optional<Fold> placeBeside(StringRef Path) const {
+    if (StringRef Folder = trialFolderOf(Root, Path);
+        HasTrials && !Folder.empty())
+      return Fold{Fold::Kind::Trial, Folder.str()};
+    if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
+      return Fold{Fold::Kind::Unbuilt};
+    return std::nullopt;
+  }
+
+private:
+  bool isUnbuilt(StringRef Path) const {
+    return languageOfFile(Path) && !Compiled.contains(Path);
+  }
+
+  /// Whether a source that is compiled names it, as with `#include`.
+  bool isIncluded(StringRef Path) const {
+    auto [Known, IsNew] = Included.try_emplace(Path);
+    if (!IsNew)
+      return Known->second;
+    std::string Quoted = (path::filename(Path) + "\"").str();
+    for (const auto &Project : Linted.Projects)
+      for (StringRef Source : Compiled.keys())
+        if (const SourceFile *File = Project->Files.read(Source);
+            File && File->contents().contains(Quoted))
+          return Known->second = true;
+    return false;
+  }
+
+  StringRef Root;
+  const LintResult &Linted;
+  mutable llvm::StringMap<bool> Included;
+  llvm::StringSet<> Compiled;
+  bool HasTrials = false, HasLeftovers = false;
+};
+
+} // namespace
+
+/// Whether it does no harm in code that no user runs.
+static bool needsUsers(const Finding &Found) {
+  const Rule &Reporter = llvm::cantFail(findRule(Found.Rule));
+  return Found.Level != Severity::Error &&
+         (Reporter.has(IsPrecaution) || Reporter.Stops == Stage::Compiling);
+}
+
+Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
+  std::set<std::string> Named;
+  for (const std::string &Given : Request.Paths)
+    if (llvm::SmallString<256> Path;
+        !Request.Disk->getRealPath(resolvePath(Request.Directory, Given), Path))
+      Named.emplace(Path);
+  std::map<StringRef, Product> Products;
+  Folds Folded;
+  for (const Finding &Found : Linted.Outcome.Findings) {
+    // Only what lies below the nearest named path counts.
+    StringRef Path = Found.Where.File->path(), Top = Path;
+    while (!Top.empty() && !Named.contains(Top.str()))
+      Top = path::parent_path(Top);
+    if (Top.empty() || Top == Path)
+      continue;
+    if (StringRef Folder = vendoredFolderOf(Top, Path); !Folder.empty()) {
+      Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
+    } else if (isGenerated(*Found.Where.File)) {
+      Folded[&Found] = {Fold::Kind::Generated};
+    } else if (needsUsers(Found)) {
+      if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
+                                           .first->second.placeBeside(Path))
+        Folded[&Found] = std::move(*Beside);
+    }
+  }
+  return Folded;
+}
+
+} // namespace cudalint
