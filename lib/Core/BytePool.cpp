@@ -28,6 +28,14 @@ std::optional<StringRef> BytePool::find(uint64_t Hash) {
   return Items[Index->second].Bytes;
 }
 
+std::optional<uint64_t> BytePool::hashOfValue(const void *Value) const {
+  auto Known = Values.find(Value);
+  // Another object may have got the address of one that is gone.
+  if (Known == Values.end() || Known->second.first.expired())
+    return std::nullopt;
+  return Known->second.second;
+}
+
 static std::string packAll(const auto &Items) {
   std::string Pack;
   auto AddLength = [&](uint32_t Length) {

@@ -23,9 +23,14 @@ public:
                   [&](const auto &Each) { return !isChosen(Each.first); });
     addLooseSources();
     analyzeWanted();
-    wantUnseenKernels(Plan);
+    auto Matters = [&](const SourceFile &Each) {
+      return isChosen(Each.path());
+    };
+    wantUnseenKernels(Plan, Matters);
     analyzeWanted();
-    wantUnseenCode(Plan, Files, Index);
+    wantUnseenCode(Plan, Files, Index, Matters);
+    analyzeWanted(/*ForHostAlone=*/true);
+    wantUnlinkedCalls(Plan, Files, Index);
     analyzeWanted(/*ForHostAlone=*/true);
     wantAroundNewLaunches(Plan);
     analyzeWanted(/*ForHostAlone=*/true);
@@ -39,7 +44,7 @@ public:
     excuseFallbackHeaders(Plan, Files, Index);
     SourceModel Model = assemble();
     return {std::move(Model), std::move(Gaps), Runner.hasLostWork(),
-            std::make_shared<SourcePlan>(std::move(Plan))};
+            Runner.isPartial(), std::make_shared<SourcePlan>(std::move(Plan))};
   }
 
 private:

@@ -28,12 +28,18 @@ struct SourceInputs {
   std::function<void(size_t Done, size_t Total)> OnProgress;
   bool LowersAllKernels = false;
   std::vector<WatchedName> Watched;
+  /// As allReaders(), with none for the rules that are off.
+  ArrayRef<FactReader> Readers;
   /// Unless it is null, no other file is analysed.
   const llvm::StringSet<> *Only = nullptr;
   /// The kernels of these files are not wanted.
   const llvm::StringSet<> *ForHostAlone = nullptr;
   /// Unless it is null, it keeps what each job gave, for the next call.
   llvm::StringMap<SourceResult> *Kept = nullptr;
+  /// Unless it is null, any other file is taken from the cache or left out.
+  const llvm::StringSet<> *Urgent = nullptr;
+  /// As in LintRequest.
+  std::function<bool()> IsOutdated;
 };
 
 struct SourceAnalysis {
@@ -41,6 +47,8 @@ struct SourceAnalysis {
   std::vector<Gap> Gaps;
   /// A worker failed or a file changed, which need not happen again.
   bool HasLostWork = false;
+  /// Some file was left out, since it is not urgent or the run is outdated.
+  bool IsPartial = false;
   /// Its units have moved to the model.
   std::shared_ptr<const SourcePlan> Plan;
 };

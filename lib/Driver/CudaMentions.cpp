@@ -44,8 +44,18 @@ static bool isInString(StringRef Before) {
   return Before.substr(Before.rfind('\n') + 1).count('"') % 2;
 }
 
+/// Of the directive that \p Text starts in, with the lines that continue it.
+static size_t lengthOfDirective(StringRef Text) {
+  size_t End = Text.find('\n');
+  while (End != StringRef::npos &&
+         Text.take_front(End).rtrim('\r').ends_with("\\"))
+    End = Text.find('\n', End + 1);
+  return std::min(End, Text.size());
+}
+
 Mentions findMentions(const SourceFile &File) {
   Mentions Found;
+  size_t EndOfMacro = 0;
   StringRef Code = File.contents();
   for (size_t At = 0; (At = nextOfInterest(Code, At)) != StringRef::npos;) {
     StringRef Rest = Code.substr(At);
@@ -58,8 +68,10 @@ Mentions findMentions(const SourceFile &File) {
       Rest = Rest.ltrim(" \t");
       // A macro that is one string may be what an `#include` names.
       bool IsMacro = Rest.consume_front("define");
-      if (IsMacro)
+      if (IsMacro) {
+        EndOfMacro = At + lengthOfDirective(Code.substr(At));
         Rest = Rest.ltrim(" \t").drop_while(isNameChar).ltrim(" \t");
+      }
       if (IsMacro ? Rest.starts_with("\"") : Rest.consume_front("include")) {
         StringRef Name = Rest.ltrim(" \t").substr(1);
         Name = Name.substr(0, Name.find_first_of("\">\n"));
@@ -72,6 +84,7 @@ Mentions findMentions(const SourceFile &File) {
       if (const CudaLibrary *Library =
               libraryOfFunction(Rest.take_while(isNameChar))) {
         Found.Libraries |= 1U << Library->Index;
+        Found.LibrariesInMacros |= uint32_t(At < EndOfMacro) << Library->Index;
         Found.Lines.push_back(File.lineOf(At));
       }
     }

@@ -13,6 +13,8 @@ namespace cudalint {
 struct Mentions {
   /// Bit N is set if a function of cudaLibraries()[N] is named.
   uint32_t Libraries = 0;
+  /// Those of them that are named in a macro's definition.
+  uint32_t LibrariesInMacros = 0;
   /// The lines with such a name or with a launch, outside comments.
   std::vector<unsigned> Lines;
   bool HasLaunch = false;

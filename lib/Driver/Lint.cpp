@@ -72,11 +72,13 @@ public:
       return Failure;
 
     chooseOptions();
+    IsFocused = isFocused();
     RuleResults Found = resultsOfRules();
     for (Finding &Each : Found.Findings)
       keepIfWanted(std::move(Each));
     accountForBuildFiles(Project.Files, Project.Builds, Selected.Wanted, Found);
-    findUnusedSuppressions(Found.Gaps);
+    if (!Result.IsPartial)
+      findUnusedSuppressions(Found.Gaps);
     for (Gap &Skipped : Found.Gaps)
       if (Selected.Wanted.contains(Skipped.Path))
         Result.Outcome.Gaps.push_back(std::move(Skipped));
@@ -133,6 +135,14 @@ private:
       PortedFiles = withoutIdleSources(Selected.Included, Project.Builds);
       remark(aimAt(*Request.Port, Chosen, Project.Builds, Options));
     }
+    for (FactReader Each : allReaders())
+      Readers.push_back(llvm::any_of(Enabled,
+                                     [&](const Rule *On) {
+                                       return On->Steps->Reader.Read ==
+                                              Each.Read;
+                                     })
+                            ? Each
+                            : FactReader());
     if (ForBuilds.Toolkits.back().IsBeyondTables)
       remark("Note: " + describeBeyondTables() + ".");
   }
@@ -153,9 +163,12 @@ private:
             Request.OnProgress,
             Request.LowersAllKernels,
             Chosen.watchedNames(),
+            Readers,
             Choice ? &Choice->paths() : nullptr,
             Choice ? &Choice->consulted() : nullptr,
-            isFocused() ? &Analyses : nullptr};
+            IsFocused ? &Analyses : nullptr,
+            Urgent ? &*Urgent : nullptr,
+            Request.IsOutdated};
   }
 
   /// Whether only sources are wanted, and few enough to start from.
@@ -175,20 +188,47 @@ private:
     return Reporter.has(IsCausedAtNote) && isWanted(Found, Reporter);
   }
 
+  /// Those of the rules that ask for no other file.
+  std::vector<Finding> localFindings() {
+    std::vector<Finding> Local;
+    for (const Rule *Each : Enabled) {
+      if (Each->has(IsCausedAtNote))
+        continue;
+      Focus Alone(Selected.Wanted);
+      std::vector<Subject> Subjects;
+      std::vector<Finding> Found =
+          runRules(Each, Project.Builds, Analysed->Model, Options,
+                   Project.Files, Subjects, Alone);
+      const Focus::Questions &Asked = Alone.Asked;
+      if (Asked.Definitions.empty() && Asked.Mentions.empty() &&
+          !Asked.Everything)
+        llvm::append_range(Local, Found);
+    }
+    return Local;
+  }
+
   /// Reads more sources, and runs the rules again, until they ask for no more.
   RuleResults runRulesOnSources() {
     SmallVector<const Rule *> Rules = llvm::to_vector(Enabled);
     Focus Wanted;
-    if (isFocused()) {
+    if (IsFocused) {
       Wanted = Focus(Selected.Wanted);
       Choice.emplace(Project.Files, Project.Builds, Selected.All,
                      Selected.Wanted);
+      if (Request.Hurries)
+        Urgent = Choice->fewestPaths();
     }
     while (true) {
       Analysed = Request.ReadsSources ? analyzeSources(sourceInputs())
                                       : SourceAnalysis();
       HasPrebuilt = readPrebuilt(Project.Builds, Analysed->Model);
       RuleResults Found{.Gaps = std::move(Analysed->Gaps)};
+      if (Analysed->IsPartial) {
+        Result.IsPartial = true;
+        if (Urgent)
+          Found.Findings = localFindings();
+        return Found;
+      }
       Found.Findings = runRules(Rules, Project.Builds, Analysed->Model, Options,
                                 Project.Files, Found.Subjects, Wanted);
       // Habits only shape fixes, which an editor asks for in a run of its own.
@@ -214,7 +254,7 @@ private:
   RuleResults resultsOfRules() {
     Steps.addToKey(llvm::to_vector(Enabled), Options, Request,
                    Chosen.CompilationDatabase);
-    if (isFocused())
+    if (IsFocused)
       Steps.addToKey(Selected.Wanted);
     if (std::optional<RuleResults> Known = Steps.loadResults())
       return std::move(*Known);
@@ -227,7 +267,8 @@ private:
       llvm::append_range(Found.Subjects, Each.Subjects);
     mergeSubjects(Found.Subjects);
     // The file store does not see objects, and unsaved text will not come back.
-    if (!Sources.HasLostWork && !HasPrebuilt && Request.Overlays.empty())
+    if (!Sources.HasLostWork && !Sources.IsPartial && !HasPrebuilt &&
+        Request.Overlays.empty())
       Steps.storeResults(Found);
     return Found;
   }
@@ -324,10 +365,13 @@ private:
   BuildOptions ForBuilds;
   RuleOptions Options;
   RuleSet Enabled;
+  std::vector<FactReader> Readers;
   std::vector<std::string> PortedFiles;
   CacheFolder Folder;
   StepCache Steps;
+  bool IsFocused = false;
   std::optional<SourceChoice> Choice;
+  std::optional<llvm::StringSet<>> Urgent;
   llvm::StringMap<SourceResult> Analyses;
   std::optional<SourceAnalysis> Analysed;
   bool HasPrebuilt = false;

@@ -34,7 +34,10 @@ SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
     FirstWanted = FirstWanted.empty() ? Path : std::min(FirstWanted, Path);
     Chosen.insert(Path);
     // Each includer may give it other macros, or other template arguments.
-    Chosen.insert_range(includersOf(Path));
+    std::vector<StringRef> Sources = includersOf(Path);
+    Chosen.insert_range(Sources);
+    Fewest.insert(Path);
+    Fewest.insert_range(ArrayRef(Sources).take_front());
   }
 }
 
@@ -145,10 +148,15 @@ static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
     return HasOne;
   }
   for (const auto &[Word, IsAnyUse] : Words)
-    for (size_t At = 0;
-         !HasOne && (At = Text.find(Word, At)) != StringRef::npos;
-         At += Word.size())
-      HasOne = Answers(Text.substr(At, Word.size()), IsAnyUse);
+    for (StringRef Rest = Text; !HasOne;) {
+      // It is several times as fast as StringRef::find.
+      const auto *Found = static_cast<const char *>(
+          memmem(Rest.data(), Rest.size(), Word.data(), Word.size()));
+      if (!Found)
+        break;
+      HasOne = Answers({Found, Word.size()}, IsAnyUse);
+      Rest = Rest.drop_front(Found - Rest.data() + Word.size());
+    }
   return HasOne;
 }
 

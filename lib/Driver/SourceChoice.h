@@ -21,6 +21,8 @@ public:
   bool answer(Focus::Questions &Asked, const SourceModel &Read);
 
   const llvm::StringSet<> &paths() const { return Chosen; }
+  /// The wanted files, and one includer of each.
+  const llvm::StringSet<> &fewestPaths() const { return Fewest; }
   /// Those that are chosen only to answer a question.
   const llvm::StringSet<> &consulted() const { return Consulted; }
 
@@ -36,7 +38,7 @@ private:
   FileStore &Files;
   ArrayRef<std::string> ProjectFiles;
   MentionIndex Index;
-  llvm::StringSet<> Compiled, Chosen, Consulted;
+  llvm::StringSet<> Compiled, Chosen, Fewest, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;
   /// By the last component of the included path.

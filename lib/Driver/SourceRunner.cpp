@@ -1,6 +1,5 @@
 #include "SourceRunner.h"
 #include "WorkerPool.h"
-#include "cudalint/Rules/Rule.h"
 #include "cudalint/Source/Serialization.h"
 
 namespace cudalint {
@@ -11,7 +10,7 @@ static constexpr size_t JobsBetweenStores = 200;
 
 SourceRunner::SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps)
     : Inputs(Inputs), Gaps(Gaps),
-      Analyzer(Inputs.Files, Inputs.ProjectFiles, allReaders()),
+      Analyzer(Inputs.Files, Inputs.ProjectFiles, Inputs.Readers),
       Archives(Inputs.Files) {
   Archives.Common.unpack(Inputs.Cache.load(CommonKey).value_or(""));
   CommonAtStart = Archives.Common.size();
@@ -25,8 +24,10 @@ SourceRunner::~SourceRunner() {
 /// Past this, each worker is likely to meet a kernel that must be lowered.
 static constexpr int ManyCudaSources = 16;
 
-static std::string keyOf(const SourceJob &Job) {
+static std::string keyOf(const SourceJob &Job, ArrayRef<FactReader> Readers) {
   ArchiveWriter Key;
+  for (const FactReader &Each : Readers)
+    Key(Each.Read != nullptr);
   Key(Job.Path, Job.Archs, Job.Lowers, Job.BuildMacros, Job.HasUnknownFlags);
   Key(Job.Watched, Job.Variants.size());
   for (const SourceFlags *Flags :
@@ -35,28 +36,40 @@ static std::string keyOf(const SourceJob &Job) {
   return Key.finish();
 }
 
+std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job) {
+  std::string Key = keyOf(Job, Inputs.Readers);
+  if (Inputs.Kept && Inputs.Kept->contains(Key))
+    return Inputs.Kept->at(Key);
+  auto Load = [&](StringRef Entry) {
+    std::optional<std::string> Bytes = Inputs.Cache.load(Entry);
+    return Bytes ? deserialize(*Bytes, Archives, Analyzer) : std::nullopt;
+  };
+  std::optional<SourceResult> Cached = Load(Key);
+  // What a whole run has left serves for the host code too.
+  if (!Cached && Inputs.ForHostAlone &&
+      Inputs.ForHostAlone->contains(Job.Path)) {
+    SourceJob Whole = Job;
+    Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
+    Cached = Load(keyOf(Whole, Inputs.Readers));
+  }
+  if (Cached && Inputs.Kept)
+    Inputs.Kept->try_emplace(Key, *Cached);
+  return Cached;
+}
+
 std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   std::vector<SourceResult> Results(Jobs.size());
   std::vector<size_t> Pending;
+  WorkerLimits Limits{.Processes = Inputs.Jobs,
+                      .IsOutdated = Inputs.IsOutdated};
+  bool IsOutdated = Limits.IsOutdated && Limits.IsOutdated();
   for (auto [Index, Job] : llvm::enumerate(Jobs)) {
-    std::optional<SourceResult> Cached;
-    std::string Key = keyOf(Job);
-    if (Inputs.Kept && Inputs.Kept->contains(Key))
-      Cached = Inputs.Kept->at(Key);
-    else if (std::optional<std::string> Bytes = Inputs.Cache.load(Key))
-      Cached = deserialize(*Bytes, Archives, Analyzer);
-    // What a whole run has left serves for the host code too.
-    if (!Cached && Inputs.ForHostAlone &&
-        Inputs.ForHostAlone->contains(Job.Path)) {
-      SourceJob Whole = Job;
-      Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
-      if (std::optional<std::string> Bytes = Inputs.Cache.load(keyOf(Whole)))
-        Cached = deserialize(*Bytes, Archives, Analyzer);
-    }
-    if (Cached && Inputs.Kept)
-      Inputs.Kept->try_emplace(Key, *Cached);
-    if (Cached)
+    if (std::optional<SourceResult> Cached =
+            IsOutdated ? std::nullopt : recall(Job))
       Results[Index] = std::move(*Cached);
+    else if (IsOutdated ||
+             (Inputs.Urgent && !Inputs.Urgent->contains(Job.Path)))
+      IsPartial = true;
     else if (Inputs.Files.read(Job.Path))
       Pending.push_back(Index);
     else
@@ -96,10 +109,10 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
     if (!Result)
       return Lose(Job, "it changed while it was being linted");
     if (Inputs.Kept && !SparesClang)
-      (*Inputs.Kept)[keyOf(Job)] = *Result;
+      (*Inputs.Kept)[keyOf(Job, Inputs.Readers)] = *Result;
     Results[Pending[At]] = std::move(*Result);
     if (!SparesClang)
-      Inputs.Cache.store(keyOf(Job), Facts);
+      Inputs.Cache.store(keyOf(Job, Inputs.Readers), Facts);
   };
   if (!Inputs.Jobs) {
     for (size_t At = 0; At < Pending.size(); ++At)
@@ -111,12 +124,13 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
   };
   if (llvm::count_if(Pending, IsCuda) > ManyCudaSources)
     Analyzer.preload();
-  runInWorkers(Pending.size(), {Inputs.Jobs}, Work, Done);
+  runInWorkers(Pending.size(), Limits, Work, Done);
+  IsPartial |= Finished < Pending.size();
   // If it is Clang that has failed, the host code can still be judged.
   Pending = std::exchange(Failed, {});
   Finished = 0;
   SparesClang = true;
-  runInWorkers(Pending.size(), {Inputs.Jobs}, Work, Done);
+  runInWorkers(Pending.size(), Limits, Work, Done);
   return Results;
 }
 

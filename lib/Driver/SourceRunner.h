@@ -20,14 +20,20 @@ public:
   std::vector<SourceResult> run(ArrayRef<SourceJob> Jobs);
   /// Whether a job has failed for a cause that may not come back.
   bool hasLostWork() const { return HasLostWork; }
+  /// As in SourceAnalysis.
+  bool isPartial() const { return IsPartial; }
 
 private:
+  /// From this run or from the cache.
+  std::optional<SourceResult> recall(const SourceJob &Job);
+
   const SourceInputs &Inputs;
   std::vector<Gap> &Gaps;
   SourceAnalyzer Analyzer;
   ArchiveContext Archives;
   size_t CommonAtStart = 0;
   bool HasLostWork = false;
+  bool IsPartial = false;
 };
 
 } // namespace cudalint

@@ -18,19 +18,27 @@ static uint32_t linkedLibraries(const Target &Output) {
 
 namespace {
 
-/// What the default uses have shown.
+/// What the units so far have shown.
 class Seen {
 public:
   Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
-    for (const auto &[Path, File] : Plan.Files)
+    for (const auto &[Path, File] : Plan.Files) {
+      llvm::SmallDenseMap<const Unit *, uint32_t> CalledByUnit;
+      for (const Unit &Facts : File.Units)
+        for (const auto &Body : Facts.Functions)
+          // A source, unlike a header, is taken to use what it defines.
+          if (uint32_t Called = add(*Body);
+              Called &&
+              (!Body->IsDiscardable || Body->Where.File == Facts.Files.front()))
+            CalledByUnit[&Facts] |= Called;
       for (const SourceUse &Use : File.Uses)
-        if (const Unit *Facts = Use.IsDefault ? File.unitOf(Use) : nullptr)
-          for (const auto &Body : Facts->Functions)
-            // A source, unlike a header, is taken to use what it defines.
-            if (uint32_t Called = add(*Body);
-                !Body->IsDiscardable ||
-                Body->Where.File == Facts->Files.front())
-              CalledBy[Use.Output] |= Called;
+        if (Use.IsDefault)
+          CalledBy[Use.Output] |= CalledByUnit.lookup(File.unitOf(Use));
+    }
+  }
+
+  uint32_t calledIn(const SourceFile &File) const {
+    return CalledInFile.lookup(&File);
   }
 
   bool hasUnseenLines(const SourceFile &File) {
@@ -67,6 +75,7 @@ private:
       if (!Library || !Made.Where)
         continue;
       Known->second |= 1U << Library->Index;
+      CalledInFile[Made.Where.File] |= 1U << Library->Index;
       Lines.insert({Made.Where.File, Made.Where.line()});
     }
     for (const Launch &Each : Body.Launches)
@@ -80,36 +89,58 @@ private:
   llvm::DenseSet<std::pair<const SourceFile *, unsigned>> Lines;
   llvm::DenseMap<const SourceFile *, bool> HasUnseenLines;
   llvm::DenseMap<const Function *, uint32_t> CalledIn;
+  llvm::DenseMap<const SourceFile *, uint32_t> CalledInFile;
   llvm::DenseMap<const Target *, uint32_t> CalledBy, Settled;
 };
 
 } // namespace
 
-void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
+static auto usesLeft(PlannedFile &File) {
+  return llvm::make_filter_range(File.Uses, [&File](const SourceUse &Use) {
+    return !File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags);
+  });
+}
+
+void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
+                    HeaderFilter Matters) {
   std::optional<Seen> Defaults;
   // One includer with given flags is enough to show what a header has for them.
   llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
   for (auto &[Path, File] : Plan.Files) {
-    auto IsDone = [&](const SourceUse &Use) {
-      return File.UnitOfFlags.contains(Use.Flags);
-    };
-    if (File.Units.empty() || llvm::all_of(File.Uses, IsDone))
+    if (usesLeft(File).empty())
       continue;
     if (!Defaults)
       Defaults.emplace(Plan, Index);
-    uint32_t Mentioned = 0;
-    std::vector<const SourceFile *> WithUnseenLines;
-    for (const SourceFile *Each : Index.reachableFrom(*Files.read(Path))) {
-      Mentioned |= Index.of(*Each).Libraries;
-      if (Defaults->hasUnseenLines(*Each))
-        WithUnseenLines.push_back(Each);
+    std::vector<const SourceFile *> All =
+        Index.reachableFrom(*Files.read(Path));
+    uint32_t InSource = Index.of(*All.front()).Libraries;
+    for (const SourceFile *Each : All)
+      InSource |= Index.of(*Each).LibrariesInMacros;
+    for (SourceUse &Use : usesLeft(File)) {
+      uint32_t Unsettled = ~Defaults->settledLibraries(Use);
+      Use.IsWanted = InSource & Unsettled;
+      for (const SourceFile *Each : All)
+        if ((Index.of(*Each).Libraries & Unsettled) ||
+            (Matters(*Each) && Defaults->hasUnseenLines(*Each)))
+          Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
     }
-    for (SourceUse &Use :
-         llvm::make_filter_range(File.Uses, std::not_fn(IsDone))) {
-      Use.IsWanted = Mentioned & ~Defaults->settledLibraries(Use);
-      for (const SourceFile *Each : WithUnseenLines)
-        Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
-    }
+  }
+}
+
+void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files,
+                       MentionIndex &Index) {
+  if (llvm::all_of(Plan.Files,
+                   [](auto &Each) { return usesLeft(Each.second).empty(); }))
+    return;
+  Seen Known(Plan, Index);
+  for (auto &[Path, File] : Plan.Files) {
+    if (usesLeft(File).empty())
+      continue;
+    uint32_t Called = 0;
+    for (const SourceFile *Each : Index.reachableFrom(*Files.read(Path)))
+      Called |= Known.calledIn(*Each);
+    for (SourceUse &Use : usesLeft(File))
+      Use.IsWanted |= (Called & ~Known.settledLibraries(Use)) != 0;
   }
 }
 
@@ -121,7 +152,7 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
-void wantUnseenKernels(SourcePlan &Plan) {
+void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
   for (bool IsDefault : {true, false})
@@ -130,6 +161,7 @@ void wantUnseenKernels(SourcePlan &Plan) {
         if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
+                Matters(*Where.File) &&
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
                     .second;
 }

@@ -10,12 +10,22 @@
 
 namespace cudalint {
 
+/// Whether a run on a few sources cares for what a header has under other
+/// flags.
+using HeaderFilter = function_ref<bool(const SourceFile &)>;
+
 /// Wants the uses that may compile a launch or a CUDA call that no unit has
-/// yet, or a call into a library that their target does not link.
-void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
+/// yet, or a call into a library that their target does not link. A header is
+/// tried with one includer for each set of flags.
+void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
+                    HeaderFilter Matters);
+
+/// Wants the other includers of a header that has turned out to call a library
+/// which their target does not link.
+void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Wants the uses that set a macro in another way which decides on device code.
-void wantUnseenKernels(SourcePlan &Plan);
+void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters);
 
 /// Wants all of a configuration that has a launch which no default use has,
 /// because its helpers and callers may depend on the same switch.

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <fcntl.h>
 #include <fstream>
+#include <numeric>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,6 +20,8 @@ using Clock = std::chrono::steady_clock;
 using llvm::sys::RetryAfterSignal;
 
 static constexpr int OutOfMemoryStatus = 12;
+/// Less than the time between two keystrokes.
+static constexpr std::chrono::milliseconds OutdatedInterval{10};
 
 static bool sendAll(int Socket, const void *Data, size_t Size) {
   for (const char *At = static_cast<const char *>(Data); Size;) {
@@ -140,6 +143,8 @@ public:
   int Socket = -1;
   std::optional<size_t> Job;
   Clock::time_point Deadline;
+  /// The jobs that it is to do next are [Next, End).
+  size_t Next = 0, End = 0;
 
 private:
   Error start(const WorkerLimits &Limits,
@@ -174,7 +179,8 @@ private:
 
 /// Waits until a busy worker answers or runs out of time. Gives an entry for
 /// each worker, or none if all are idle.
-static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers) {
+static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers,
+                                      const WorkerLimits &Limits) {
   std::vector<pollfd> Sockets;
   Clock::time_point Earliest = Clock::time_point::max();
   for (const Worker &Each : Workers) {
@@ -186,22 +192,44 @@ static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers) {
     return {};
   auto Wait =
       std::chrono::ceil<std::chrono::milliseconds>(Earliest - Clock::now());
+  if (Limits.IsOutdated)
+    Wait = std::min(Wait, OutdatedInterval);
   poll(Sockets.data(), Sockets.size(), std::max<int>(Wait.count(), 0));
   return Sockets;
+}
+
+/// Gives \p Idle the later half of the longest run that is left, if any is.
+static bool takeOver(Worker &Idle, std::vector<Worker> &Workers) {
+  Worker &Busiest = *std::ranges::max_element(
+      Workers, {}, [](const Worker &Each) { return Each.End - Each.Next; });
+  if (Busiest.Next == Busiest.End)
+    return false;
+  Idle.End = Busiest.End;
+  Idle.Next = Busiest.End = std::midpoint(Busiest.Next, Busiest.End);
+  return true;
 }
 
 void runInWorkers(size_t Count, const WorkerLimits &Limits,
                   function_ref<std::string(size_t)> Work,
                   function_ref<void(size_t, Expected<std::string>)> Done) {
   std::vector<Worker> Workers(std::min<size_t>(Limits.Processes, Count));
-  size_t Next = 0;
+  // Neighbours share headers and kernels, so each worker gets a run of jobs.
+  for (auto [Index, Each] : llvm::enumerate(Workers)) {
+    Each.Next = Count * Index / Workers.size();
+    Each.End = Count * (Index + 1) / Workers.size();
+  }
   auto Feed = [&](Worker &Idle) {
-    for (; !Idle.Job && Next < Count; ++Next)
-      if (Error Failure = Idle.assign(Next, Limits, Work))
-        Done(Next, std::move(Failure));
+    while (!Idle.Job && (Idle.Next < Idle.End || takeOver(Idle, Workers))) {
+      size_t Job = Idle.Next++;
+      if (Error Failure = Idle.assign(Job, Limits, Work))
+        Done(Job, std::move(Failure));
+    }
   };
   llvm::for_each(Workers, Feed);
-  for (std::vector<pollfd> Sockets; !(Sockets = waitForAny(Workers)).empty();) {
+  for (std::vector<pollfd> Sockets;
+       !(Sockets = waitForAny(Workers, Limits)).empty();) {
+    if (Limits.IsOutdated && Limits.IsOutdated())
+      return;
     Clock::time_point Now = Clock::now();
     for (auto [Each, Polled] : llvm::zip(Workers, Sockets)) {
       if (!Each.Job || (!Polled.revents && Now < Each.Deadline))

@@ -5,6 +5,7 @@
 
 #include "cudalint/Core/LLVM.h"
 #include <chrono>
+#include <functional>
 
 namespace cudalint {
 
@@ -16,6 +17,9 @@ struct WorkerLimits {
   std::chrono::seconds WaitPerJob{600};
   /// What a worker may allocate beyond what it inherits.
   uint64_t Memory = uint64_t(2) << 30;
+  /// Asked now and then, unless it is empty. If it gives true, all jobs that
+  /// are left are dropped.
+  std::function<bool()> IsOutdated;
 };
 
 /// Calls \p Work in a worker for each job below \p Count, and \p Done in this

@@ -80,6 +80,13 @@ static void findCopies(Code &In, const DeviceBuiltin &Builtin, StringRef Pass,
                Each.Where.text() == "torch/extension.h";
       }))
     return;
+  // Most passes only call it, and need not be parsed.
+  if (llvm::none_of(In.tokens().find(Builtin.Name), [&](uint32_t At) {
+        const Token &Before = In.tokens()[At - 1];
+        return Before.isWord() ? !Before.is(Token::Kind::StatementKeyword)
+                               : Before.isAny({")", "]", "*", "&", ">"});
+      }))
+    return;
   for (const Decl *Each : In.tree().declared(Builtin.Name)) {
     const auto *Function = as<Routine>(Each);
     if (!Function || Function->Definition.empty() || Function->isTemplated() ||
@@ -107,19 +114,20 @@ static Copies read(Code &In) {
   Copies Found;
   if (In.flags().Lang != Language::Cuda)
     return Found;
+  SmallVector<StringRef> ByArch;
+  for (const Guard &Each : In.directives().Guards)
+    if (Each.Test.text().contains("__CUDA_ARCH__"))
+      ByArch.push_back(Each.block());
   for (const DeviceBuiltin &Builtin : deviceBuiltins()) {
     findCopies(In, Builtin, "", Found.OnHost);
     // A device pass is dear, so there must be a sign of a copy that only it
     // has.
-    if (llvm::none_of(In.directives().Guards, [&](const Guard &Each) {
-          return Each.Test.text().contains("__CUDA_ARCH__") &&
-                 Each.block().contains(
-                     (StringRef(Builtin.Parameters).take_until([](char C) {
-                       return C == '*' || C == ',';
-                     }) +
-                      " " + Builtin.Name)
-                         .str());
-        }))
+    StringRef Type = Builtin.Parameters;
+    std::string Head =
+        (Type.substr(0, Type.find_first_of("*,")) + " " + Builtin.Name).str();
+    if (!In.mayMention(Builtin.Name) ||
+        llvm::none_of(ByArch,
+                      [&](StringRef Block) { return Block.contains(Head); }))
       continue;
     for (Arch Each : In.archsShowing(Builtin.Name))
       if (!In.job().Archs.empty() && Builtin.FirstArch <= Each.Number &&

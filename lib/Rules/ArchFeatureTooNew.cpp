@@ -130,8 +130,9 @@ static std::vector<FeatureUse> read(Code &In) {
   // Guards let a feature in from some architecture on, so the highest one that
   // lacks it is the one that a wrong guard lets through.
   std::map<Arch, SmallVector<const GpuFeature *>> Lacking;
-  ArrayRef<Arch> Archs =
-      In.mayHaveKernels() ? ArrayRef(In.job().Archs) : ArrayRef<Arch>();
+  ArrayRef<Arch> Archs = In.mayHaveKernels() && !In.isPastKernelBudget()
+                             ? ArrayRef(In.job().Archs)
+                             : ArrayRef<Arch>();
   for (const GpuFeature &Row : gpuFeatures()) {
     auto Highest = llvm::find_if_not(llvm::reverse(Archs), [&](Arch Each) {
       return Row.isAvailableOn(Each);

@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_RULES_RULECONTEXT_H
 #define CUDALINT_LIB_RULES_RULECONTEXT_H
 
+#include "cudalint/Core/AnalysisSet.h"
 #include "cudalint/Rules/Focus.h"
 #include "cudalint/Rules/Rule.h"
 #include <map>
@@ -18,11 +19,7 @@ public:
 
   /// An analysis that rules share, made from this context when first asked for.
   template <typename Analysis> Analysis &get() {
-    static const char Key = 0;
-    std::shared_ptr<void> &Slot = Analyses[&Key];
-    if (!Slot)
-      Slot = std::make_shared<Analysis>(*this);
-    return *static_cast<Analysis *>(Slot.get());
+    return Analyses.get<Analysis>(*this);
   }
 
   /// What the running rule's own step \p Read has given for the unit.
@@ -55,7 +52,7 @@ public:
   Focus &Wanted;
 
 private:
-  std::map<const void *, std::shared_ptr<void>> Analyses;
+  AnalysisSet Analyses;
   std::map<std::pair<Span, std::string>, Finding> Reported;
   std::vector<Subject> Subjects;
   /// The running rule's place in allReaders().

@@ -1,19 +1,34 @@
 #include "cudalint/Source/Code.h"
 #include "Device/DeviceCode.h"
+#include "Device/KernelBudget.h"
 #include "Lex/HeaderFileSystem.h"
 #include "cudalint/Cuda/Toolkit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudalint {
 
+/// Of a unit with no large library. Applications have up to a thousand.
+static constexpr size_t MaxDeviceFunctions = 3000;
+/// Of the device passes that a unit keeps at once.
+static constexpr size_t MaxKeptTokens = 1'500'000;
+
 Code::Code(std::unique_ptr<Preprocessed> Lexed, Setting Shared, Code *Host)
     : Source(std::move(Lexed)), Shared(Shared), Host(Host),
-      Syntax(Source->Tokens), Empty(Syntax, Spent), Instantiated(Empty) {}
+      HasLargeLibrary(Host ? Host->HasLargeLibrary
+                           : tokens().find("__device__").size() >
+                                 MaxDeviceFunctions) {}
+
+Code::Parsed::Parsed(const Code &In)
+    : Syntax(In.tokens()), Empty(Syntax, Spent),
+      Instantiated(Empty,
+                   [&In](uint32_t At) { return !In.isInLargeLibrary(At); }) {}
 
 Code::~Code() = default;
 
 ArrayRef<LaunchSite> Code::launches() {
-  return Launches ? *Launches : Launches.emplace(findLaunches(Empty, *Source));
+  tree().lookups().noteUnrepeatable();
+  return Launches ? *Launches
+                  : Launches.emplace(findLaunches(frame(), *Source));
 }
 
 Span Code::spellingBeside(uint32_t Near, const syntax::Node &Part) const {
@@ -54,6 +69,10 @@ SmallVector<const SourceFile *> Code::filesMentioning(StringRef Word) {
   });
 }
 
+bool Code::isInLargeLibrary(uint32_t At) const {
+  return HasLargeLibrary && place(At).File != Source->Facts.Files.front();
+}
+
 bool Code::isDoubtful(const Guard &Each) const {
   auto IsOpen = [&](const TurningMacro &Macro) {
     return !std::ranges::binary_search(job().BuildMacros, Macro.Name);
@@ -78,6 +97,10 @@ bool Code::isDoubtful(const ForeignInclude &Include) const {
 
 static bool testsArchitecture(const Guard &Each) {
   return Each.Test.text().contains("__CUDA_ARCH");
+}
+
+bool Code::isPastKernelBudget() {
+  return HasLargeLibrary && get<KernelBudget>().LeavesNothing;
 }
 
 bool Code::mayHaveKernels() {
@@ -115,12 +138,18 @@ Code &Code::devicePass(Arch Target) {
                       return Source->dependsOn(Define.split('=').first);
                     }))
     return *this;
-  if (std::exchange(ArchOfLastPass, Target) != Target)
-    LastPass.reset();
-  if (!LastPass)
-    LastPass = std::make_unique<Code>(
-        Shared.Frontend.run(job().Path, ForDevice), Shared, this);
-  return *LastPass;
+  for (const auto &[Own, Pass] : DevicePasses)
+    if (Own == Target)
+      return *Pass;
+  if ((DevicePasses.size() + 1) * tokens().size() > MaxKeptTokens)
+    DevicePasses.clear();
+  auto Made = std::make_shared<Code>(Shared.Frontend.run(job().Path, ForDevice),
+                                     Shared, this);
+  for (const auto &[Other, Pass] : DevicePasses)
+    if (Pass->tokens().fingerprint({0, NoIndex}) ==
+        Made->tokens().fingerprint({0, NoIndex}))
+      Made = Pass;
+  return *DevicePasses.emplace_back(Target, std::move(Made)).second;
 }
 
 SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words) {
@@ -155,6 +184,8 @@ SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words) {
 std::vector<KernelInstance>
 Code::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
                        ArrayRef<uint32_t> EvenInHelpers) {
+  if (Tokens.empty() && EvenInHelpers.empty())
+    return {};
   if (!OnDevice)
     OnDevice = std::make_unique<DeviceCode>(*this, Shared.Kernels);
   return OnDevice->kernelsLeadingTo(Tokens, EvenInHelpers);

@@ -6,7 +6,7 @@ namespace cudalint {
 template <> struct Archived<std::shared_ptr<const Function>> {
   static void write(ArchiveWriter &Out,
                     const std::shared_ptr<const Function> &Body) {
-    Out.writeApart(*Body, Body->Where ? Body->Where.File->path() : "");
+    Out.writeShared(Body, Body->Where ? Body->Where.File->path() : "");
   }
   static void read(ArchiveReader &In, std::shared_ptr<const Function> &Body) {
     In.readApart(Body);
@@ -29,7 +29,8 @@ std::string serialize(const SourceResult &Result, StringRef Path,
   for (const Unit &Each : Result.Units)
     for (auto [Reader, Facts] :
          llvm::zip_equal(Readers, Each.ForRules.OfReader))
-      Reader.Store(Out, Facts.get());
+      if (Reader.Read)
+        Reader.Store(Out, Facts.get());
   return Out.finish();
 }
 
@@ -48,7 +49,7 @@ std::optional<SourceResult> deserialize(StringRef Bytes,
   In(Result.Units, Result.UnitOfVariant);
   for (Unit &Each : Result.Units)
     for (const FactReader &Reader : Analyzer.readers())
-      Each.ForRules.OfReader.push_back(Reader.Load(In));
+      Each.ForRules.OfReader.push_back(Reader.Read ? Reader.Load(In) : nullptr);
   return In.succeeded() ? std::optional(std::move(Result)) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "Device/DeviceCode.h"
+#include "Device/KernelBudget.h"
 #include "Flow/FunctionFlow.h"
 #include "Lex/HeaderFileSystem.h"
 #include "cudalint/Core/Strings.h"
@@ -20,7 +21,8 @@ SourceAnalyzer::SourceAnalyzer(FileStore &Files,
                                ArrayRef<FactReader> Readers)
     : Files(Files), Readers(Readers),
       Frontend(std::make_unique<Preprocessor>(Files, ProjectFiles)),
-      Kernels(std::make_unique<KernelStore>(Files)) {}
+      Kernels(std::make_unique<KernelStore>(Files)),
+      Flows(std::make_unique<FlowStore>()) {}
 
 SourceAnalyzer::~SourceAnalyzer() = default;
 
@@ -62,8 +64,12 @@ static void noteDeviceCode(Code &In) {
   Unit &Facts = In.facts();
   for (const syntax::Routine *Each : In.tree().functions())
     if (Span Where = Each->has(syntax::Global) ? In.place(*Each) : Span())
-      Facts.Subjects.push_back({Subject::Kind::Kernel, Where});
-  if (!In.mayHaveKernels())
+      Facts.Subjects.push_back({Subject::Kind::Kernel, Where,
+                                isWithinBudget(In, *Each)
+                                    ? ""
+                                    : "it is a template of a large library, "
+                                      "and no source launches it"});
+  if (!In.mayHaveKernels() || In.isPastKernelBudget())
     return;
   if (In.job().Lowers == SourceJob::Kernels::All) {
     Code &Device = In.devicePass(In.archsShowing({}).front());
@@ -86,15 +92,15 @@ static void noteDeviceCode(Code &In) {
   }
 }
 
-static void addFacts(Code &In, ArrayRef<FactReader> Readers) {
+static void addFacts(Code &In, FlowStore &Flows, ArrayRef<FactReader> Readers) {
   Unit &Facts = In.facts();
-  addFunctions(In);
+  addFunctions(In, Flows);
   noteOpenedLibraries(In);
   noteLaunches(In);
   noteNames(In);
   noteDeviceCode(In);
   for (const FactReader &Each : Readers)
-    Facts.ForRules.OfReader.push_back(Each.Read(In));
+    Facts.ForRules.OfReader.push_back(Each.Read ? Each.Read(In) : nullptr);
   for (const syntax::Tree::Trouble &Each : In.tree().troubles())
     if (Span Where = In.place(Each.At))
       Facts.Gaps.push_back(Gap::at(Where, Each.Reason));
@@ -123,6 +129,26 @@ static bool givesSameTokens(const Preprocessed &Source, const SourceFlags &Used,
          OnlyIdleOnesAreMissing(Other, Used);
 }
 
+/// The same for two runs of one job whose facts must be the same. Nothing if a
+/// device pass could yet tell them apart.
+static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
+                                         const SourceJob &Job,
+                                         const SourceFlags &Flags) {
+  if (!Flags.Supposed.empty() ||
+      (Flags.Lang == Language::Cuda && Job.Lowers != SourceJob::Kernels::None))
+    return std::nullopt;
+  uint64_t Sum =
+      combine(Source.Tokens.fingerprint({0, NoIndex}), Flags.Lang,
+              Source.Facts.NewestCuda, Source.Facts.MissesUnknownHeader);
+  for (const ForeignInclude &Each : Source.Directives.Includes)
+    Sum = combine(Sum, llvm::xxh3_64bits(Each.Where.text()), Each.Position);
+  for (const SourceFile *Each : Source.Facts.Files)
+    Sum = combine(Sum, reinterpret_cast<uintptr_t>(Each));
+  for (const Unit::Supposition &Each : Source.Facts.Suppositions)
+    Sum = combine(Sum, llvm::xxh3_64bits(Each.Test.text()));
+  return Sum;
+}
+
 SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
   SourceResult Result;
   Result.UnitOfVariant.assign(Job.Variants.size() + Job.Spares.size(), NoIndex);
@@ -130,6 +156,7 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
   SourceFile Nothing(Job.Path, "");
   const SourceFile *Substitute =
       mayHoldCupyKernels(Files, Job.Path) ? &Nothing : nullptr;
+  std::map<uint64_t, uint32_t> UnitOfOutcome;
   for (auto [Index, Flags] : llvm::enumerate(Job.Variants)) {
     if (Result.UnitOfVariant[Index] != NoIndex)
       continue;
@@ -148,8 +175,16 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
       if (UnitIndex == NoIndex && Other->CudaVersion <= NewestCuda &&
           givesSameTokens(*Source, *Flags, *Other))
         UnitIndex = Result.Units.size();
+    if (std::optional<uint64_t> Outcome = outcomeOf(*Source, Job, *Flags))
+      if (auto [Same, IsNew] =
+              UnitOfOutcome.try_emplace(*Outcome, Result.Units.size());
+          !IsNew) {
+        llvm::replace(Result.UnitOfVariant, uint32_t(Result.Units.size()),
+                      Same->second);
+        continue;
+      }
     Code Host(std::move(Source), {*Frontend, *Kernels, Job, *Flags});
-    addFacts(Host, Readers);
+    addFacts(Host, *Flows, Readers);
     Result.Units.push_back(std::move(Host.facts()));
   }
   Result.Inputs = Frontend->headers().takeInputs();

@@ -39,7 +39,7 @@ public:
 
   /// Writes a value that concerns the file at \p Path. Equal values are stored
   /// once.
-  void writeApart(const auto &Value, StringRef Path) {
+  uint64_t writeApart(const auto &Value, StringRef Path) {
     size_t Start = Bytes.size();
     LastFile = nullptr;
     write(Value);
@@ -48,6 +48,17 @@ public:
         (Path == OwnPath ? Own : *Common).add(StringRef(Bytes).substr(Start));
     Bytes.resize(Start);
     writeHash(Hash);
+    return Hash;
+  }
+  /// The same, but a value that lives on is turned into bytes only once.
+  template <typename T>
+  void writeShared(const std::shared_ptr<const T> &Value, StringRef Path) {
+    if (Path == OwnPath || Value.use_count() == 1)
+      writeApart(*Value, Path);
+    else if (std::optional<uint64_t> Hash = Common->hashOfValue(Value.get()))
+      writeHash(*Hash);
+    else
+      Common->noteValue(Value, writeApart(*Value, Path));
   }
 
   /// Every file that a value points into.

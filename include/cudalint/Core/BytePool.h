@@ -6,6 +6,7 @@
 #include "cudalint/Core/LLVM.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Allocator.h"
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,12 @@ public:
   uint64_t add(StringRef Bytes);
   std::optional<StringRef> find(uint64_t Hash);
   size_t size() const { return Items.size(); }
+
+  /// Notes which item holds the bytes of an object.
+  void noteValue(const std::shared_ptr<const void> &Value, uint64_t Hash) {
+    Values[Value.get()] = {Value, Hash};
+  }
+  std::optional<uint64_t> hashOfValue(const void *Value) const;
 
   /// The items from the \p First on, in the order in which they came.
   std::string pack(size_t First = 0) const;
@@ -39,6 +46,8 @@ private:
   llvm::BumpPtrAllocator Memory;
   std::vector<Item> Items;
   llvm::DenseMap<uint64_t, size_t> IndexOfHash;
+  llvm::DenseMap<const void *, std::pair<std::weak_ptr<const void>, uint64_t>>
+      Values;
 };
 
 } // namespace cudalint

@@ -61,6 +61,12 @@ struct LintRequest {
   std::vector<KnownFinding> Known;
   /// Hears how many of a project's sources have been analysed; may be empty.
   std::function<void(size_t Done, size_t Total)> OnProgress;
+  /// Asked while workers run; may be empty. If it gives true, they are stopped,
+  /// and the result is partial.
+  std::function<bool()> IsOutdated;
+  /// True for a partial result rather than a wait for sources that are not
+  /// among Paths and not in the cache.
+  bool Hurries = false;
 };
 
 /// Makes \p Request lint just \p Text, as the file \p Path, which need not
@@ -80,6 +86,8 @@ struct LintResult {
   Report Outcome;
   /// Some finding is as severe as `fail-on` says.
   bool Fails = false;
+  /// It has at most the findings that lean on no other file.
+  bool IsPartial = false;
 };
 
 /// Fails only if a path or a setting is wrong. What cannot be understood is

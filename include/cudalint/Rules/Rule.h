@@ -54,7 +54,7 @@ struct Rule {
 
 /// Sorted by name.
 ArrayRef<Rule> allRules();
-/// Those of all rules, so that a unit's facts do not depend on the selection.
+/// Those of all rules, in the order of RuleFacts.
 ArrayRef<FactReader> allReaders();
 /// The error suggests the nearest name.
 Expected<const Rule &> findRule(StringRef Name);

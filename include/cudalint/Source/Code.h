@@ -3,6 +3,7 @@
 #ifndef CUDALINT_SOURCE_CODE_H
 #define CUDALINT_SOURCE_CODE_H
 
+#include "cudalint/Core/AnalysisSet.h"
 #include "cudalint/Source/Instances.h"
 #include "cudalint/Source/Kernel.h"
 #include "cudalint/Source/Launches.h"
@@ -44,10 +45,10 @@ public:
   const Preprocessed &source() const { return *Source; }
   const TokenList &tokens() const { return Source->Tokens; }
   const DirectiveLog &directives() const { return Source->Directives; }
-  const syntax::Tree &tree() const { return Syntax; }
+  const syntax::Tree &tree() const { return parsed().Syntax; }
   /// The frame with no arguments.
-  const syntax::Frame &frame() const { return Empty; }
-  syntax::Instances &instances() { return Instantiated; }
+  const syntax::Frame &frame() const { return parsed().Empty; }
+  syntax::Instances &instances() { return parsed().Instantiated; }
   ArrayRef<LaunchSite> launches();
 
   const SourceJob &job() const { return Shared.Job; }
@@ -62,6 +63,9 @@ public:
   Span spellingBeside(uint32_t Near, const syntax::Node &Part) const;
   /// The node's tokens, with nothing between them.
   std::string textOf(const syntax::Node &Part) const;
+  /// Whether the token is of a header, in a unit that has a large library of
+  /// device code. Such code gets less analysis.
+  bool isInLargeLibrary(uint32_t At) const;
   /// Whether the real compiler might not see the token.
   bool isDoubtful(uint32_t At) const;
   bool isDoubtful(const ForeignInclude &Include) const;
@@ -70,6 +74,8 @@ public:
   SmallVector<const SourceFile *> filesMentioning(StringRef Word);
   /// Whether the pass for some architecture may have a kernel.
   bool mayHaveKernels();
+  /// Whether all its device code is that of a large library.
+  bool isPastKernelBudget();
 
   /// The unit as it is compiled for \p Target. That is this pass, if the unit
   /// never looks at the architecture. It lasts until another is asked for.
@@ -86,11 +92,7 @@ public:
 
   /// An analysis that rules share, made from this pass when first asked for.
   template <typename Analysis> Analysis &get() {
-    static const char Key = 0;
-    std::shared_ptr<void> &Slot = Analyses[&Key];
-    if (!Slot)
-      Slot = std::make_shared<Analysis>(*this);
-    return *static_cast<Analysis *>(Slot.get());
+    return Analyses.get<Analysis>(*this);
   }
   /// A place for what has come of a kernel, which later units see too.
   std::shared_ptr<const void> &verdictOn(uint64_t Key);
@@ -102,21 +104,33 @@ public:
   bool hasFileNamed(StringRef Name) const;
 
 private:
+  struct Parsed {
+    explicit Parsed(const Code &In);
+
+    syntax::Tree Syntax;
+    syntax::Effort Spent;
+    syntax::Frame Empty;
+    syntax::Instances Instantiated;
+  };
+
+  /// Many device passes show by their tokens that they have nothing of
+  /// interest.
+  Parsed &parsed() const {
+    return IfParsed ? *IfParsed : IfParsed.emplace(*this);
+  }
   /// Whether something that was not read could turn it the other way.
   bool isDoubtful(const Guard &Each) const;
 
   std::unique_ptr<Preprocessed> Source;
   Setting Shared;
   Code *Host;
-  syntax::Tree Syntax;
-  syntax::Effort Spent;
-  syntax::Frame Empty;
-  syntax::Instances Instantiated;
+  bool HasLargeLibrary;
+  mutable std::optional<Parsed> IfParsed;
   std::optional<std::vector<LaunchSite>> Launches;
-  std::unique_ptr<Code> LastPass;
-  Arch ArchOfLastPass;
+  /// Architectures that give the same tokens share one.
+  std::vector<std::pair<Arch, std::shared_ptr<Code>>> DevicePasses;
   std::unique_ptr<class DeviceCode> OnDevice;
-  std::map<const void *, std::shared_ptr<void>> Analyses;
+  AnalysisSet Analyses;
 };
 
 } // namespace cudalint

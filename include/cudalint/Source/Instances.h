@@ -22,7 +22,11 @@ struct FunctionInstance {
 
 class Instances {
 public:
-  explicit Instances(Frame Empty) : Empty(std::move(Empty)) {}
+  /// Says by its token whether a call or an instantiation is looked at.
+  using Filter = std::function<bool(uint32_t)>;
+
+  Instances(Frame Empty, Filter Follows)
+      : Empty(std::move(Empty)), Follows(std::move(Follows)) {}
 
   /// Those that the unit's calls and explicit instantiations make, up to a
   /// limit. \p Function is a definition.
@@ -45,7 +49,11 @@ private:
                    function_ref<bool(const Routine &)> IsRoot);
 
   Frame Empty;
+  Filter Follows;
   std::map<const Routine *, std::vector<FunctionInstance>> Known;
+  /// What each call means in each instance of its caller. Many functions have
+  /// one name, and each of them asks.
+  std::map<std::pair<const Name *, const FunctionInstance *>, Callee> Resolved;
   unsigned Depth = 0;
 };
 

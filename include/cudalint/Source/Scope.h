@@ -3,6 +3,7 @@
 #ifndef CUDALINT_SOURCE_SCOPE_H
 #define CUDALINT_SOURCE_SCOPE_H
 
+#include "cudalint/Source/Lookups.h"
 #include "cudalint/Source/Syntax.h"
 #include "llvm/ADT/TinyPtrVector.h"
 
@@ -17,8 +18,8 @@ public:
     const Scope *In = nullptr;
   };
 
-  Scope(Kind Is, const Scope *Parent, const Decl *Of)
-      : Is(Is), Parent(Parent), Of(Of) {}
+  Scope(Kind Is, const Scope *Parent, const Decl *Of, LookupLog &Log)
+      : Is(Is), Parent(Parent), Of(Of), Log(Log) {}
 
   /// What the word with this number means at the token \p At.
   Found lookUp(uint32_t Word, uint32_t At) const;
@@ -27,15 +28,21 @@ public:
   /// All that is declared here under one word, in the order of the text.
   ArrayRef<const Decl *> named(uint32_t Word) const;
   /// With what has no name, such as constructors.
-  ArrayRef<const Decl *> members() const { return Members; }
+  ArrayRef<const Decl *> members() const {
+    note(NoIndex);
+    return Members;
+  }
+  ArrayRef<const Scope *> imports() const { return Imports; }
 
   /// The namespaces and classes around and including it, each with its "::".
   std::string path() const;
   bool isInUnnamedNamespace() const;
+  /// For a namespace or a class, as Decl::Fingerprint.
+  uint64_t fingerprint() const { return Of ? Of->Fingerprint : 1; }
 
   void add(const Decl &Member);
   /// Makes a member of another scope visible, as a using-declaration does.
-  void expose(const Decl &Other) { ByWord[Other.Word].push_back(&Other); }
+  void expose(const Decl &Other);
   /// Makes all of a namespace or of a base class visible.
   void import(const Scope &Other);
 
@@ -45,9 +52,22 @@ public:
   const Decl *Of;
 
 private:
-  Found findHere(uint32_t Word, uint32_t At) const;
+  using Namesakes = llvm::TinyPtrVector<const Decl *>;
 
-  llvm::DenseMap<uint32_t, llvm::TinyPtrVector<const Decl *>> ByWord;
+  Found findHere(uint32_t Word, uint32_t At) const;
+  Namesakes *find(uint32_t Word);
+  /// A class gets no new names later, but only definitions.
+  void note(uint32_t Word) const {
+    if (Is <= Kind::Class)
+      Log.note({this, Is == Kind::Class ? NoIndex : Word});
+  }
+
+  LookupLog &Log;
+  /// Bit N is set if the number of a word here ends in N. Most lookups fail.
+  uint64_t Endings = 0;
+  SmallVector<std::pair<uint32_t, Namesakes>, 3> ByWord;
+  /// Indices in ByWord, once there are many.
+  llvm::DenseMap<uint32_t, uint32_t> IndexOfWord;
   SmallVector<const Decl *, 2> Members;
   SmallVector<const Scope *, 1> Imports;
 };

@@ -79,11 +79,12 @@ bool mayHoldCupyKernels(FileStore &Files, StringRef Path);
 class ArchiveReader;
 class ArchiveWriter;
 class Code;
+class FlowStore;
 class KernelStore;
 class Preprocessor;
 
 /// A rule's step in the worker, and the means to store the plain data that it
-/// gives.
+/// gives. All are null for a rule that is off.
 struct FactReader {
   std::shared_ptr<const void> (*Read)(Code &) = nullptr;
   void (*Store)(ArchiveWriter &, const void *) = nullptr;
@@ -118,6 +119,7 @@ private:
   ArrayRef<FactReader> Readers;
   std::unique_ptr<Preprocessor> Frontend;
   std::unique_ptr<KernelStore> Kernels;
+  std::unique_ptr<FlowStore> Flows;
 };
 
 } // namespace cudalint

@@ -318,6 +318,9 @@ struct Decl : Node {
   /// The scope of its own template parameters, if it has a template head.
   const Scope *Template = nullptr;
   unsigned Specifiers = 0;
+  /// The same in every unit in which the outermost declaration around it has
+  /// the same tokens, and its names mean the same. 0 within a function.
+  uint64_t Fingerprint = 0;
 
   bool has(unsigned AnyOf) const { return Specifiers & AnyOf; }
   /// The arguments that make it a specialisation, or null.
@@ -415,8 +418,10 @@ private:
   friend class Tree;
   friend class Parser;
 
-  /// Until the body is parsed, the tree that can parse it.
-  mutable Tree *Unread = nullptr;
+  /// The tree that parses the body when it is needed.
+  Tree *Reader = nullptr;
+  /// An index in the tree's records of lookups, once the body is parsed.
+  mutable uint32_t Parsed = NoIndex;
   mutable const Node *Body = nullptr;
   mutable ArrayRef<const Invocation *> Initializers;
 };

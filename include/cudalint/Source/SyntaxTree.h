@@ -58,14 +58,21 @@ public:
     return StrayMacros;
   }
 
+  /// The scope of the file, and those of its namespaces.
+  ArrayRef<const Scope *> namespaces() const { return Namespaces; }
+  LookupLog &lookups() const { return Log; }
+
   const TokenList &Tokens;
 
 private:
   friend class Parser;
   friend struct Routine;
 
-  void parseBody(const Routine &Function);
+  void readBody(const Routine &Function);
 
+  mutable LookupLog Log;
+  std::vector<LookupLog::Record> LookupsOfBody;
+  std::vector<const Scope *> Namespaces;
   llvm::BumpPtrAllocator Arena;
   llvm::SpecificBumpPtrAllocator<Scope> Scopes;
   const Namespace *Root = nullptr;

@@ -5,8 +5,14 @@
 
 #include "cudalint/Source/Facts.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StableHashing.h"
 
 namespace cudalint {
+
+/// Makes one fingerprint of several. It is the same in every process.
+inline uint64_t combine(auto... Parts) {
+  return llvm::stable_hash_combine({uint64_t(Parts)...});
+}
 
 struct Token {
   enum class Kind : uint8_t {
@@ -44,7 +50,8 @@ struct Token {
   bool JoinsNext : 1 = false;
   /// A bracket with a semicolon directly inside.
   bool HoldsStatements : 1 = false;
-  /// Opaque; a Locator knows what it means.
+  /// These two are opaque; a Locator knows what they mean.
+  uint16_t Origin = 0;
   uint32_t Location = 0;
   /// For a bracket, the index of its partner.
   uint32_t Partner = NoIndex;
@@ -96,7 +103,8 @@ class TokenList {
 public:
   TokenList() = default;
   /// Token::Word indexes \p Words.
-  TokenList(std::vector<Token> Tokens, std::vector<StringRef> Words);
+  TokenList(std::vector<Token> Tokens, std::vector<uint64_t> Sums,
+            std::vector<StringRef> Words);
 
   const Token &operator[](uint32_t Index) const {
     return Index < Tokens.size() ? Tokens[Index] : EndToken;
@@ -141,7 +149,13 @@ public:
   ArrayRef<uint32_t> chevrons(Range Within = {0, NoIndex}) const;
   ArrayRef<uint32_t> strings() const { return Strings; }
 
+  /// Of their spellings.
   uint64_t hash(Range Part, uint64_t Seed = 0) const;
+  /// The same in every unit that has these tokens from these places and macros.
+  uint64_t fingerprint(Range Part) const {
+    return Sums[std::min(Part.End, size())] -
+           Sums[std::min(Part.Begin, size())];
+  }
 
 private:
   void pairBrackets();
@@ -149,6 +163,8 @@ private:
   void indexWords();
 
   std::vector<Token> Tokens;
+  /// For each index, the sum of the fingerprints of the tokens before it.
+  std::vector<uint64_t> Sums = {0};
   Token EndToken;
   std::vector<StringRef> Words;
   llvm::DenseMap<StringRef, uint32_t> NumberOfWord;

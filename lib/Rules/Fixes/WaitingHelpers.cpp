@@ -78,6 +78,9 @@ static std::vector<Edit> addCheck(const Code &In, const Invocation &Wait) {
 
 std::vector<WaitingHelper> findWaitingHelpers(Code &In) {
   std::vector<WaitingHelper> Found;
+  if (!In.tokens().mentions("cudaDeviceSynchronize") &&
+      !In.tokens().mentions("cudaStreamSynchronize"))
+    return Found;
   for (const auto &Body : In.facts().Functions) {
     const Call *Wait = onlyWaitOf(*Body);
     if (!Wait || !Wait->Where)

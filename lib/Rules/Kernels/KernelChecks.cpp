@@ -145,6 +145,8 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
 }
 
 UnitVerdicts::UnitVerdicts(Code &In) {
+  if (In.flags().Lang != Language::Cuda || In.isPastKernelBudget())
+    return;
   SmallVector<StringRef> Words;
   SmallVector<const Check *> Wanted;
   for (const Check *Each : AllChecks)

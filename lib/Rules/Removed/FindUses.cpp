@@ -119,10 +119,22 @@ static RemovedUse describe(const Name &Named, unsigned Row, const Code &In) {
   return Use;
 }
 
+namespace {
+struct RemovedWords {
+  explicit RemovedWords(const Code &In) {
+    for (StringRef Word : In.tokens().words())
+      if (!removedApisNamed(Word).empty())
+        All.push_back(Word);
+  }
+
+  std::vector<StringRef> All;
+};
+} // namespace
+
 static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
                       std::vector<RemovedUse> &Uses) {
   std::map<uint32_t, std::pair<const Name *, unsigned>> ByToken;
-  for (StringRef Word : In.tokens().words()) {
+  for (StringRef Word : In.get<RemovedWords>().All) {
     for (unsigned Index : removedApisNamed(Word)) {
       const RemovedApi &Row = removedApis()[Index];
       // Looking at a name parses its function, and many of these words are

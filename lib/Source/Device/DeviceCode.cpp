@@ -1,4 +1,5 @@
 #include "Device/DeviceCode.h"
+#include "Device/KernelBudget.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cudalint {
@@ -13,6 +14,8 @@ static constexpr size_t MaxLaunches = 4;
 /// A kernel that needs more tokens than this, with its helpers, is read only
 /// with its parameters as symbols. That form is the same in every unit.
 static constexpr size_t MaxInstantiatedTokens = 16'000;
+/// One that needs more than this is not read. Clang would take seconds.
+static constexpr size_t MaxTokens = 100'000;
 /// With their steps, some 50 MB.
 static constexpr size_t MaxKeptValues = 150'000;
 
@@ -77,11 +80,18 @@ kernelsUsing(Code &In, ArrayRef<uint32_t> Tokens) {
 
 void DeviceCode::addInstances(const Routine &Function,
                               std::vector<Wanted> &Into) {
-  Slice Own(*Declared, Store.prelude());
+  Slice Own(*Declared, Store.prelude(), MaxTokens);
   Own.add(*as<Declaration>(Function.Parent));
   bool IsKernel = specifiersOf(Function) & Global;
+  if (Own.size() > MaxTokens) {
+    if (Span Where = IsKernel ? In.place(Function) : Span())
+      In.facts().Subjects.push_back(
+          {Subject::Kind::Kernel, Where,
+           "it leans on more code than a kernel gets"});
+    return;
+  }
   bool IsInstantiated =
-      Function.isTemplated() && sizeOf(Own) <= MaxInstantiatedTokens;
+      Function.isTemplated() && Own.size() <= MaxInstantiatedTokens;
   llvm::MapVector<std::string, SmallVector<const FunctionInstance *, 1>,
                   std::map<std::string, unsigned>>
       Uses;
@@ -92,6 +102,7 @@ void DeviceCode::addInstances(const Routine &Function,
   // What is left out is seen with its parameters as symbols.
   if (Uses.empty() || Uses.size() > MaxInstantiations)
     Uses.try_emplace("");
+  uint64_t OwnKey = keyOf(Own);
   size_t Count = 0;
   for (const auto &[Instantiation, Sites] : Uses) {
     if (!Instantiation.empty() && ++Count > MaxInstantiations)
@@ -113,9 +124,13 @@ void DeviceCode::addInstances(const Routine &Function,
           Launch.Where && Seen.insert(Launch.hash() >> 1).second)
         Result.Launches.push_back(std::move(Launch));
     }
-    Slice WithArguments = Own;
-    WithArguments.addWordsOf(Instantiation);
-    Result.Key = llvm::hash_combine(keyOf(WithArguments), Instantiation);
+    Result.Key = OwnKey;
+    if (!Instantiation.empty()) {
+      Slice WithArguments = Own;
+      WithArguments.addWordsOf(Instantiation);
+      Result.Key =
+          combine(keyOf(WithArguments), llvm::xxh3_64bits(Instantiation));
+    }
     Into.push_back({{&Function, Instantiation}, std::move(Result)});
   }
 }
@@ -123,22 +138,9 @@ void DeviceCode::addInstances(const Routine &Function,
 /// A form has places in it, so the key has the places of the text too.
 uint64_t DeviceCode::keyOf(const Slice &Needed) {
   uint64_t Key = 0;
-  for (const Declaration *Each : Needed.declarations()) {
-    Span First = In.place(Each->Tokens.Begin),
-         Last = In.place(Each->Tokens.End - 1);
-    Key = llvm::hash_combine(Key, Declared->of(*Each).Hash, First.File,
-                             First.Begin, Last.End);
-  }
+  for (const Declaration *Each : Needed.declarations())
+    Key = combine(Key, Declared->of(*Each).Fingerprint);
   return Key;
-}
-
-size_t DeviceCode::sizeOf(const Slice &Needed) {
-  size_t Size = 0;
-  for (const Declaration *Each : Needed.declarations()) {
-    const Class *Record = Declared->of(*Each).Record;
-    Size += Each->Tokens.size() - (Record ? Record->Body.size() : 0);
-  }
-  return Size;
 }
 
 void DeviceCode::lower(std::vector<Wanted> &All) {
@@ -194,7 +196,7 @@ DeviceCode::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
       Declared.emplace(In.tree(), &Store.prelude());
     std::vector<Wanted> All;
     for (const Routine *Each : Functions)
-      if (as<Declaration>(Each->Parent))
+      if (as<Declaration>(Each->Parent) && isWithinBudget(In, *Each))
         addInstances(*Each, All);
     lower(All);
     for (Wanted &Each : All) {

@@ -48,8 +48,6 @@ private:
 
   void addInstances(const syntax::Routine &Function, std::vector<Wanted> &Into);
   uint64_t keyOf(const Slice &Needed);
-  /// In tokens.
-  size_t sizeOf(const Slice &Needed);
   /// Gives each its form, from the store or from Clang.
   void lower(std::vector<Wanted> &All);
   void noteOutcome(const Wanted &Done);

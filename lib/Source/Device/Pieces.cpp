@@ -202,9 +202,9 @@ void Pieces::findChanges(const Node &Part, Piece &Into) const {
 
 const Piece &Pieces::of(const Declaration &Whole) {
   auto [Entry, IsNew] = Known.try_emplace(&Whole);
-  Piece &Made = Entry->second;
   if (!IsNew)
-    return Made;
+    return *Entry->second;
+  Piece &Made = *(Entry->second = std::make_unique<Piece>());
   Made.Whole = &Whole;
   for (const Decl *Each : Whole.Declared)
     if (const auto *Record = as<Class>(Each);
@@ -213,12 +213,13 @@ const Piece &Pieces::of(const Declaration &Whole) {
   findChanges(Whole, Made);
 
   const TokenList &Tokens = Syntax.Tokens;
-  llvm::DenseSet<std::pair<uint32_t, unsigned>> Seen;
+  Made.Fingerprint = Tokens.fingerprint(Whole.Tokens) -
+                     (Made.Record ? Tokens.fingerprint(Made.Record->Body) : 0);
+  llvm::SmallDenseSet<std::pair<uint32_t, unsigned>, 32> Seen;
   for (uint32_t At = Whole.Tokens.Begin; At < Whole.Tokens.End; ++At) {
     if (Made.Record && At == Made.Record->Body.Begin)
       At = Made.Record->Body.End;
     const Token &Tok = Tokens[At];
-    Made.Hash = Tokens.hash({At, At + 1}, Made.Hash);
     if (Tok.is(Token::Kind::String) && Tokens[At - 1].is("extern"))
       Made.Changes.try_emplace(
           At - 1, At + 1, Tokens[Whole.Tokens.End - 1].is(";") ? "extern" : "");

@@ -31,7 +31,8 @@ struct Piece {
   std::vector<Need> Needs;
   /// By their first token.
   std::map<uint32_t, Change> Changes;
-  uint64_t Hash = 0;
+  /// Of its tokens.
+  uint64_t Fingerprint = 0;
 };
 
 class Pieces {
@@ -67,7 +68,7 @@ private:
   llvm::DenseMap<StringRef, SmallVector<const syntax::Declaration *, 1>>
       Unnamed;
   llvm::StringMap<std::vector<const syntax::Declaration *>> ByWord;
-  std::map<const syntax::Declaration *, Piece> Known;
+  llvm::DenseMap<const syntax::Declaration *, std::unique_ptr<Piece>> Known;
 };
 
 } // namespace cudalint

@@ -4,8 +4,8 @@ namespace cudalint {
 
 using namespace syntax;
 
-Slice::Slice(Pieces &Project, Prelude &Builtin)
-    : Builtin(Builtin), Own{Project}, Library{Builtin.pieces()} {
+Slice::Slice(Pieces &Project, Prelude &Builtin, size_t Limit)
+    : Builtin(Builtin), Own{Project}, Library{Builtin.pieces()}, Limit(Limit) {
   for (Side *In : {&Own, &Library})
     for (const Declaration *Each : In->From.common())
       choose(*In, *Each);
@@ -56,9 +56,13 @@ void Slice::need(Piece::Need Wanted) {
 }
 
 void Slice::complete() {
-  while (Own.Done < Own.Chosen.size() || Library.Done < Library.Chosen.size()) {
+  while (Size <= Limit && (Own.Done < Own.Chosen.size() ||
+                           Library.Done < Library.Chosen.size())) {
     Side &In = Own.Done < Own.Chosen.size() ? Own : Library;
     const Piece &Next = In.From.of(*In.Chosen[In.Done++]);
+    if (&In == &Own)
+      Size += Next.Whole->Tokens.size() -
+              (Next.Record ? Next.Record->Body.size() : 0);
     for (Piece::Need Each : Next.Needs)
       need(Each);
     if (!Next.Record)

@@ -26,7 +26,8 @@ struct SliceText {
 
 class Slice {
 public:
-  Slice(Pieces &Project, Prelude &Builtin);
+  /// It stops growing once its size is past \p Limit.
+  Slice(Pieces &Project, Prelude &Builtin, size_t Limit = SIZE_MAX);
 
   /// These add all that the declarations need in turn.
   void add(const syntax::Declaration &Whole);
@@ -36,6 +37,8 @@ public:
   ArrayRef<const syntax::Declaration *> declarations() const {
     return Own.Chosen.getArrayRef();
   }
+  /// In tokens of the project.
+  size_t size() const { return Size; }
   SliceText write() const;
 
 private:
@@ -58,6 +61,7 @@ private:
 
   Prelude &Builtin;
   Side Own, Library;
+  size_t Size = 0, Limit;
   /// For each word, whether it is needed only as a member.
   llvm::DenseMap<StringRef, bool> Words;
   std::vector<StringRef> Macros;

@@ -124,11 +124,10 @@ static Call describeMemberCall(const Code &In, const Member &Access) {
   uint32_t Word = In.tokens()[Field.At].Word;
   Entity Found = findMember(Object, Word);
   // Whatever the object is, a name that only fields have is a field's.
-  if (ArrayRef<const Decl *> All = In.tree().declared(Word);
-      !Object.isKnown() && !All.empty() &&
-      llvm::all_of(All, llvm::IsaPred<Variable>) &&
-      typeOf(*as<Variable>(All.front()), In.frame()).Callable)
-    Found = {All.front(), nullptr, In.frame()};
+  if (const Variable *Only =
+          Object.isKnown() ? nullptr : Namesakes(In.tree(), Word).Object;
+      Only && typeOf(*Only, In.frame()).Callable)
+    Found = {Only, nullptr, In.frame()};
   if (const auto *Held = as<Variable>(Found.Meant))
     describeObjectCall(typeOf(*Held, Found.In), Made);
   else
@@ -173,7 +172,7 @@ std::optional<Call> describeCall(Code &In, const Invocation &Written) {
       }
   // Only overloads need telling apart.
   const Name *Named = Written.name();
-  if (Named && In.tree().declared(In.tokens()[Named->At].Word).size() > 1)
+  if (Named && Namesakes(In.tree(), In.tokens()[Named->At].Word).AreSeveral)
     for (const Node *Each : Written.Arguments->Children)
       Made->ArgumentTypes += typeCode(typeOf(Each, In.frame()));
   return Made;
@@ -192,7 +191,7 @@ std::optional<Call> describeReference(const Code &In, const Name &Named) {
     IsFunction = !(Taker && looksLikeMacro(Taker->foreignName())) &&
                  !(Assigned && Assigned->Left == &Named) &&
                  !as<Unparsed>(Named.Parent) &&
-                 In.tree().declared(Named.Spelling).empty();
+                 !Namesakes(In.tree(), In.tokens()[Named.At].Word).Exist;
   }
   if (!IsFunction)
     return std::nullopt;

@@ -89,6 +89,8 @@ bool meansFailure(const Code &In, const Node *Test, bool Outcome,
 /// variable in them was assigned in between.
 uint32_t identify(const FunctionFlow &Flow, Range Part) {
   const TokenList &Tokens = Flow.In.tokens();
+  // An index would differ between the units that have the function.
+  auto PlaceOf = [&](uint32_t At) { return Tokens.fingerprint({At, At + 1}); };
   uint64_t Seed = 0;
   for (uint32_t At = Part.Begin; At < Part.End; ++At) {
     const Name *Named =
@@ -97,14 +99,12 @@ uint32_t identify(const FunctionFlow &Flow, Range Part) {
       continue;
     if (const Invocation *Made = invocationOf(*Named);
         Made && !(Named->isMember() && !Made->Arguments->size()))
-      Seed = Seed * 31 + At;
+      Seed = Seed * 31 + PlaceOf(At);
     // A loop's own counter is a new variable in each loop.
     if (as<Variable>(Named->Meant) && !Part.contains(Named->Meant->At))
-      Seed =
-          Seed * 31 + Flow.Versions.lookup(Named->Meant) +
-          (as<Variable>(Named->Meant)->isLocal()
-               ? 1021 * (Named->Meant->At - (Flow.Owner ? Flow.Owner->At : 0))
-               : 0);
+      Seed = Seed * 31 + Flow.Versions.lookup(Named->Meant) +
+             (as<Variable>(Named->Meant)->isLocal() ? PlaceOf(Named->Meant->At)
+                                                    : 0);
   }
   return Tokens.hash(Part, Seed);
 }

@@ -71,16 +71,10 @@ void addCall(FunctionFlow &Flow, Call Made, const List *Arguments,
 /// The default arguments that the call leaves to be evaluated.
 static SmallVector<const Node *> defaultsOf(const FunctionFlow &Flow,
                                             const Invocation &Written) {
-  auto HasMore = [&](const Decl *Each) {
-    const auto *Function = as<Routine>(Each);
-    return Function &&
-           Function->Parameters.size() > Written.Arguments->size() &&
-           Function->Parameters.back()->Initializer;
-  };
   const Name *Named = Written.name();
   if (!Named || Flow.DefaultArguments > MaxDefaultDepth ||
-      llvm::none_of(Flow.In.tree().declared(Flow.In.tokens()[Named->At].Word),
-                    HasMore))
+      Namesakes(Flow.In.tree(), Flow.In.tokens()[Named->At].Word)
+              .MostParameters <= Written.Arguments->size())
     return {};
   SmallVector<Callee, 1> Callees = calleesOf(Written, Flow.In.frame());
   SmallVector<const Node *> Defaults;

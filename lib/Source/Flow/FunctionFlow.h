@@ -4,7 +4,7 @@
 #define CUDALINT_LIB_SOURCE_FLOW_FUNCTIONFLOW_H
 
 #include "Flow/FlowBuilder.h"
-#include "cudalint/Source/Code.h"
+#include "Flow/FlowStore.h"
 
 namespace cudalint {
 
@@ -83,7 +83,7 @@ struct Outcomes {
 // Functions.cpp
 
 /// Adds the unit's functions and the initialisers of its globals to its facts.
-void addFunctions(Code &In);
+void addFunctions(Code &In, FlowStore &Store);
 /// Adds a lambda that a variable holds as a function of its own.
 void addNamedLambda(FunctionFlow &Outer, const syntax::Variable &Holder);
 

@@ -1,6 +1,7 @@
 // Which parts of a unit are functions, and what is known of each from outside.
 
 #include "Flow/FunctionFlow.h"
+#include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
@@ -60,15 +61,19 @@ namespace {
 
 class FunctionFinder {
 public:
-  explicit FunctionFinder(Code &In) : In(In), Syntax(In.tree()) {}
+  FunctionFinder(Code &In, FlowStore &Store)
+      : In(In), Syntax(In.tree()), Store(Store) {}
 
   void run() {
+    Store.startUnit(In);
     addMembers(Syntax.root());
     // Reading a body may add the methods of its local classes.
     for (size_t Index = 0; Index < Syntax.functions().size(); ++Index)
       addFunction(*Syntax.functions()[Index]);
     for (size_t Index = 0; Index < Syntax.classes().size(); ++Index)
-      addClass(*Syntax.classes()[Index]);
+      if (const Class &Each = *Syntax.classes()[Index];
+          !Each.IsEnum && !Each.Spelling.empty())
+        Store.summarize(Each, /*Setting=*/false, [&] { addClass(Each); });
   }
 
 private:
@@ -97,11 +102,16 @@ private:
   }
 
   void addGlobal(const Variable &Object) {
+    if (Object.Use != Variable::Role::TemplateParameter &&
+        !as<Literal>(Object.Initializer) &&
+        (Object.Initializer || (!Object.owningClass() && Object.Type.Named)))
+      Store.summarize(Object, /*Setting=*/false,
+                      [&] { addInitializerOf(Object); });
+  }
+
+  void addInitializerOf(const Variable &Object) {
     bool IsField = Object.Use == Variable::Role::Field;
-    if (Object.Use == Variable::Role::TemplateParameter ||
-        as<Literal>(Object.Initializer) ||
-        (!Object.Initializer && (Object.owningClass() || !Object.Type.Named)) ||
-        (IsField && constructedClass(Object.Type)))
+    if (IsField && constructedClass(Object.Type))
       return;
     Function Head = initializerHead(Object.Spelling, Object, *Object.Owner);
     Head.IsDiscardable = Object.isTemplated() || IsField;
@@ -131,13 +141,18 @@ private:
     Type Object = resolve(Part, In.frame());
     if (!Object.Record || !Object.Record->Members || Object.Pointers)
       return nullptr;
-    auto [Known, IsNew] = HasConstructor.try_emplace(Object.Record);
-    if (!IsNew)
-      return Known->second ? Object.Record : nullptr;
-    auto Deeper = In.frame().step();
-    bool Has = declaresConstructor(*Object.Record) ||
-               (!In.frame().isExhausted() && !partsOf(*Object.Record).empty());
-    return (HasConstructor[Object.Record] = Has) ? Object.Record : nullptr;
+    auto [Entry, IsNew] = Constructions.try_emplace(Object.Record);
+    Construction &Known = Entry->second;
+    if (IsNew)
+      Known.Lookups = Syntax.lookups().record([&] {
+        auto Deeper = In.frame().step();
+        Known.RunsCode =
+            declaresConstructor(*Object.Record) ||
+            (!In.frame().isExhausted() && !partsOf(*Object.Record).empty());
+      });
+    else
+      Syntax.lookups().repeat(Known.Lookups);
+    return Known.RunsCode ? Object.Record : nullptr;
   }
 
   static bool declaresConstructor(const Class &Record) {
@@ -176,9 +191,9 @@ private:
       Parts = partsOf(*Record);
     auto Construct = [&](const Name &Named, StringRef Of,
                          const List *Arguments) {
-      Call Construction = callOf(In, Named.At);
-      Construction.Name = Of;
-      addCall(Flow, std::move(Construction), Arguments);
+      Call Made = callOf(In, Named.At);
+      Made.Name = Of;
+      addCall(Flow, std::move(Made), Arguments);
     };
     for (const Invocation *Each : Listed) {
       const Name &Named = *Each->name();
@@ -199,8 +214,36 @@ private:
   }
 
   void addFunction(const Routine &Defined) {
-    bool IsOnDevice = isDeviceCode(Defined);
+    StringRef Class = Defined.className();
+    bool IsInstantiated =
+        Instantiated.contains(Class.empty() ? Defined.Spelling : Class);
     // Device code matters here only if it launches kernels itself.
+    if (Defined.has(Device | Global) &&
+        In.tokens().chevrons(Defined.Definition).empty() &&
+        (!Defined.has(Host) || isArithmeticOfLibrary(Defined)))
+      return;
+    Store.summarize(Defined, IsInstantiated,
+                    [&] { addDefinition(Defined, IsInstantiated); });
+  }
+
+  /// Most of a large library is `__host__ __device__`, and knows no runtime.
+  bool isArithmeticOfLibrary(const Routine &Defined) {
+    if (!In.isInLargeLibrary(Defined.At))
+      return false;
+    if (!RuntimeCalls) {
+      RuntimeCalls.emplace();
+      for (StringRef Word : In.tokens().words())
+        if (libraryOfFunction(Word))
+          llvm::append_range(*RuntimeCalls, In.tokens().find(Word));
+      llvm::sort(*RuntimeCalls);
+    }
+    auto Next = llvm::lower_bound(*RuntimeCalls, Defined.Definition.Begin);
+    return Next == RuntimeCalls->end() || !Defined.Definition.contains(*Next);
+  }
+
+  void addDefinition(const Routine &Defined, bool IsInstantiated) {
+    bool IsOnDevice = isDeviceCode(Defined);
+    // An earlier declaration may have said where it runs.
     if ((IsOnDevice && In.tokens().chevrons(Defined.Definition).empty()) ||
         !Defined.body())
       return;
@@ -214,9 +257,7 @@ private:
                    enclosing<Routine>(Defined) ||
                    (Head.Class.empty() && (specifiersOf(Defined) & Static));
     Head.IsDiscardable =
-        Head.IsLocal ||
-        (isDiscardable(Defined) &&
-         !Instantiated.contains(Head.Class.empty() ? Head.Name : Head.Class));
+        Head.IsLocal || (isDiscardable(Defined) && !IsInstantiated);
     FunctionFlow Flow(In, std::move(Head));
     describeParameters(Flow, Defined);
     if (Defined.IsConstructor)
@@ -226,8 +267,6 @@ private:
   }
 
   void addClass(const Class &Record) {
-    if (Record.IsEnum || Record.Spelling.empty())
-      return;
     for (const TypeId *Base : Record.Bases)
       if (const Name *Named = Base->Type.Named) {
         Type Above = resolve(Base->Type, In.frame());
@@ -247,14 +286,24 @@ private:
     finish(Flow, Record.Body.End);
   }
 
+  struct Construction {
+    bool RunsCode = false;
+    LookupLog::Record Lookups;
+  };
+
   Code &In;
   const Tree &Syntax;
+  FlowStore &Store;
+  /// The tokens that name a function of CUDA's libraries, ascending.
+  std::optional<std::vector<uint32_t>> RuntimeCalls;
   llvm::DenseSet<StringRef> Instantiated;
-  llvm::DenseMap<const Class *, bool> HasConstructor;
+  std::map<const Class *, Construction> Constructions;
 };
 
 } // namespace
 
-void addFunctions(Code &In) { FunctionFinder(In).run(); }
+void addFunctions(Code &In, FlowStore &Store) {
+  FunctionFinder(In, Store).run();
+}
 
 } // namespace cudalint

@@ -53,8 +53,10 @@ namespace {
 
 class Logger final : public clang::PPCallbacks {
 public:
-  Logger(clang::Preprocessor &PP, Progress &Run, Preprocessed &Result)
-      : PP(PP), Run(Run), Result(Result), Guards(Result.Directives.Guards) {}
+  Logger(clang::Preprocessor &PP, Progress &Run, SkippedBlocks &Skipped,
+         Preprocessed &Result)
+      : PP(PP), Run(Run), Skipped(Skipped), Result(Result),
+        Guards(Result.Directives.Guards) {}
 
   void If(SourceLocation At, clang::SourceRange,
           ConditionValueKind Value) override {
@@ -89,8 +91,13 @@ public:
   void SourceRangeSkipped(clang::SourceRange Range, SourceLocation) override {
     Span Block = spanAt(Range.getBegin());
     Block.End = spanAt(Range.getEnd()).Begin;
-    if (!Block || Latest == NoIndex || Block.End < Block.Begin ||
-        !mayUseCuda(Block.text()))
+    if (!Block || Latest == NoIndex || Block.End < Block.Begin)
+      return;
+    auto [HasCuda, IsNew] =
+        Skipped.try_emplace({Block.text().data(), Block.size()});
+    if (IsNew)
+      HasCuda->second = mayUseCuda(Block.text());
+    if (!HasCuda->second)
       return;
     Span Test;
     for (uint32_t At = Latest;; At = Guards[At].Enclosing) {
@@ -219,6 +226,7 @@ private:
 
   clang::Preprocessor &PP;
   Progress &Run;
+  SkippedBlocks &Skipped;
   Preprocessed &Result;
   std::vector<Guard> &Guards;
   std::set<Span> IncludeGuards;
@@ -230,8 +238,8 @@ private:
 } // namespace
 
 void logDirectives(clang::Preprocessor &PP, Progress &Run,
-                   Preprocessed &Result) {
-  PP.addPPCallbacks(std::make_unique<Logger>(PP, Run, Result));
+                   SkippedBlocks &Skipped, Preprocessed &Result) {
+  PP.addPPCallbacks(std::make_unique<Logger>(PP, Run, Skipped, Result));
 }
 
 } // namespace cudalint

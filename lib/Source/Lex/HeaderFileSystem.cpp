@@ -144,23 +144,7 @@ StringRef HeaderFileSystem::nearestFile(StringRef Directory,
   return {};
 }
 
-static std::string normalize(const Twine &Path) {
-  std::string Result = Path.str();
-  // Projects from Windows write `#include "..\common\util.h"`.
-  llvm::replace(Result, '\\', '/');
-  return resolvePath("/", Result);
-}
-
-const SourceFile *HeaderFileSystem::projectFile(StringRef Path) {
-  std::string Normal = normalize(Path);
-  return Files.isFile(Normal) ? Files.read(Normal) : nullptr;
-}
-
-std::optional<StringRef> HeaderFileSystem::contents(StringRef Path) {
-  if (!isWithin(MadeUpRoot, Path)) {
-    const SourceFile *File = projectFile(Path);
-    return File ? std::optional(File->contents()) : std::nullopt;
-  }
+std::optional<StringRef> HeaderFileSystem::madeUpContents(StringRef Path) {
   if (auto Known = MadeUp.find(Path); Known != MadeUp.end())
     return Known->second;
   auto [Directory, Header] = Path.substr(MadeUpRoot.size()).split(FallbackMark);
@@ -170,35 +154,72 @@ std::optional<StringRef> HeaderFileSystem::contents(StringRef Path) {
   return MadeUp[Path] = ("#include \"" + Nearest + "\"\n").str();
 }
 
-uint64_t HeaderFileSystem::fingerprint(StringRef Path) {
-  auto [Known, IsNew] = Fingerprints.try_emplace(Path);
-  if (IsNew) {
-    std::optional<StringRef> Bytes = contents(Path);
-    Known->second = Bytes ? llvm::xxh3_64bits(*Bytes) : Files.isDirectory(Path);
+HeaderFileSystem::Entry &HeaderFileSystem::entryAt(const Twine &Path) {
+  llvm::SmallString<256> Buffer;
+  Entry *&Known = Spelt[Path.toStringRef(Buffer)];
+  if (Known)
+    return *Known;
+  std::string Normal = Path.str();
+  // Projects from Windows write `#include "..\common\util.h"`.
+  llvm::replace(Normal, '\\', '/');
+  auto [Found, IsNew] = Entries.try_emplace(resolvePath("/", Normal));
+  Entry &Made = *(Known = &Found->second);
+  if (!IsNew)
+    return Made;
+  Made.Path = Found->first();
+  if (isWithin(MadeUpRoot, Made.Path)) {
+    Made.Bytes = madeUpContents(Made.Path);
+    Made.IsFolder = !Made.Bytes && !path::has_extension(Made.Path);
+    return Made;
   }
-  return Known->second;
+  Made.File = Files.isFile(Made.Path) ? Files.read(Made.Path) : nullptr;
+  if (Made.File)
+    Made.Bytes = Made.File->contents();
+  Made.IsFolder = !Made.File && Files.isDirectory(Made.Path);
+  return Made;
+}
+
+const HeaderFileSystem::Entry &HeaderFileSystem::attempt(const Twine &Path) {
+  Entry &Found = entryAt(Path);
+  if (!std::exchange(Found.IsTried, true))
+    Tried.push_back(&Found);
+  return Found;
+}
+
+const SourceFile *HeaderFileSystem::projectFile(StringRef Path) {
+  return entryAt(Path).File;
+}
+
+uint64_t HeaderFileSystem::fingerprint(StringRef Path) {
+  Entry &Found = entryAt(Path);
+  if (!Found.Fingerprint)
+    Found.Fingerprint =
+        Found.Bytes ? llvm::xxh3_64bits(*Found.Bytes) : Found.IsFolder;
+  return *Found.Fingerprint;
 }
 
 std::vector<SourceInput> HeaderFileSystem::takeInputs() {
   std::vector<SourceInput> Inputs;
-  for (const std::string &Path : std::exchange(Tried, {}))
-    Inputs.push_back({Path, fingerprint(Path)});
+  for (Entry *Each : std::exchange(Tried, {})) {
+    Each->IsTried = false;
+    Inputs.push_back({Each->Path.str(), fingerprint(Each->Path)});
+  }
   return Inputs;
 }
 
 llvm::ErrorOr<vfs::Status> HeaderFileSystem::status(const Twine &Path) {
   using llvm::sys::fs::file_type;
-  std::string Normal = normalize(Path);
-  Tried.insert(Normal);
-  std::optional<StringRef> Bytes = contents(Normal);
-  bool IsMadeUpFolder =
-      isWithin(MadeUpRoot, Normal) && !path::has_extension(Normal);
-  if (!Bytes && !IsMadeUpFolder && !Files.isDirectory(Normal))
+  const Entry &Found = attempt(Path);
+  if (!Found.Bytes && !Found.IsFolder)
     return std::make_error_code(std::errc::no_such_file_or_directory);
-  return vfs::Status(
-      Path, {1, llvm::xxh3_64bits(Normal)}, {}, 0, 0, Bytes ? Bytes->size() : 0,
-      Bytes ? file_type::regular_file : file_type::directory_file,
-      llvm::sys::fs::all_read);
+  vfs::Status Result(Found.Path, {1, reinterpret_cast<uintptr_t>(&Found)}, {},
+                     0, 0, Found.Bytes.value_or("").size(),
+                     Found.Bytes ? file_type::regular_file
+                                 : file_type::directory_file,
+                     llvm::sys::fs::all_read);
+  // So `__FILE__` is the same however a header was named.
+  Result.ExposesExternalVFSPath = true;
+  return Result;
 }
 
 namespace {
@@ -224,8 +245,7 @@ private:
 
 llvm::ErrorOr<std::unique_ptr<vfs::File>>
 HeaderFileSystem::openFileForRead(const Twine &Path) {
-  std::optional<StringRef> Bytes =
-      contents(*Tried.insert(normalize(Path)).first);
+  std::optional<StringRef> Bytes = attempt(Path).Bytes;
   if (!Bytes)
     return std::make_error_code(std::errc::no_such_file_or_directory);
   return std::make_unique<OpenFile>(*status(Path), *Bytes);

@@ -4,7 +4,6 @@
 #define CUDALINT_LIB_SOURCE_LEX_HEADERFILESYSTEM_H
 
 #include "cudalint/Source/SourceAnalyzer.h"
-#include <set>
 
 namespace cudalint {
 
@@ -49,15 +48,30 @@ public:
   }
 
 private:
-  std::optional<StringRef> contents(StringRef Path);
+  /// What is at a path in its normal form.
+  struct Entry {
+    StringRef Path;
+    const SourceFile *File = nullptr;
+    std::optional<StringRef> Bytes;
+    bool IsFolder = false;
+    std::optional<uint64_t> Fingerprint;
+    bool IsTried = false;
+  };
+
+  Entry &entryAt(const Twine &Path);
+  /// Notes the path as an input, too.
+  const Entry &attempt(const Twine &Path);
+  std::optional<StringRef> madeUpContents(StringRef Path);
   StringRef nearestFile(StringRef Directory, StringRef Header) const;
 
   FileStore &Files;
   /// By the last component of the path, in lower case.
   llvm::StringMap<SmallVector<StringRef, 1>> FilesByName;
   llvm::StringMap<std::string> MadeUp;
-  llvm::StringMap<uint64_t> Fingerprints;
-  std::set<std::string> Tried;
+  llvm::StringMap<Entry> Entries;
+  /// By any spelling of the path.
+  llvm::StringMap<Entry *> Spelt;
+  std::vector<Entry *> Tried;
 };
 
 /// The text that the preprocessor reads before the main file.

@@ -1,5 +1,4 @@
-// Runs Clang's preprocessor. Only its source file and DirectiveLog.cpp include
-// Clang's headers.
+// Runs Clang's preprocessor. This header includes none of Clang's.
 
 #ifndef CUDALINT_LIB_SOURCE_LEX_PREPROCESSOR_H
 #define CUDALINT_LIB_SOURCE_LEX_PREPROCESSOR_H
@@ -26,9 +25,13 @@ public:
   bool NeedsUndefinedMacro = false;
 };
 
+/// Whether each holds what may be CUDA, by its text. Runs skip the same blocks
+/// again and again.
+using SkippedBlocks = llvm::DenseMap<std::pair<const char *, size_t>, bool>;
+
 /// Fills Result.Directives while \p PP runs.
 void logDirectives(clang::Preprocessor &PP, Progress &Run,
-                   Preprocessed &Result);
+                   SkippedBlocks &Skipped, Preprocessed &Result);
 
 class Preprocessor {
 public:

@@ -8,8 +8,10 @@ namespace cudalint {
 
 using Kind = Token::Kind;
 
-TokenList::TokenList(std::vector<Token> Lexed, std::vector<StringRef> Distinct)
-    : Tokens(std::move(Lexed)), Words(std::move(Distinct)) {
+TokenList::TokenList(std::vector<Token> Lexed, std::vector<uint64_t> Running,
+                     std::vector<StringRef> Distinct)
+    : Tokens(std::move(Lexed)), Sums(std::move(Running)),
+      Words(std::move(Distinct)) {
   pairBrackets();
   indexWords();
   for (uint32_t Open : Chevrons)

@@ -60,6 +60,8 @@ static Type resultOf(const Callee &Called) {
 /// The result, if all overloads that may be meant agree on it.
 static Type commonResult(ArrayRef<Callee> Callees) {
   Type Result = Callees.empty() ? Type() : resultOf(Callees.front());
+  if (Callees.size() > 1 && !Result.isKnown())
+    return {};
   for (const Callee &Other : Callees.drop_front(!Callees.empty()))
     if (Type Rival = resultOf(Other);
         Rival.Spelling != Result.Spelling || Rival.Pointers != Result.Pointers)

@@ -192,19 +192,32 @@ void Instances::addSite(const Routine &Function, const Name &Site,
                           : invocationOf(Site) ? invocationOf(Site)->Arguments
                                                : nullptr;
   const Routine *Caller = enclosingFunction(Site);
+  // No template argument changes which function a name without an object means.
+  if (const auto *Named = as<Routine>(Site.Meant);
+      Named && !Site.isMember() && Site.FoundIn &&
+      (!Site.Qualifier || as<Namespace>(Site.Qualifier->Meant)) &&
+      llvm::none_of(Site.FoundIn->named(Named->Word), [&](const Decl *Each) {
+        return Each->Owner == Function.Owner;
+      }))
+    return;
   FunctionInstance Generic{Empty, !Caller || !Caller->isTemplated()};
   ArrayRef<FunctionInstance> Callers;
   if (Caller && !Caller->Definition.empty())
     Callers = of(*Caller);
   for (const FunctionInstance &From : Callers.empty() ? Generic : Callers) {
-    SmallVector<Callee, 1> Callees = calleesOf(Called, Arguments, From.In);
-    if (Found.size() >= MaxInstances || Callees.size() != 1 ||
-        Callees.front().Function != &Function)
+    if (Found.size() >= MaxInstances)
+      return;
+    auto [Entry, IsNew] =
+        Resolved.try_emplace({&Site, Callers.empty() ? nullptr : &From});
+    Callee &Meant = Entry->second;
+    if (IsNew)
+      if (auto All = calleesOf(Called, Arguments, From.In); All.size() == 1)
+        Meant = std::move(All.front());
+    if (Meant.Function != &Function)
       continue;
     bool IsBound = Arguments && !Arguments->expandsPack() && !Launch;
     Found.push_back(
-        {IsBound ? bindParameters(Callees.front(), *Arguments, From.In)
-                 : Callees.front().In,
+        {IsBound ? bindParameters(Meant, *Arguments, From.In) : Meant.In,
          (Generic.IsCompiled || From.IsCompiled) &&
              !mayBeDiscarded(Site, From.In),
          From.MayRun && !mayBeRuledOut(Site, From.In), &Site, From.In});
@@ -225,8 +238,11 @@ ArrayRef<FunctionInstance> Instances::of(const Routine &Function) {
   if (Function.isTemplated())
     Words.insert(Function.className());
   for (StringRef Word : Words)
-    for (const Name *Site : Empty.tree().namesOf(Word))
-      if (Found.size() < MaxInstances)
+    for (uint32_t At : Empty.tree().Tokens.find(Word))
+      if (const Name *Site = Found.size() < MaxInstances && Follows(At)
+                                 ? Empty.tree().nameAt(At)
+                                 : nullptr;
+          Site && Site->At == At)
         addSite(Function, *Site, Found);
   return Entry->second = std::move(Found);
 }

@@ -71,10 +71,15 @@ static const Node *parseNamespace(Parser &P, uint32_t Begin, bool IsInline) {
     Space.Spelling = P.Tokens[Space.At].Text;
     Space.Word = P.Tokens[Space.At].Word;
   }
+  Space.Fingerprint =
+      combine(Outer.fingerprint(), llvm::xxh3_64bits(Space.Spelling));
   if (P.consume("=")) {
     Space.Aliased = P.takeName();
     if (Space.Aliased)
       Space.Members = membersOf(Space.Aliased->Meant);
+    Space.Fingerprint =
+        combine(Space.Fingerprint, P.Tokens.hash({Begin, P.At}),
+                Space.Members ? Space.Members->fingerprint() : 0);
     P.consume(";");
     Outer.add(Space);
     return P.finish(Space);
@@ -370,6 +375,8 @@ void parseMembers(Parser &P, Context Where) {
     parseMember(P, Where);
     P.recoverFromDepth(Begin);
     P.At += P.At == Begin;
+    if (Where == Context::Namespace)
+      P.seal(Begin);
   }
 }
 

@@ -123,6 +123,7 @@ static void resolve(Parser &P, Name &Named) {
   }
   Named.Meant = Found.Meant;
   Named.FoundIn = Found.In;
+  P.noteMeaning(Found.Meant);
 }
 
 static bool startsPart(const Parser &P, uint32_t At, bool MayBeDestructor) {

@@ -1,4 +1,5 @@
 #include "Syntax/Parser.h"
+#include <bit>
 
 namespace cudalint::syntax {
 
@@ -77,7 +78,11 @@ void Parser::indexName(Name &Parsed) {
 }
 
 Scope &Parser::newScope(Scope::Kind Is, const Decl *Of) {
-  return *new (Result.Scopes.Allocate()) Scope(Is, Current, Of);
+  auto *Made =
+      new (Result.Scopes.Allocate()) Scope(Is, Current, Of, Result.Log);
+  if (Is == Scope::Kind::Namespace)
+    Result.Namespaces.push_back(Made);
+  return *Made;
 }
 
 Scope &Parser::home() const {
@@ -115,6 +120,8 @@ void Parser::declare(Decl &Named, Name *Written) {
   Named.Owner = Owner ? Owner : &home();
   if (Current->Is == Scope::Kind::Template && !IsTemplateParameter)
     Named.Template = Current;
+  if (Named.Owner->Is <= Scope::Kind::Class && !IsInBody)
+    Unsealed.push_back(&Named);
   if (Named.has(Instantiation))
     return;
   if (Owner)
@@ -123,6 +130,27 @@ void Parser::declare(Decl &Named, Name *Written) {
     Written->Meant = &Named;
   if (Written && Named.Owner->Is <= Scope::Kind::Class && !IsInBody)
     Result.DeclaredByWord[Tokens[Written->At].Word].push_back(&Named);
+}
+
+void Parser::noteMeaning(const Decl *Meant) {
+  if (IsInBody)
+    return;
+  // Which declaration of a class or a function comes last depends on the order
+  // of headers. Whoever uses one looks up its definition or its overloads.
+  bool IsByName = (as<Class>(Meant) || as<Routine>(Meant)) &&
+                  Meant->Owner->Is == Scope::Kind::Namespace;
+  Meanings = std::rotl(Meanings, 7) +
+             (IsByName ? Meant->Owner->fingerprint() + uint64_t(Meant->Is)
+              : Meant  ? Meant->Fingerprint
+                       : 1);
+}
+
+void Parser::seal(uint32_t Begin) {
+  uint64_t Whole = combine(Tokens.fingerprint({Begin, At}),
+                           std::exchange(Meanings, 0), Current->fingerprint());
+  for (Decl *Each : Unsealed)
+    Each->Fingerprint = combine(Whole, Each->At - Begin, Each->Is);
+  Unsealed.clear();
 }
 
 void Parser::deferDefinition(Routine &Function) {
@@ -147,7 +175,7 @@ void Parser::deferDefinition(Routine &Function) {
       Tokens[At - 1].Partner == NoIndex)
     return;
   Function.Definition = {Begin, At};
-  Function.Unread = &Result;
+  Function.Reader = &Result;
   Result.Functions.push_back(&Function);
 }
 

@@ -78,6 +78,10 @@ public:
   /// Gives \p Named the name \p Written, which may be null, and puts it into
   /// the scope that it belongs to.
   void declare(Decl &Named, Name *Written);
+  void noteMeaning(const Decl *Meant);
+  /// Gives their fingerprints to all that the declaration in a namespace has
+  /// declared, which began at \p Begin and ends here.
+  void seal(uint32_t Begin);
   void noteClass(const Class &Defined) { Result.Classes.push_back(&Defined); }
   void noteStrayMacro(Range Macro) {
     Result.StrayMacros[Macro.Begin] = Macro.End;
@@ -116,6 +120,9 @@ private:
   Tree &Result;
   /// Finished nodes that have no parent yet.
   std::vector<Node *> Orphans;
+  /// What is declared, and what the names mean, since the last seal().
+  std::vector<Decl *> Unsealed;
+  uint64_t Meanings = 0;
   unsigned Depth = 0;
   bool IsTooDeep = false;
   bool IsInBody = false;

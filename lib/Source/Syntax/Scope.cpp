@@ -4,12 +4,38 @@
 namespace cudalint::syntax {
 
 static constexpr unsigned MaxAliasDepth = 32;
+/// Most scopes have fewer words, which are found faster without a table.
+static constexpr size_t MaxUnindexedWords = 24;
+
+static uint64_t endingOf(uint32_t Word) { return uint64_t(1) << Word % 64; }
+
+Scope::Namesakes *Scope::find(uint32_t Word) {
+  if (!(Endings & endingOf(Word)) || Word == NoIndex)
+    return nullptr;
+  size_t Index = IndexOfWord.empty()
+                     ? std::ranges::find(ByWord, Word,
+                                         &decltype(ByWord)::value_type::first) -
+                           ByWord.begin()
+                     : IndexOfWord.lookup_or(Word, ByWord.size());
+  return Index < ByWord.size() ? &ByWord[Index].second : nullptr;
+}
+
+void Scope::expose(const Decl &Other) {
+  if (Namesakes *Known = find(Other.Word))
+    return Known->push_back(&Other);
+  if (Other.Word == NoIndex)
+    return;
+  Endings |= endingOf(Other.Word);
+  ByWord.emplace_back(Other.Word, Namesakes(&Other));
+  if (ByWord.size() > MaxUnindexedWords)
+    for (size_t Index = IndexOfWord.size(); Index < ByWord.size(); ++Index)
+      IndexOfWord[ByWord[Index].first] = Index;
+}
 
 ArrayRef<const Decl *> Scope::named(uint32_t Word) const {
-  auto Known = Word == NoIndex ? ByWord.end() : ByWord.find(Word);
-  if (Known == ByWord.end())
-    return {};
-  return Known->second;
+  note(Word);
+  const Namesakes *Known = const_cast<Scope *>(this)->find(Word);
+  return Known ? ArrayRef<const Decl *>(*Known) : ArrayRef<const Decl *>();
 }
 
 Scope::Found Scope::findHere(uint32_t Word, uint32_t At) const {

@@ -93,17 +93,21 @@ const Class *Decl::owningClass() const {
 }
 
 const Class *Class::definition() const {
-  if (Members || !Written || !Owner)
-    return Members ? this : nullptr;
-  for (const Decl *Each : Owner->named(Word))
+  if (Members) {
+    // It counts as a lookup, since another unit may lack the definition.
+    (void)Members->members();
+    return this;
+  }
+  for (const Decl *Each :
+       Written &&Owner ? Owner->named(Word) : ArrayRef<const Decl *>())
     if (as<Class>(Each) && as<Class>(Each)->Members && !Each->specialization())
-      return as<Class>(Each);
+      return as<Class>(Each)->definition();
   return nullptr;
 }
 
 const Node *Routine::body() const {
-  if (Tree *Reader = std::exchange(Unread, nullptr))
-    Reader->parseBody(*this);
+  if (Reader)
+    Reader->readBody(*this);
   return Body;
 }
 

@@ -9,14 +9,29 @@ Tree::Tree(const TokenList &Tokens)
   OuterFunctions = Functions.size();
 }
 
-void Tree::parseBody(const Routine &Function) {
-  Parser P(*this, Function.Definition, Function.Inner);
-  P.parseDefinition(Function);
+void Tree::readBody(const Routine &Function) {
+  if (Function.Parsed != NoIndex)
+    return Log.repeat(LookupsOfBody[Function.Parsed]);
+  Function.Parsed = LookupsOfBody.size();
+  LookupsOfBody.emplace_back();
+  LookupLog::Record Made = Log.record([&] {
+    auto Sizes = [&] {
+      return Classes.size() + Functions.size() + Troubles.size();
+    };
+    size_t Before = Sizes();
+    Parser(*this, Function.Definition, Function.Inner)
+        .parseDefinition(Function);
+    if (Sizes() != Before)
+      Log.noteUnrepeatable();
+  });
+  LookupsOfBody[Function.Parsed] = Made;
 }
 
 ArrayRef<const Decl *> Tree::declared(uint32_t Word) const {
-  auto Known =
-      Word == NoIndex ? DeclaredByWord.end() : DeclaredByWord.find(Word);
+  if (Word == NoIndex)
+    return {};
+  Log.note({nullptr, Word});
+  auto Known = DeclaredByWord.find(Word);
   if (Known == DeclaredByWord.end())
     return {};
   return Known->second;

@@ -1,0 +1,23 @@
+// Keeps the kernel rules out of a large library, which each of a thousand
+// sources may include. Its kernels cannot be judged without their template
+// arguments, and take seconds each.
+
+#ifndef CUDALINT_LIB_SOURCE_DEVICE_KERNELBUDGET_H
+#define CUDALINT_LIB_SOURCE_DEVICE_KERNELBUDGET_H
+
+#include "cudalint/Source/Code.h"
+
+namespace cudalint {
+
+/// \p Function is a kernel or a device function.
+bool isWithinBudget(Code &In, const syntax::Routine &Function);
+
+struct KernelBudget {
+  explicit KernelBudget(Code &In);
+
+  bool LeavesNothing;
+};
+
+} // namespace cudalint
+
+#endif
