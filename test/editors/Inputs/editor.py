@@ -7,6 +7,8 @@
   send TEXT                 sends that as a message
   replace FILE OLD NEW      changes its text, without saving
   show FILE                 prints its diagnostics
+  show-next FILE            waits until diagnostics are published for it, and prints them
+  hurry FILE OLD NEW        sends two changes with a hover between them, and prints the hover's fate
   apply FILE TITLE          applies the code action whose title has that text
   fix-all FILE              applies what an editor asks for on saving
   hover FILE TEXT           prints the hover at that text
@@ -20,6 +22,7 @@ With NO_WATCHING in the environment, it does not offer to watch files.
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +41,13 @@ def offset_of(text: str, position: Json) -> int:
     units = lines[position["line"]].encode("utf-16-le")[: 2 * position["character"]]
     above = sum(len(line) + 1 for line in lines[: position["line"]])
     return above + len(units.decode("utf-16-le"))
+
+
+def places_of(diagnostics: list[Json]) -> str:
+    return ", ".join(
+        "{line}:{character} ".format(**each["range"]["start"]) + each["code"]
+        for each in diagnostics
+    )
 
 
 class Editor:
@@ -165,11 +175,26 @@ class Editor:
         self.change(uri_of(name), self.texts[uri_of(name)].replace(old, new))
 
     def do_show(self, name: str) -> None:
-        places = [
-            "{line}:{character} ".format(**each["range"]["start"]) + each["code"]
-            for each in self.findings(name)
-        ]
-        print(f"{name}: [{', '.join(places)}]")
+        print(f"{name}: [{places_of(self.findings(name))}]")
+
+    def do_show_next(self, name: str) -> None:
+        self.diagnostics.pop(uri_of(name), None)
+        while uri_of(name) not in self.diagnostics:
+            self.receive()
+        print(f"{name}: [{places_of(self.diagnostics[uri_of(name)])}]")
+
+    def do_hurry(self, name: str, old: str, new: str) -> None:
+        self.settle()
+        self.server.send_signal(signal.SIGSTOP)
+        self.change(uri_of(name), self.texts[uri_of(name)] + "// typing\n")
+        start = {"line": 0, "character": 0}
+        hover = {"textDocument": {"uri": uri_of(name)}, "position": start}
+        self.send(id="hurried", method="textDocument/hover", params=hover)
+        self.do_replace(name, old, new)
+        self.server.send_signal(signal.SIGCONT)
+        while (reply := self.receive()).get("id") != "hurried":
+            print("before the answer:", reply["method"])
+        print("answer:", reply.get("error", {}).get("code"))
 
     def do_apply(self, name: str, title: str) -> None:
         self.perform(next(each for each in self.actions(name) if title in each["title"]))

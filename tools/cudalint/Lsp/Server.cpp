@@ -1,13 +1,12 @@
 // `cudalint lsp`. It has one thread, so that the engine may fork its workers,
-// and lints when no message is waiting. So the edits that arrive during one
-// lint are taken together.
+// and lints when no message is waiting. An edit that arrives meanwhile stops
+// the workers.
 
 #include "../LintFlags.h"
 #include "Features.h"
 #include "Messages.h"
+#include "PatientInput.h"
 #include "cudalint/Core/Wording.h"
-#include "llvm/Support/LSP/Transport.h"
-#include <poll.h>
 
 namespace cudalint {
 
@@ -21,41 +20,6 @@ static llvm::cl::opt<bool>
               llvm::cl::desc("Use standard input and output (the default)"));
 
 namespace {
-
-/// Standard input, with a call whenever no message is waiting. It holds back
-/// what is no message, at which the transport would end.
-class PatientInput : public lsp::JSONTransportInput {
-public:
-  PatientInput(std::function<void()> OnQuiet,
-               std::function<void(Error)> OnNonsense)
-      : OnQuiet(std::move(OnQuiet)), OnNonsense(std::move(OnNonsense)) {
-    // poll() would not see a message that waits in a buffer.
-    std::setvbuf(stdin, nullptr, _IONBF, 0);
-  }
-
-  bool hasError() const override { return File.hasError(); }
-  bool isEndOfInput() const override { return File.isEndOfInput(); }
-  llvm::LogicalResult readDelimitedMessage(std::string &Json) override {
-    return File.readDelimitedMessage(Json);
-  }
-  llvm::LogicalResult readStandardMessage(std::string &Json) override {
-    pollfd Input{fileno(stdin), POLLIN};
-    if (poll(&Input, 1, /*timeout=*/0) == 0)
-      OnQuiet();
-    if (llvm::failed(File.readStandardMessage(Json)))
-      return llvm::failure();
-    Error Nonsense = checkMessage(Json);
-    if (!Nonsense)
-      return llvm::success();
-    OnNonsense(std::move(Nonsense));
-    return llvm::failure();
-  }
-
-private:
-  lsp::JSONTransportInputOverFile File{stdin};
-  std::function<void()> OnQuiet;
-  std::function<void(Error)> OnNonsense;
-};
 
 class Server {
 public:
@@ -146,7 +110,8 @@ private:
   }
 
   void onCodeAction(const ActionQuery &Query, Reply Answer) {
-    refresh();
+    if (!refresh())
+      return Answer(outdated());
     StringRef Uri = Query.Uri;
     json::Array Actions;
     if (Query.wants("quickfix"))
@@ -171,14 +136,31 @@ private:
   }
 
   void onHover(const HoverQuery &Query, Reply Answer) {
-    refresh();
+    if (!refresh())
+      return Answer(outdated());
     Answer(hoverAt(Open, Query.Uri, Query.At));
   }
 
-  void refresh() {
-    if (!Open.isStale() || WasShutDown)
-      return;
-    Open.lintAgain();
+  static Error outdated() {
+    return llvm::make_error<lsp::LSPError>("the text has changed",
+                                           lsp::ErrorCode::ContentModified);
+  }
+
+  /// A file's own findings come first, if the others have to wait. Gives false
+  /// if a newer edit has stopped it.
+  bool refresh() {
+    for (bool Hurries : {true, false}) {
+      if (!Open.isStale() || WasShutDown)
+        break;
+      if (!Open.lintAgain(Hurries, [this] { return Input->holdsEdit(); }))
+        return false;
+      showProblems();
+      publish();
+    }
+    return true;
+  }
+
+  void showProblems() {
     // A wrong setting is shown once, and not at every keystroke.
     for (const std::string &Problem : Open.problems())
       if (!ShownProblems.contains(Problem))
@@ -187,7 +169,6 @@ private:
             json::Object{{"type", 1},
                          {"message", "cudalint: " + toValidUtf8(Problem)}});
     ShownProblems = Open.problems();
-    publish();
   }
 
   /// A finding may lie in a build file that is not open.
@@ -216,11 +197,12 @@ private:
   }
 
   Workspace Open;
-  lsp::JSONTransport Transport{
-      std::make_unique<PatientInput>(
-          [this] { refresh(); },
-          [this](Error Why) { Transport.reply(nullptr, std::move(Why)); }),
-      llvm::outs()};
+  /// The transport owns it.
+  PatientInput *Input = new PatientInput(
+      [this] { refresh(); },
+      [this](Error Why) { Transport.reply(nullptr, std::move(Why)); });
+  lsp::JSONTransport Transport{std::unique_ptr<PatientInput>(Input),
+                               llvm::outs()};
   lsp::MessageHandler Handler{Transport};
   std::set<std::string> UrisWithFindings;
   std::set<std::string> ShownProblems;

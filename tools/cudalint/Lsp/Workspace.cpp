@@ -138,11 +138,9 @@ static StringRef settingsFolderOf(StringRef Path) {
   return Path;
 }
 
-void Workspace::lintAll(bool ChecksFixes) {
-  IsStale = false;
-  AreFixesChecked = ChecksFixes;
-  Linted = {};
-  Problems.clear();
+bool Workspace::lintAll(function_ref<void(LintRequest &)> Adjust) {
+  LintResult Fresh;
+  std::set<std::string> Errors;
   // Apart, so that wrong settings cost only the files that they apply to.
   std::map<StringRef, std::vector<std::string>> BySettings;
   for (const auto &[Path, Open] : Documents)
@@ -150,25 +148,42 @@ void Workspace::lintAll(bool ChecksFixes) {
       BySettings[settingsFolderOf(Path)].push_back(Path);
   for (const auto &[Folder, Paths] : BySettings) {
     LintRequest Request = requestFor(Paths);
-    Request.ChecksFixes = ChecksFixes;
+    Adjust(Request);
     Expected<LintResult> Part = lint(Request);
     if (!Part) {
       std::string Problem = llvm::toString(Part.takeError());
       for (const std::string &Path : Paths)
-        Linted.Outcome.Gaps.push_back({Path, 1, Problem});
-      Problems.insert(std::move(Problem));
+        Fresh.Outcome.Gaps.push_back({Path, 1, Problem});
+      Errors.insert(std::move(Problem));
       continue;
     }
-    std::ranges::move(Part->Projects, std::back_inserter(Linted.Projects));
-    llvm::append_range(Linted.Outcome.Findings, Part->Outcome.Findings);
-    llvm::append_range(Linted.Outcome.Gaps, Part->Outcome.Gaps);
+    if (Part->IsPartial && Request.IsOutdated && Request.IsOutdated())
+      return false;
+    Fresh.IsPartial |= Part->IsPartial;
+    std::ranges::move(Part->Projects, std::back_inserter(Fresh.Projects));
+    llvm::append_range(Fresh.Outcome.Findings, Part->Outcome.Findings);
+    llvm::append_range(Fresh.Outcome.Gaps, Part->Outcome.Gaps);
   }
-  sortAndDeduplicate(Linted.Outcome);
+  sortAndDeduplicate(Fresh.Outcome);
+  IsStale = Fresh.IsPartial;
+  Linted = std::move(Fresh);
+  Problems = std::move(Errors);
+  return true;
+}
+
+bool Workspace::lintAgain(bool Hurries,
+                          const std::function<bool()> &IsOutdated) {
+  AreFixesChecked = false;
+  return lintAll([&](LintRequest &Request) {
+    Request.ChecksFixes = false;
+    Request.Hurries = Hurries;
+    Request.IsOutdated = IsOutdated;
+  });
 }
 
 void Workspace::checkFixes() {
-  if (!AreFixesChecked)
-    lintAll(/*ChecksFixes=*/true);
+  if (!std::exchange(AreFixesChecked, true))
+    lintAll([](LintRequest &Request) { Request.ChecksFixes = true; });
 }
 
 static lsp::DiagnosticSeverity severityOf(Severity Level) {

@@ -27,8 +27,10 @@ public:
   /// Whether new contents of the file could change a result.
   bool reliesOn(StringRef Uri) const;
   bool isStale() const { return IsStale; }
-  /// Lints the open files, and leaves their fixes unchecked.
-  void lintAgain() { lintAll(/*ChecksFixes=*/false); }
+  /// Lints the open files, and leaves their fixes unchecked. If it \p Hurries,
+  /// the result may be partial, and so stay stale. Gives false, and keeps the
+  /// old result, if \p IsOutdated has stopped it.
+  bool lintAgain(bool Hurries, const std::function<bool()> &IsOutdated);
   /// Replaces the result with one whose fixes may be offered.
   void checkFixes();
 
@@ -56,7 +58,7 @@ private:
     int64_t Version = 0;
   };
 
-  void lintAll(bool ChecksFixes);
+  bool lintAll(function_ref<void(LintRequest &)> Adjust);
 
   LintRequest Base;
   std::map<std::string, Document, std::less<>> Documents;
