@@ -2,12 +2,14 @@
 """Measures cudalint against clang-tidy on a copy of a project, in one run.
 
 The baseline is clang-tidy with one cheap check, host-only, on the project's .cu files with the
-same number of jobs. It needs a CUDA toolkit; cudalint does not.
+same number of jobs. It needs a CUDA toolkit; cudalint does not. Projects that are too large for
+clang-tidy are compared with an earlier build of cudalint.
 """
 
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -16,6 +18,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -39,13 +42,14 @@ def seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
 
 
 def resident_below(pid: int) -> int:
-    """The resident bytes of all processes that descend from this one."""
+    """The bytes of all processes that descend from this one. A shared page counts once."""
     total = 0
     try:
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in listing.read_text().split():
-                pages = int(Path(f"/proc/{child}/statm").read_text().split()[1])
-                total += pages * os.sysconf("SC_PAGE_SIZE") + resident_below(int(child))
+                sizes = Path(f"/proc/{child}/smaps_rollup").read_text()
+                total += 1024 * sum(map(int, re.findall(r"^Pss: *(\d+)", sizes, re.MULTILINE)))
+                total += resident_below(int(child))
     except OSError:
         pass  # A process ended while it was being read.
     return total
@@ -81,13 +85,15 @@ class Editor:
         self.server.stdin.flush()
 
     def await_diagnostics(self) -> None:
+        """All of them are published before a hover is answered."""
+        place = {"textDocument": {"uri": self.uri}, "position": {"line": 0, "character": 0}}
+        self.send({"id": "hover", "method": "textDocument/hover", "params": place})
         output: IO[bytes] | None = self.server.stdout
         assert output
         while True:
             length = int(output.readline().split(b":")[1])
             output.readline()
-            published = json.loads(output.read(length)).get("params", {})
-            if (published.get("uri"), published.get("version")) == (self.uri, self.version):
+            if json.loads(output.read(length)).get("id") == "hover":
                 return
 
     def edit(self) -> None:
@@ -120,21 +126,49 @@ class Benchmark:
             times = list(pool.map(lambda path: seconds(lambda: self.tidy(path), 1), self.sources))
         self.sources = [path for _, path in sorted(zip(times, self.sources, strict=True))]
 
-    def lint(self, folder: Path, *more: str) -> None:
-        run([self.tool, f"-j{self.options.jobs}", *more], folder)
+    def lint(self, folder: Path, *more: str, tool: str = "") -> None:
+        run([tool or self.tool, f"-j{self.options.jobs}", *more], folder)
 
-    def lint_cold(self) -> None:
+    def lint_cold(self, folder: Path, *more: str, tool: str = "") -> None:
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
-        self.lint(self.project)
+        self.lint(folder, *more, tool=tool)
 
     def whole_project(self) -> None:
         memory: list[int] = []
         baseline = seconds(lambda: memory.append(peak_memory(self.tidy_all, 0.2)), 1)
-        compare("whole project, empty cache", baseline, seconds(self.lint_cold))
+        cold = seconds(lambda: self.lint_cold(self.project), 3)
+        compare("whole project, empty cache", baseline, cold)
         warm = seconds(lambda: self.lint(self.project))
         compare("whole project, nothing changed", baseline, warm)
-        own = peak_memory(self.lint_cold, 0.002)
+        own = peak_memory(lambda: self.lint_cold(self.project), 0.05)
         print(f"peak memory: {own >> 20} MiB against {memory[0] >> 20} MiB")
+
+    def against_earlier(self) -> None:
+        earlier = str(self.options.earlier.resolve())
+        yardstick = seconds(lambda: self.lint_cold(self.project, tool=earlier), 3)
+        before = seconds(lambda: self.lint(self.project, tool=earlier))
+        self.lint(self.project)
+        more = seconds(lambda: self.lint(self.project)) - before
+        print(f"nothing changed: {1000 * more:+.0f} ms against the earlier build")
+        for folder in self.options.large:
+            before = seconds(partial(self.lint_cold, folder, tool=earlier), 1)
+            compare(f"{folder.name}, empty cache", before, seconds(partial(self.lint_cold, folder), 1))
+        if self.options.largest:
+            self.largest(self.options.largest, yardstick)
+
+    def largest(self, folder: Path, yardstick: float) -> None:
+        report = self.scratch / "report.json"
+        work = partial(self.lint_cold, folder, "--format=json", f"--output-file={report}")
+        memory: list[int] = []
+        own = seconds(lambda: memory.append(peak_memory(work, 1)), 1)
+        incomplete = {each["file"] for each in json.loads(report.read_text())["incomplete"]}
+        sources = [path for path in folder.rglob("*") if path.suffix in (".cu", ".cpp", ".c")]
+        missed = sum(str(path.relative_to(folder)) in incomplete for path in sources)
+        print(
+            f"{folder.name}, empty cache: {own:.0f} s, {own / yardstick:.1f} times the earlier"
+            f" build's {yardstick:.1f} s on {self.options.project.name}; {memory[0] >> 20} MiB;"
+            f" {missed} of {len(sources)} sources incomplete"
+        )
 
     def one_file(self) -> None:
         source = self.sources[len(self.sources) // 2]
@@ -186,11 +220,20 @@ def main() -> None:
     parser.add_argument("--cuda", default="/usr/local/cuda", help="the toolkit's folder")
     parser.add_argument("--clang-tidy", default="clang-tidy-22")
     parser.add_argument("--scaling", action="store_true", help="also try inputs ten times as large")
+    parser.add_argument("--earlier", type=Path, help="an earlier build to compare with")
+    parser.add_argument(
+        "--large", type=Path, action="append", default=[], help="a project for both builds"
+    )
+    parser.add_argument("--largest", type=Path, help="a project that the earlier one cannot finish")
     options = parser.parse_args()
+    if (options.large or options.largest) and not options.earlier:
+        parser.error("--large and --largest need --earlier")
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(options, Path(scratch))
         benchmark.whole_project()
         benchmark.one_file()
+        if options.earlier:
+            benchmark.against_earlier()
         if options.scaling:
             benchmark.copies()
             benchmark.build_files()
