@@ -18,9 +18,12 @@ Platform Interpreter::platform() const {
 }
 
 bool Interpreter::isOpenToUser(StringRef Name) const {
-  if (Vars.findNormal(Name))
+  const CacheEntry *Entry = Vars.findCached(Name);
+  // A copy hands the user's value on, as after `string(TOUPPER ${X} X)`.
+  if (const Text *Own = Vars.findNormal(Name);
+      Own && !(Entry && Own->str().equals_insensitive(Entry->Value.str())))
     return false;
-  if (const CacheEntry *Entry = Vars.findCached(Name))
+  if (Entry)
     return Entry->Type == CacheEntry::Kind::Option ||
            Entry->Type == CacheEntry::Kind::Setting;
   if (Name.starts_with("CMAKE_"))
