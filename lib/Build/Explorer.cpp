@@ -100,10 +100,15 @@ bool Scenario::decide(StringRef Key, bool Likely, Span Where, uint8_t Traits,
       return Assumed.Value == "true";
   Result.HasGuesses = true;
   auto [Answer, IsNew] = Answers.try_emplace(Key, Likely);
-  if (IsNew)
-    Offers.push_back({kindOfCondition(Traits, Against), Key.str(),
-                      Likely ? "false" : "true", Where,
-                      Traits & Text::Overridable && mayNameMachine(Against)});
+  if (!IsNew)
+    return Answer->second;
+  bool NamesMachine = Traits & Text::Overridable && mayNameMachine(Against);
+  Offers.push_back({kindOfCondition(Traits, Against), Key.str(),
+                    Likely ? "false" : "true", Where, NamesMachine});
+  // One such entry makes a menu of the switch that the value came from.
+  if (NamesMachine && !Assumptions.empty() &&
+      Assumptions.back().Value == StringRef(&Text::UnknownChar, 1))
+    Menus.insert(Assumptions.back().Name);
   return Answer->second;
 }
 
