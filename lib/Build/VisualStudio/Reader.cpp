@@ -278,6 +278,17 @@ private:
 
 } // namespace
 
+/// MSBuild then has no rule for `CudaCompile` items, and passes over them.
+static bool importsOnlyCpp(const SourceFile &File) {
+  StringRef Contents = File.contents();
+  return Contents.contains("Microsoft.Cpp.targets") &&
+         llvm::all_of(llvm::drop_begin(llvm::split(Contents, "<Import ")),
+                      [](StringRef Rest) {
+                        return Rest.split('>').first.contains_insensitive(
+                            "Microsoft.Cpp.");
+                      });
+}
+
 bool isVisualStudioFile(StringRef Path) {
   return Path.ends_with(".vcxproj") || Path.ends_with(".props");
 }
@@ -290,7 +301,8 @@ std::vector<Build> readVisualStudioProjects(FileStore &Files,
   for (StringRef Path : Paths) {
     const SourceFile *File =
         Path.ends_with(".vcxproj") ? Files.read(Path) : nullptr;
-    if (!File || !File->contents().contains("CudaCompile"))
+    if (!File || !File->contents().contains("CudaCompile") ||
+        importsOnlyCpp(*File))
       continue;
     // It imports one toolkit's customization, and loads with no other.
     scripts::Machine On{Options.Toolkits};
