@@ -91,9 +91,11 @@ static std::vector<Need> read(Code &In) {
   return Needs;
 }
 
-static bool mayForceHeaders(const CompiledUnit &Each) {
+static bool mayHaveMoreHeaders(const CompiledUnit &Each) {
   const Build &Project = Each.In.Project;
-  return Each.Step.HasUnknownFlags || !Each.Step.ForcedIncludes.empty() ||
+  // A header that a build lists is written for the sources that include it.
+  return isHeaderFile(Each.Facts.Files.front()->path()) ||
+         Each.Step.HasUnknownFlags || !Each.Step.ForcedIncludes.empty() ||
          Project.StartedAt || Project.System == BuildSystem::VisualStudio ||
          llvm::any_of(Each.In.Variant.Assumptions,
                       std::mem_fn(&Assumption::IsPlatform)) ||
@@ -108,7 +110,7 @@ static void judge(RuleContext &Context) {
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
     for (const Need &Lacking : Context.factsOf<read>(Each.Facts)) {
       if (Lacking.FirstLacking > Gcc || Each.Facts.NewestCuda < FirstCuda ||
-          !Lacking.Where || mayForceHeaders(Each))
+          !Lacking.Where || mayHaveMoreHeaders(Each))
         continue;
       StringRef Header = headerNames()[Lacking.Row].Header;
       std::string Since =
