@@ -9,6 +9,9 @@ static bool turnsCudaOn(StringRef Macro) {
       "",     "NO",    "NON",   "NOT", "WITHOUT", "DISABLE",
       "SKIP", "DEBUG", "MULTI", "AMD", "OLD",     "LEGACY"};
   SmallVector<StringRef> Words(llvm::split(Macro, '_'));
+  if (Words.size() > 1 &&
+      llvm::is_contained({"BACKEND", "SUPPORT", "ENABLED"}, Words.back()))
+    Words.pop_back();
   return llvm::is_contained({"CUDA", "GPU"}, Words.back()) &&
          std::ranges::find_first_of(Words, OtherMeanings) == Words.end();
 }
