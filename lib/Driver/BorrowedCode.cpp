@@ -7,8 +7,8 @@ namespace cudalint {
 
 namespace path = llvm::sys::path;
 
-StringRef folderNamed(ArrayRef<StringRef> Names, StringRef Root,
-                      StringRef Path) {
+static StringRef folderNamed(ArrayRef<StringRef> Names, StringRef Root,
+                             StringRef Path) {
   for (StringRef Part :
        llvm::split(path::parent_path(Path).substr(Root.size()), '/'))
     if (llvm::is_contained(Names, Part.lower()))

@@ -1,5 +1,6 @@
 #include "cudalint/Driver/Folding.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -8,13 +9,24 @@ namespace cudalint {
 
 namespace path = llvm::sys::path;
 
-/// The folder of programs that only try the product out, if \p Path is in one.
-static StringRef trialFolderOf(StringRef Root, StringRef Path) {
-  return folderNamed({"test", "tests", "testing", "unittest", "unittests",
-                      "unit_tests", "example", "examples", "sample", "samples",
-                      "demo", "demos", "tutorial", "tutorials", "bench",
-                      "benchmark", "benchmarks"},
-                     Root, Path);
+/// The outermost folder, or else the file, with a word in its name that says it
+/// only tries the product out; empty if there is none.
+static StringRef trialAround(StringRef Root, StringRef Path) {
+  for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
+    std::string Lower = Part.lower();
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Lower, Words, "_-. ");
+    // Among other words, a sample is mostly a random one.
+    if (isOneOf(Lower, {"sample", "samples"}))
+      return Path.take_front(Part.end() - Path.begin());
+    for (StringRef Word : Words)
+      if (isOneOf(Word, {"test", "tests", "testing", "testsuite", "unittest",
+                         "unittests", "gtest", "gtests", "example", "examples",
+                         "demo", "demos", "tutorial", "tutorials", "bench",
+                         "benchmark", "benchmarks", "benchmarking"}))
+        return Path.take_front(Part.end() - Path.begin());
+  }
+  return "";
 }
 
 namespace {
@@ -35,7 +47,7 @@ public:
       if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
         continue;
       ++Launches;
-      InTrials += !trialFolderOf(Root, Path).empty();
+      InTrials += !trialAround(Root, Path).empty();
       Unbuilt += isUnbuilt(Path);
     }
     // In a collection of samples, they are the product.
@@ -46,7 +58,7 @@ public:
 
   /// Nothing if the file is part of it.
   std::optional<Fold> placeBeside(StringRef Path) const {
-    if (StringRef Folder = trialFolderOf(Root, Path);
+    if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
     if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))

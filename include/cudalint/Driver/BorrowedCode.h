@@ -14,10 +14,6 @@ StringRef vendoredFolderOf(StringRef Root, StringRef Path);
 /// Whether its first comments say that a program wrote it.
 bool isGenerated(const SourceFile &File);
 
-/// The outermost folder on that way whose name is one of \p Names, in any case.
-StringRef folderNamed(ArrayRef<StringRef> Names, StringRef Root,
-                      StringRef Path);
-
 } // namespace cudalint
 
 #endif
