@@ -16,13 +16,45 @@ static constexpr size_t MaxShownPerRule = 10;
 static constexpr size_t MinFindingsOfCause = 3;
 
 using Group = std::vector<const Finding *>;
+using KindInFile = std::tuple<const SourceFile *, StringRef, StringRef>;
+
+static KindInFile kindOf(const Finding &Found) {
+  return {Found.Where.File, Found.Rule, Found.Cause};
+}
+
+static bool isSame(const Finding &Found, const Finding &Other) {
+  return Found.Message == Other.Message ||
+         (Found.Remedy && Other.Remedy &&
+          Found.Remedy->Edits == Other.Remedy->Edits);
+}
+
+/// A message starts with what is wrong, and goes on to what follows from it.
+static Note abridge(const Finding &Found) {
+  return {Found.Where, StringRef(Found.Message).split(", so ").first.str()};
+}
+
+static void printPlaces(ArrayRef<Note> Places, const PrintOptions &Options,
+                        raw_ostream &Out) {
+  size_t Shown = Options.IsTerminal ? MaxShownPerRule : Places.size();
+  for (const Note &Each : Places.take_front(Shown))
+    printHeadline(Each, Options, Out);
+  if (Places.size() > Shown)
+    Out << "... and " << Places.size() - Shown
+        << " more; --format concise lists them all.\n";
+}
 
 namespace {
 
 /// The findings that add only a place to an earlier one of their file: they say
-/// the same, as each configuration of a build may, or have the same fix.
+/// the same, as each configuration of a build may, have the same fix, or are
+/// many of one kind.
 class Repeats {
 public:
+  explicit Repeats(ArrayRef<const Finding *> All) {
+    for (const Finding *Each : All)
+      ++Counts[kindOf(*Each)];
+  }
+
   bool absorbs(const Finding &Found) {
     Group &Earlier = Firsts[{Found.Where.File, Found.Rule}];
     auto First = llvm::find_if(
@@ -35,17 +67,19 @@ public:
   Group of(const Finding &Found) const { return Later.lookup(&Found); }
 
 private:
-  static bool repeats(const Finding &Found, const Finding &First) {
+  bool repeats(const Finding &Found, const Finding &First) const {
+    if (!Found.Cause.empty() && Found.Cause == First.Cause &&
+        Counts.at(kindOf(Found)) >= MinFindingsOfCause)
+      return true;
     // The faults of kernels differ only in their notes.
     if (Found.Proof && !std::ranges::equal(Found.Notes, First.Notes, {},
                                            &Note::Where, &Note::Where))
       return false;
-    return Found.Message == First.Message ||
-           (Found.Remedy && First.Remedy &&
-            Found.Remedy->Edits == First.Remedy->Edits);
+    return isSame(Found, First);
   }
 
   std::map<std::pair<const SourceFile *, StringRef>, Group> Firsts;
+  std::map<KindInFile, size_t> Counts;
   llvm::DenseMap<const Finding *, Group> Later;
 };
 
@@ -102,10 +136,14 @@ static void printGroup(const Group &Findings, const Repeats &Repeated,
     }
   }
   std::set<Span> Elsewhere;
+  std::vector<Note> Places;
   for (const Finding *Found : Findings)
     for (const Finding *Again : Repeated.of(*Found))
       if (Elsewhere.insert(Again->Where).second)
-        printHeadline(Note{Again->Where, "the same here"}, Options, Out);
+        Places.push_back(isSame(*Again, *Found)
+                             ? Note{Again->Where, "the same here"}
+                             : abridge(*Again));
+  printPlaces(Places, Options, Out);
   for (const Finding *Found : Findings)
     if (Found->Remedy)
       printFix(*Found, Options, Out);
@@ -127,15 +165,10 @@ static void printCause(const Group &Caused, const PrintOptions &Options,
   printSnippet(Whole.Where, Out);
   printHeadline(Note{{}, "that would end " + countOf(Caused.size(), "finding")},
                 Options, Out);
-  size_t Shown = Options.IsTerminal ? MaxShownPerRule : Caused.size();
-  // A message starts with what is wrong, and goes on to what follows from it.
-  for (const Finding *Each : ArrayRef(Caused).take_front(Shown))
-    printHeadline(
-        Note{Each->Where, StringRef(Each->Message).split(", so ").first.str()},
-        Options, Out);
-  if (Caused.size() > Shown)
-    Out << "... and " << Caused.size() - Shown
-        << " more; --format concise lists them all.\n";
+  std::vector<Note> Places;
+  for (const Finding *Each : Caused)
+    Places.push_back(abridge(*Each));
+  printPlaces(Places, Options, Out);
   if (llvm::all_of(Caused, [&](const Finding *Each) {
         return Each->Remedy && Each->Remedy->Edits == Whole.Remedy->Edits;
       }))
@@ -171,21 +204,30 @@ void printText(const Report &Result, const PrintOptions &Options,
       ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
           &Found);
   }
-  std::erase_if(ByCause, [](const auto &Entry) {
-    return Entry.second.size() < MinFindingsOfCause;
+  std::map<KindInFile, size_t> CountOfKind;
+  for (const Finding &Found : Result.Findings)
+    ++CountOfKind[kindOf(Found)];
+  // With no fix to offer, a part of a file's findings is shown with the rest.
+  std::erase_if(ByCause, [&](const auto &Entry) {
+    const Group &Caused = Entry.second;
+    return Caused.size() < MinFindingsOfCause ||
+           (!Caused.front()->Remedy &&
+            Caused.size() < CountOfKind[kindOf(*Caused.front())]);
   });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
     Grouped.insert(Caused.begin(), Caused.end());
 
   std::map<StringRef, size_t> CountOfRule;
-  std::vector<const Finding *> Shown;
-  Repeats Repeated;
+  Group Rest, Shown;
   for (const Finding &Found : Result.Findings)
-    if (!Grouped.contains(&Found) && !Options.Folded.contains(&Found) &&
-        !Repeated.absorbs(Found) &&
-        (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal))
-      Shown.push_back(&Found);
+    if (!Grouped.contains(&Found) && !Options.Folded.contains(&Found))
+      Rest.push_back(&Found);
+  Repeats Repeated(Rest);
+  for (const Finding *Found : Rest)
+    if (!Repeated.absorbs(*Found) &&
+        (++CountOfRule[Found->Rule] <= MaxShownPerRule || !Options.IsTerminal))
+      Shown.push_back(Found);
   std::vector<Group> Places = groupByPlace(Shown);
   for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note}) {
     for (const auto &[Cause, Caused] : ByCause)

@@ -1,5 +1,5 @@
 #include "Analysis/CheckEffects.h"
-#include "Analysis/ErrorFlow.h"
+#include "Analysis/Checkpoints.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
@@ -192,7 +192,8 @@ namespace {
 class StatusJudge {
 public:
   explicit StatusJudge(RuleContext &Context)
-      : Calls(Context.get<CallGraph>()), Flow(Calls, Context.Options) {}
+      : Context(Context), Calls(Context.get<CallGraph>()),
+        Flow(Calls, Context.Options) {}
 
   bool isLost(const CallSite &Site) {
     const Function &Body = *Site.Caller.Body;
@@ -204,8 +205,10 @@ public:
     bool IsKept = libraryOfFunction(Site.call().Name) == &runtimeLibrary();
     Fate After = IsKept ? Flow.follow(Site.Caller, Site.Node) : Fate();
     const Callers &Above = callersOf(Body);
-    return !After.isSeen() && !Above.CleanUp &&
-           !(After.Return && Above.ReadLastError);
+    return !After.isSeen() && !After.MeetsCheckpoint && !Above.CleanUp &&
+           !(After.Return &&
+             (Above.ReadLastError || Context.get<Checkpoints>().above(Body) ==
+                                         Checkpoints::Outcome::Read));
   }
 
 private:
@@ -238,6 +241,7 @@ private:
                })};
   }
 
+  RuleContext &Context;
   const CallGraph &Calls;
   ErrorFlow Flow;
   std::map<const Function *, llvm::DenseSet<uint32_t>> CalmNodes;
@@ -268,6 +272,7 @@ static void report(RuleContext &Context, const Function &Body,
                                    "' is dropped, so if it fails the program "
                                    "goes on as if it had worked; check it, or "
                                    "cast it to void"};
+    Found.Cause = "Statuses are dropped";
     if (Lost.size() >= MinFindingsOfCause && Body.Where)
       Found.Notes.push_back(
           {Body.Where,

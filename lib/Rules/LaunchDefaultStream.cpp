@@ -123,18 +123,20 @@ static void judge(RuleContext &Context) {
     for (const DefaultLaunch &Launch : Uses.Launches) {
       if (!HasTorch && !Told.insert(Launch.Where.File).second)
         continue;
-      Context.report(
-          {Launch.Where,
-           "'" + Launch.Kernel +
-               "' is launched in the default stream, so under "
-               "torch.cuda.stream() it races with PyTorch's own kernels, and "
-               "a CUDA graph misses it; " +
-               (HasTorch ? "launch it in "
-                         : "have this file's launches take a stream, and pass "
-                           "them ") +
-               CurrentStream.str(),
-           {},
-           HasTorch ? passCurrentStream(Launch, Uses) : std::nullopt});
+      Finding Found{
+          Launch.Where,
+          "'" + Launch.Kernel +
+              "' is launched in the default stream, so under "
+              "torch.cuda.stream() it races with PyTorch's own kernels, and "
+              "a CUDA graph misses it; " +
+              (HasTorch ? "launch it in "
+                        : "have this file's launches take a stream, and pass "
+                          "them ") +
+              CurrentStream.str(),
+          {},
+          HasTorch ? passCurrentStream(Launch, Uses) : std::nullopt};
+      Found.Cause = "Launches are not in PyTorch's stream";
+      Context.report(std::move(Found));
     }
   }
 }

@@ -31,12 +31,14 @@ static bool hasOptionalCheck(RuleContext &Context,
 }
 
 static Finding describe(const LaunchVerdict &Verdict) {
-  return {Verdict.launch().Where,
-          "the launch of '" + Verdict.launch().Kernel +
-              "' is not checked, so if it fails (\"no kernel image is "
-              "available\") the program goes on without its results; "
-              "check cudaGetLastError() after it",
-          Verdict.Notes};
+  Finding Found{Verdict.launch().Where,
+                "the launch of '" + Verdict.launch().Kernel +
+                    "' is not checked, so if it fails (\"no kernel image is "
+                    "available\") the program goes on without its results; "
+                    "check cudaGetLastError() after it",
+                Verdict.Notes};
+  Found.Cause = "Launches are not checked";
+  return Found;
 }
 
 /// Those that are called most, first.

@@ -102,8 +102,11 @@ private:
     // Of overloads, the one that checks is taken to be meant. A virtual call
     // checks only if every override does.
     SmallVector<Fate, 2> Fates;
-    for (Instance Callee : Found.Targets)
+    for (Instance Callee : Found.Targets) {
       Fates.push_back(Flow.summary(Callee));
+      Result.MeetsCheckpoint |=
+          Fates.back().MeetsCheckpoint && Callee.Body->Launches.empty();
+    }
     auto Checks = [](const Fate &Each) {
       return Each.isSeen() && !Each.Return;
     };
@@ -129,7 +132,7 @@ private:
       return false;
     }
     if (isResultUsed(Made)) {
-      Result.IsUsed = true;
+      Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
     Result.IsCleared |= !KeepsError && Made.Result == Call::Use::Dropped;
@@ -159,7 +162,7 @@ private:
   bool staysPendingPastUnknown(const Call &Made) {
     StringRef Name = Made.Name;
     if (isKnownChecker(Name, Flow.Options)) {
-      Result.IsUsed = true;
+      Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
     if (Result.FalseCheck)

@@ -16,6 +16,8 @@ struct Fate {
   bool IsReturned = false;
   /// Some path clears it, and drops the result.
   bool IsCleared = false;
+  /// Some path reads it, also in a callee, unless that checks its own launches.
+  bool MeetsCheckpoint = false;
   /// The nearest return that a path reaches with the error still unread.
   const FlowNode *Return = nullptr;
   /// Where a path clears it without using it, or ends the program.

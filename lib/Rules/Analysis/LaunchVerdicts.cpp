@@ -1,5 +1,5 @@
 #include "Analysis/LaunchVerdicts.h"
-#include "Analysis/ErrorFlow.h"
+#include "Analysis/Checkpoints.h"
 
 namespace cudalint {
 
@@ -7,6 +7,8 @@ using Verdict = LaunchVerdict::Kind;
 
 /// A longer chain of callers is shown by its ends.
 static constexpr size_t MaxCallerNotes = 3;
+/// Fewer launches do not show how a file is meant to be checked.
+static constexpr size_t MinLaunchesOfHabit = 3;
 
 namespace {
 
@@ -199,6 +201,41 @@ private:
 
 } // namespace
 
+/// Where most launches of a file are left to the program's checkpoints, that is
+/// its design. Among launches that are checked on every path, it is a slip.
+static void acceptCheckpoints(RuleContext &Context,
+                              ArrayRef<LaunchVerdict *> OfFile) {
+  using Outcome = Checkpoints::Outcome;
+  if (OfFile.size() < MinLaunchesOfHabit)
+    return;
+  size_t Sure = 0;
+  SmallVector<LaunchVerdict *> Read, Unreached;
+  for (LaunchVerdict *Each : OfFile) {
+    Sure += Each->Result == Verdict::CheckedByCallers;
+    if (Each->Result != Verdict::Unchecked || Each->IsCleared)
+      continue;
+    Outcome Worst = Outcome::Unreached;
+    for (const LaunchVerdict::Expansion &Expanded : Each->Expansions)
+      Worst =
+          std::max(Worst, Context.get<Checkpoints>().above(*Expanded.In.Body));
+    if (Worst != Outcome::Lost)
+      (Worst == Outcome::Read ? Read : Unreached).push_back(Each);
+  }
+  auto IsHabit = [&](size_t Count) {
+    return Count >= MinLaunchesOfHabit &&
+           Count * 2 > OfFile.size() - Unreached.size();
+  };
+  // A function that nothing calls yet will be checked as its neighbours are.
+  if (!IsHabit(Sure + Read.size()))
+    return;
+  if (IsHabit(Read.size()))
+    llvm::append_range(Unreached, Read);
+  for (LaunchVerdict *Each : Unreached) {
+    Each->Result = Verdict::CheckedByCallers;
+    Each->Notes.clear();
+  }
+}
+
 LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   // A launch is judged in the default build if it is there: a switch that only
   // takes its check away is the user's choice.
@@ -209,6 +246,11 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   }
   Judge(Context.get<CallGraph>(), Context.Options)
       .judgeNew(Verdicts, Context.Wanted);
+  std::map<const SourceFile *, std::vector<LaunchVerdict *>> ByFile;
+  for (auto &[Where, Each] : Verdicts)
+    ByFile[Where.File].push_back(&Each);
+  for (const auto &[File, OfFile] : ByFile)
+    acceptCheckpoints(Context, OfFile);
 }
 
 std::vector<const LaunchVerdict *>
