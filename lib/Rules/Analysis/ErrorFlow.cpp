@@ -1,4 +1,5 @@
 #include "Analysis/ErrorFlow.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/BitVector.h"
@@ -30,6 +31,15 @@ bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
          llvm::is_contained(Options.LaunchCheckers, Name) ||
          StringRef(Options.LaunchCheckStatement).rtrim(';').split('(').first ==
              Name;
+}
+
+/// CUB's algorithms for a whole device give the last error as their status.
+static bool isCubAlgorithm(const Call &Made) {
+  StringRef Family = Made.Qualifier;
+  return Family.consume_front("Device") &&
+         (Family.starts_with("Segmented") ||
+          isOneOf(Family, {"Scan", "Reduce", "RadixSort", "MergeSort", "Select",
+                           "Partition", "Histogram", "RunLengthEncode"}));
 }
 
 /// A breadth-first search, so that what it reports is nearest to the start.
@@ -165,6 +175,8 @@ private:
       Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
+    if (isCubAlgorithm(Made) && isResultUsed(Made))
+      return staysPendingPastRead(Made, /*KeepsError=*/false);
     if (Result.FalseCheck)
       return true;
     if (libraryOfFunction(Name)) {
