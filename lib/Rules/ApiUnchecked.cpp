@@ -18,6 +18,8 @@ struct Excuses {
   bool UsesFirstCublas = false;
   /// The calls that the code around them excuses.
   std::set<Span> Calls;
+  /// The copies that end on the device.
+  std::set<Span> Uploads;
 };
 
 } // namespace
@@ -139,6 +141,18 @@ static bool restoresDevice(const Code &In, const Invocation &Made,
                       });
 }
 
+/// Such a copy fails only in a context that is broken already. A copy back is
+/// the last chance to learn that, before its data is used.
+static bool uploads(const Code &In, const Invocation &Made) {
+  StringRef Function = Made.foreignName();
+  return Function.contains("Memcpy") &&
+         (containsAny(Function, {"ToSymbol", "HtoD", "DtoD"}) ||
+          llvm::any_of(Made.Arguments->Children, [&](const Node *Argument) {
+            return isOneOf(In.textOf(*Argument), {"cudaMemcpyHostToDevice",
+                                                  "cudaMemcpyDeviceToDevice"});
+          }));
+}
+
 static Excuses read(Code &In) {
   auto Includes = [&](StringRef Header) {
     return llvm::any_of(In.directives().Includes,
@@ -159,6 +173,8 @@ static Excuses read(Code &In) {
            hasResultTested(In, *Made, *Around) ||
            restoresDevice(In, *Made, *Around)))
         Found.Calls.insert(In.place(*Made->name()));
+      else if (uploads(In, *Made))
+        Found.Uploads.insert(In.place(*Made->name()));
   return Found;
 }
 
@@ -309,8 +325,10 @@ static void judge(RuleContext &Context) {
            libraryOfFunction(Made.Name)->LinkName == "cublas"))
         continue;
       // Only a program's start chooses a device that may not be there.
-      bool Matters = Made.Name == "cudaSetDevice" && Body->Name == "main";
-      if ((Matters || acquiresOrWorks(Made.Name) || IsOversight(Made)) &&
+      bool Matters =
+          (Made.Name == "cudaSetDevice" && Body->Name == "main") ||
+          (acquiresOrWorks(Made.Name) && !Excused.Uploads.contains(Made.Where));
+      if ((Matters || IsOversight(Made)) &&
           Statuses.isLost({{&In, Body}, uint32_t(Index)}))
         Lost.push_back(&Made);
     }
