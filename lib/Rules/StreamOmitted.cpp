@@ -3,6 +3,7 @@
 #include "Fixes/SourceEdits.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include <set>
@@ -111,6 +112,27 @@ static std::vector<Span> findBlocking(const Code &In) {
   return Found;
 }
 
+/// Whether the stream is only handed to what takes it by value.
+static bool isPassedByValue(const Code &In, const Name &Stream) {
+  const Invocation *Taker = callTaking(Stream);
+  if (!Taker)
+    return as<Chevrons>(Stream.Parent->Parent);
+  auto Parameters = parametersTaking(Stream, In.frame());
+  if (Parameters.empty())
+    return libraryOfFunction(Taker->foreignName()) ||
+           (Taker->name() && Taker->name()->Spelling == "on");
+  return llvm::none_of(
+      Parameters, [](const Variable *Each) { return Each->Type.IsReference; });
+}
+
+static bool keepsItsStream(const Code &In, const Variable &Holder) {
+  return isNeverChanged(Holder, In.frame()) ||
+         (Holder.isLocal() &&
+          llvm::all_of(mentionsOf(Holder, In.frame()), [&](const Name *Each) {
+            return isPassedByValue(In, *Each);
+          }));
+}
+
 /// Whether the unit shows that it is the default stream, or a blocking one.
 static bool isOrderedWithDefault(const Code &In, const Node *Stream,
                                  ArrayRef<Span> Blocking, unsigned Depth = 0) {
@@ -127,7 +149,7 @@ static bool isOrderedWithDefault(const Code &In, const Node *Stream,
   SmallVector<const Node *> Given;
   if (Holder->Use == Variable::Role::Parameter)
     Given = argumentsGivenTo(*Holder, In.frame());
-  else if (isNeverChanged(*Holder, In.frame()))
+  else if (keepsItsStream(In, *Holder))
     Given = {Holder->Initializer};
   return !Given.empty() && llvm::all_of(Given, [&](const Node *Each) {
     return isOrderedWithDefault(In, Each, Blocking, Depth + 1);
