@@ -36,11 +36,14 @@ class Product {
 public:
   Product(StringRef Root, const LintResult &Linted)
       : Root(Root), Linted(Linted) {
+    bool HasLibrary = false;
     for (const auto &Project : Linted.Projects)
       for (const Build &Each : Project->Builds.Builds)
         for (TargetInBuild In : Each.distinctTargets())
-          for (const Compile &Step : In.Output.Compiles)
+          for (const Compile &Step : In.Output.Compiles) {
             Compiled.insert_range(Step.Sources);
+            HasLibrary = HasLibrary || isOwnLibrary(In.Output, Step);
+          }
     size_t Launches = 0, InTrials = 0, Unbuilt = 0;
     for (const Subject &Each : Linted.Outcome.Subjects) {
       StringRef Path = Each.Where.File->path();
@@ -51,7 +54,7 @@ public:
       Unbuilt += isUnbuilt(Path);
     }
     // In a collection of samples, they are the product.
-    HasTrials = InTrials * 20 < Launches * 19;
+    HasTrials = HasLibrary || InTrials * 20 < Launches * 19;
     // Otherwise the project is built in a way that was not read.
     HasLeftovers = Unbuilt * 3 < Launches;
   }
@@ -67,6 +70,15 @@ public:
   }
 
 private:
+  bool isOwnLibrary(const Target &Output, const Compile &Step) const {
+    return (Output.Type == Target::Kind::SharedLibrary ||
+            Output.Type == Target::Kind::StaticLibrary) &&
+           llvm::any_of(Step.Sources, [&](StringRef Path) {
+             return isWithin(Root, Path) && trialAround(Root, Path).empty() &&
+                    vendoredFolderOf(Root, Path).empty();
+           });
+  }
+
   bool isUnbuilt(StringRef Path) const {
     return languageOfFile(Path) && !Compiled.contains(Path);
   }
