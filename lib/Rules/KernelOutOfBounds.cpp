@@ -1,5 +1,6 @@
 #include "Kernels/KernelChecks.h"
 #include "cudalint/Core/Strings.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint::kernels {
@@ -122,6 +123,21 @@ static KernelLaunch withCounts(KernelLaunch Launch) {
   return Launch;
 }
 
+/// Whether the thread chooses the value by comparing its own number with an
+/// argument, which may well be the count.
+static bool isClamped(const Scenarios &Setting, Kernel::ValueId Index) {
+  llvm::SmallSetVector<Kernel::ValueId, 16> Parts;
+  Parts.insert(Index);
+  for (size_t At = 0; At < Parts.size(); ++At) {
+    const Kernel::Value &Part = Setting.Form.Values[Parts[At]];
+    Leaning On = Setting.leaningOf(Part.Operands[0]);
+    if (Part.Is == Kernel::Value::Kind::Choice && On.ThreadAxes && On.OnUnshown)
+      return true;
+    Parts.insert_range(Part.Operands);
+  }
+  return false;
+}
+
 /// A thread beyond the count that touches the element of its own number.
 static std::optional<Model> findSurplusThread(Trace &In, const Event &Access) {
   Terms &All = In.All;
@@ -144,7 +160,7 @@ static std::optional<Model> findSurplusThread(Trace &In, const Event &Access) {
     Test IsSurplus =
         All.atLeast(Number, All.constant(supposedCount(*Launch.Block[Axis])));
     if (Solution Answer = In.Asker.solve(IsSurplus, Access.On.Holds);
-        Answer.Found)
+        Answer.Found && !isClamped(In.Setting, Access.From->Operand))
       return Answer.Found;
   }
   return std::nullopt;
