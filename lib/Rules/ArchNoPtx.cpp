@@ -3,6 +3,19 @@
 
 namespace cudalint {
 
+/// Whether a job starts the build with an older toolkit, for which the project
+/// cuts its list short. The list is judged with the newer one.
+static bool isCutForOldToolkit(RuleContext &Context, const CudaCompile &Each,
+                               Span Literal) {
+  return Each.In.Project.StartedAt &&
+         llvm::any_of(
+             Context.get<CudaCompiles>().all(), [&](const CudaCompile &Own) {
+               return !Own.In.Project.StartedAt && Own.hasLiteral(Literal) &&
+                      Own.toolkits().back().versionMacro() >
+                          Each.toolkits().back().versionMacro();
+             });
+}
+
 static void judge(RuleContext &Context) {
   for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
     const ArchSet &Archs = Each.archs();
@@ -27,7 +40,8 @@ static void judge(RuleContext &Context) {
                        (Where.File->path().ends_with(".yml") ||
                         Where.File->path().ends_with(".yaml"));
     if (Context.hasReported(Where) || IsForRunner ||
-        Each.isPickedFromMenu(Where))
+        Each.isPickedFromMenu(Where) ||
+        isCutForOldToolkit(Context, Each, Where))
       continue;
     std::string WayOut =
         Each.isSpecialized() || Each.isEmbeddedOnly()
