@@ -70,15 +70,28 @@ static constexpr StringRef ThrustAlgorithms[] = {
     "transform",      "transform_reduce",
     "unique",         "unique_by_key"};
 
-static const CubCall *cubCallOf(const Invocation &Call) {
-  const auto *Named = as<Name>(Call.Callee);
-  if (!Named || !Named->qualifier().starts_with("Device"))
+static const CubCall *findCubCall(StringRef Class, StringRef Method) {
+  if (!Class.starts_with("Device"))
     return nullptr;
   for (const CubCall &Each : CubCalls)
-    if (Each.Class == Named->qualifier() &&
-        llvm::is_contained(llvm::split(Each.Methods, ' '), Named->Spelling))
+    if (Each.Class == Class &&
+        llvm::is_contained(llvm::split(Each.Methods, ' '), Method))
       return &Each;
   return nullptr;
+}
+
+static const CubCall *cubCallOf(const Invocation &Call) {
+  const auto *Named = as<Name>(Call.Callee);
+  return Named ? findCubCall(Named->qualifier(), Named->Spelling) : nullptr;
+}
+
+bool isCubAlgorithm(StringRef Qualifier, StringRef Function) {
+  return findCubCall(Qualifier, Function);
+}
+
+bool isThrustAlgorithm(StringRef Qualifier, StringRef Function) {
+  return Qualifier == "thrust" &&
+         llvm::is_contained(ThrustAlgorithms, Function);
 }
 
 const Node *streamGivenTo(const Node &Work) {

@@ -27,6 +27,9 @@ std::vector<DefaultWork> findDefaultWork(Code &In);
 /// The stream that a launch or a call of the runtime or of CUB names, or null.
 const syntax::Node *streamGivenTo(const syntax::Node &Work);
 
+bool isCubAlgorithm(StringRef Qualifier, StringRef Function);
+bool isThrustAlgorithm(StringRef Qualifier, StringRef Function);
+
 } // namespace cudalint
 
 #endif

@@ -1,4 +1,5 @@
 #include "Analysis/ErrorFlow.h"
+#include "Analysis/DefaultStreamWork.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
@@ -33,13 +34,14 @@ bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
              Name;
 }
 
-/// CUB's algorithms for a whole device give the last error as their status.
-static bool isCubAlgorithm(const Call &Made) {
-  StringRef Family = Made.Qualifier;
-  return Family.consume_front("Device") &&
-         (Family.starts_with("Segmented") ||
-          isOneOf(Family, {"Scan", "Reduce", "RadixSort", "MergeSort", "Select",
-                           "Partition", "Histogram", "RunLengthEncode"}));
+/// Whether the statement returns what C code gives for a failure.
+static bool returnsFailure(const FlowNode &Node) {
+  if (Node.Does != Kind::Return || !Node.Where)
+    return false;
+  StringRef Rest = Node.Where.File->contents().substr(Node.Where.Begin);
+  return Rest.consume_front("return") &&
+         isOneOf(Rest.split(';').first.trim("() \t"),
+                 {"1", "-1", "false", "EXIT_FAILURE"});
 }
 
 /// A breadth-first search, so that what it reports is nearest to the start.
@@ -50,6 +52,8 @@ public:
 
   /// A path that leaves the nodes [First, End) counts as a return.
   Fate run(uint32_t First, uint32_t End) {
+    SeeksStatement = End != NoIndex;
+    const FlowNode *GivesUp = nullptr;
     llvm::BitVector Seen(Body.Nodes.size());
     SmallVector<uint32_t, 32> Queue(Body.Nodes[Start].Next.begin(),
                                     Body.Nodes[Start].Next.end());
@@ -61,13 +65,24 @@ public:
       const FlowNode &Node = Body.Nodes[Index];
       if (Index < First || Index >= End || Node.Does == Kind::Return)
         Result.Return = Result.Return ? Result.Return : &Node;
+      else if (complainsAndReturns(Node))
+        GivesUp = GivesUp ? GivesUp : &Body.Nodes[Node.Next.front()];
       else if (staysPendingPast(Node))
         llvm::append_range(Queue, Node.Next);
     }
+    // Beside a path that checks, such a one is handling another error.
+    if (!Result.Return && (!Result.isSeen() || SeeksStatement))
+      Result.Return = GivesUp;
     return std::move(Result);
   }
 
 private:
+  bool complainsAndReturns(const FlowNode &Node) const {
+    return Node.Does == Kind::Call && Node.Next.size() == 1 &&
+           isOneOf(Body.Calls[Node.Operand].Name, {"fprintf", "perror"}) &&
+           returnsFailure(Body.Nodes[Node.Next.front()]);
+  }
+
   bool staysPendingPast(const FlowNode &Node) {
     switch (Node.Does) {
     case Kind::Failure:
@@ -175,8 +190,16 @@ private:
       Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
-    if (isCubAlgorithm(Made) && isResultUsed(Made))
+    // CUB gives the last error as its status, and Thrust throws it, unless it
+    // only copies.
+    if (!SeeksStatement && isCubAlgorithm(Made.Qualifier, Name) &&
+        isResultUsed(Made))
       return staysPendingPastRead(Made, /*KeepsError=*/false);
+    if (!SeeksStatement && isThrustAlgorithm(Made.Qualifier, Name) &&
+        !isOneOf(Name, {"copy", "copy_n"})) {
+      Result.IsUsed = Result.MeetsCheckpoint = true;
+      return false;
+    }
     if (Result.FalseCheck)
       return true;
     if (libraryOfFunction(Name)) {
@@ -204,6 +227,8 @@ private:
   Instance In;
   const Function &Body;
   uint32_t Start;
+  /// A statement that fixes may copy must do nothing but check.
+  bool SeeksStatement = false;
   Fate Result;
 };
 
