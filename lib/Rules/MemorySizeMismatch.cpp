@@ -78,6 +78,10 @@ static void addFactors(const Code &In, const Node *Size,
   } else if (const Binary *Sum = asOperation(Size, {"+", "-"});
              Sum && as<Literal>(Sum->Right) && !as<Literal>(Sum->Left)) {
     addFactors(In, Sum->Left, Fits, Into);
+  } else if (asOperation(Size, {"+"}) &&
+             In.tokens().mentions("sizeof", Size->Tokens)) {
+    // The bytes of several arrays that share one buffer.
+    Into.HasUnknown = true;
   } else if (const Node *Counting = findCounting(In, *Size, Fits)) {
     Into.Counting = Into.Counting ? Into.Counting : Counting;
   } else if (const Node *Earlier = sourceOf(Size, {}, In.frame()).Expression) {
