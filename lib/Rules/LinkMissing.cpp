@@ -38,7 +38,10 @@ static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
     bool IsSameSwitchWithCuda =
         In.Variant.Parent && Last.Name == In.Variant.Assumptions.back().Name &&
         Other.compilesCuda() && !In.Variant.compilesCuda();
-    return (Last.Type != Assumption::Kind::Switch || IsSameSwitchWithCuda) &&
+    // The user is meant to say where a package is, which brings its libraries.
+    bool IsGivenPath = Last.Value == StringRef(&Text::UnknownChar, 1);
+    return (Last.Type != Assumption::Kind::Switch || IsSameSwitchWithCuda ||
+            IsGivenPath) &&
            Links(Other);
   });
 }
