@@ -1,4 +1,5 @@
 #include "Analysis/Arguments.h"
+#include "Analysis/CompiledUnits.h"
 #include "Analysis/DefaultStreamWork.h"
 #include "Fixes/SourceEdits.h"
 #include "SourceRule.h"
@@ -11,6 +12,16 @@
 namespace cudalint {
 
 using namespace syntax;
+
+/// What shows that a stream may not wait for the default one.
+static constexpr StringRef NonBlockingWords[] = {"cudaStreamNonBlocking",
+                                                 "CU_STREAM_NON_BLOCKING",
+                                                 "cudaStreamCreateWithFlags",
+                                                 "cudaStreamCreateWithPriority",
+                                                 "getCurrentCUDAStream",
+                                                 "getStreamFromPool",
+                                                 "rmm",
+                                                 "raft"};
 
 namespace {
 
@@ -36,6 +47,7 @@ struct Streams {
   std::vector<Race> Races;
   /// The holders of streams that wait for the default one, and it for them.
   std::vector<Span> Blocking;
+  bool MayHaveNonBlocking = false;
 };
 
 } // namespace
@@ -223,9 +235,9 @@ static Schedule scheduleOf(const Code &In, const Routine &Function) {
 static bool mayFollow(const Node &First, const Node &Second) {
   const Node *Around = First.Parent;
   for (; !Around->contains(Second); Around = Around->Parent)
-    if (as<Block>(Around) && as<Jump>(Around->Children.back()))
+    if (as<syntax::Block>(Around) && as<Jump>(Around->Children.back()))
       return false;
-  return as<Block>(Around) && !as<Switch>(Around->Parent);
+  return as<syntax::Block>(Around) && !as<Switch>(Around->Parent);
 }
 
 /// Whether a test around the work looks at the stream, and so may choose it.
@@ -316,6 +328,9 @@ static Streams read(Code &In) {
         Function && !isInDeviceCode(*Each.Whole))
       ByFunction[Function].push_back(std::move(Each));
   Streams Found{{}, findBlocking(In)};
+  Found.MayHaveNonBlocking =
+      llvm::any_of(NonBlockingWords,
+                   [&](StringRef Word) { return In.tokens().mentions(Word); });
   for (const auto &[Function, All] : ByFunction) {
     Schedule Others = scheduleOf(In, *Function);
     for (const DefaultWork &Each : All)
@@ -326,6 +341,29 @@ static Streams read(Code &In) {
   return Found;
 }
 
+/// A program has no streams but its own, and those may all be blocking ones.
+static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
+  bool IsInProgram = false;
+  for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
+    if (&Each.Facts == &In && Each.In.Output.Type != Target::Kind::Executable)
+      return false;
+    IsInProgram |= &Each.Facts == &In;
+  }
+  if (!IsInProgram)
+    return false;
+  Context.Wanted.askForMentions("cudaStreamCreate");
+  for (StringRef Word : NonBlockingWords)
+    Context.Wanted.askForMentions(Word);
+  bool CreatesOne = false;
+  for (const Unit &Each : Context.Sources.Units) {
+    const Streams &Own = Context.factsOf<read>(Each);
+    if (Own.MayHaveNonBlocking)
+      return false;
+    CreatesOne |= !Own.Blocking.empty();
+  }
+  return CreatesOne;
+}
+
 /// A field's stream is often made in another file.
 static void judge(RuleContext &Context) {
   std::set<Span> Blocking;
@@ -334,7 +372,8 @@ static void judge(RuleContext &Context) {
       Blocking.insert(Holder);
   for (const Unit &Each : Context.Sources.Units)
     for (const Race &Unordered : Context.factsOf<read>(Each).Races)
-      if (!Unordered.Holder || !Blocking.contains(Unordered.Holder))
+      if ((!Unordered.Holder || !Blocking.contains(Unordered.Holder)) &&
+          !hasOnlyBlocking(Context, Each))
         Context.report(Unordered.Found);
 }
 
