@@ -19,7 +19,10 @@ static const Call *onlyWaitOf(const Function &Body) {
       return nullptr;
     Wait = &Made;
   }
-  return Body.Launches.empty() ? Wait : nullptr;
+  // One call before it may fetch the stream. More are work of its own.
+  return Wait && Wait - Body.Calls.data() <= 1 && Body.Launches.empty()
+             ? Wait
+             : nullptr;
 }
 
 /// Repeats `CHECK(wait());` for the last error.
