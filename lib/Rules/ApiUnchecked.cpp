@@ -142,14 +142,16 @@ static bool restoresDevice(const Code &In, const Invocation &Made,
 }
 
 /// Such a copy fails only in a context that is broken already. A copy back is
-/// the last chance to learn that, before its data is used.
+/// the last chance to learn that, before its data is used. Most copies that
+/// leave the direction open go to the device.
 static bool uploads(const Code &In, const Invocation &Made) {
   StringRef Function = Made.foreignName();
   return Function.contains("Memcpy") &&
          (containsAny(Function, {"ToSymbol", "HtoD", "DtoD"}) ||
           llvm::any_of(Made.Arguments->Children, [&](const Node *Argument) {
-            return isOneOf(In.textOf(*Argument), {"cudaMemcpyHostToDevice",
-                                                  "cudaMemcpyDeviceToDevice"});
+            return isOneOf(In.textOf(*Argument),
+                           {"cudaMemcpyHostToDevice",
+                            "cudaMemcpyDeviceToDevice", "cudaMemcpyDefault"});
           }));
 }
 
