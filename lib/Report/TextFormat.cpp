@@ -16,11 +16,6 @@ static constexpr size_t MaxShownPerRule = 10;
 static constexpr size_t MinFindingsOfCause = 3;
 
 using Group = std::vector<const Finding *>;
-using KindInFile = std::tuple<const SourceFile *, StringRef, StringRef>;
-
-static KindInFile kindOf(const Finding &Found) {
-  return {Found.Where.File, Found.Rule, Found.Cause};
-}
 
 static bool isSame(const Finding &Found, const Finding &Other) {
   return Found.Message == Other.Message ||
@@ -45,18 +40,42 @@ static void printPlaces(ArrayRef<Note> Places, const PrintOptions &Options,
 
 namespace {
 
-/// The findings that add only a place to an earlier one of their file: they say
-/// the same, as each configuration of a build may, have the same fix, or are
-/// many of one kind.
-class Repeats {
+/// Counts the findings that have one rule and one cause.
+class Kinds {
 public:
-  explicit Repeats(ArrayRef<const Finding *> All) {
-    for (const Finding *Each : All)
-      ++Counts[kindOf(*Each)];
+  /// With no file for a kind that is all over the project.
+  using Kind = std::tuple<const SourceFile *, StringRef, StringRef>;
+
+  explicit Kinds(ArrayRef<const Finding *> All) {
+    for (const Finding *Each : All) {
+      ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
+      ++Counts[{nullptr, Each->Rule, Each->Cause}];
+    }
   }
 
+  /// So many warnings are a habit of the project, and take one decision.
+  Kind of(const Finding &Found) const {
+    bool IsHabit =
+        !Found.Cause.empty() && Found.Level != Severity::Error &&
+        Counts.at({nullptr, Found.Rule, Found.Cause}) > MaxShownPerRule;
+    return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
+  }
+
+  size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
+
+private:
+  std::map<Kind, size_t> Counts;
+};
+
+/// The findings that add only a place to an earlier one: they are many of one
+/// kind, or in one file they say the same, as each configuration of a build
+/// may, or have the same fix.
+class Repeats {
+public:
+  explicit Repeats(ArrayRef<const Finding *> All) : Alike(All) {}
+
   bool absorbs(const Finding &Found) {
-    Group &Earlier = Firsts[{Found.Where.File, Found.Rule}];
+    Group &Earlier = Firsts[Alike.of(Found)];
     auto First = llvm::find_if(
         Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
     bool IsRepeat = First != Earlier.end();
@@ -68,8 +87,7 @@ public:
 
 private:
   bool repeats(const Finding &Found, const Finding &First) const {
-    if (!Found.Cause.empty() && Found.Cause == First.Cause &&
-        Counts.at(kindOf(Found)) >= MinFindingsOfCause)
+    if (!Found.Cause.empty() && Alike.countLike(Found) >= MinFindingsOfCause)
       return true;
     // The faults of kernels differ only in their notes.
     if (Found.Proof && !std::ranges::equal(Found.Notes, First.Notes, {},
@@ -78,8 +96,8 @@ private:
     return isSame(Found, First);
   }
 
-  std::map<std::pair<const SourceFile *, StringRef>, Group> Firsts;
-  std::map<KindInFile, size_t> Counts;
+  Kinds Alike;
+  std::map<Kinds::Kind, Group> Firsts;
   llvm::DenseMap<const Finding *, Group> Later;
 };
 
@@ -204,25 +222,25 @@ void printText(const Report &Result, const PrintOptions &Options,
       ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
           &Found);
   }
-  std::map<KindInFile, size_t> CountOfKind;
+  Group Rest, Shown;
   for (const Finding &Found : Result.Findings)
-    ++CountOfKind[kindOf(Found)];
-  // With no fix to offer, a part of a file's findings is shown with the rest.
+    if (!Options.Folded.contains(&Found))
+      Rest.push_back(&Found);
+  Kinds Alike(Rest);
+  // With no fix to offer, a part of a kind's findings is shown with the rest.
   std::erase_if(ByCause, [&](const auto &Entry) {
     const Group &Caused = Entry.second;
     return Caused.size() < MinFindingsOfCause ||
            (!Caused.front()->Remedy &&
-            Caused.size() < CountOfKind[kindOf(*Caused.front())]);
+            Caused.size() < Alike.countLike(*Caused.front()));
   });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
     Grouped.insert(Caused.begin(), Caused.end());
 
   std::map<StringRef, size_t> CountOfRule;
-  Group Rest, Shown;
-  for (const Finding &Found : Result.Findings)
-    if (!Grouped.contains(&Found) && !Options.Folded.contains(&Found))
-      Rest.push_back(&Found);
+  std::erase_if(Rest,
+                [&](const Finding *Each) { return Grouped.contains(Each); });
   Repeats Repeated(Rest);
   for (const Finding *Found : Rest)
     if (!Repeated.absorbs(*Found) &&
