@@ -1,3 +1,4 @@
+#include "Analysis/Arguments.h"
 #include "Analysis/PointerOrigins.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
@@ -83,9 +84,18 @@ private:
       Wrong.Remedy = Fix{false, "use " + Right, {{Typed, Right}}};
   }
 
+  /// A class's constructor runs on the host, and may copy what is pointed to.
+  bool becomesObject(const Node &Argument) const {
+    return llvm::any_of(parametersTaking(Argument, In.frame()),
+                        [&](const Variable *Each) {
+                          Type Taken = typeOf(*Each, In.frame());
+                          return Taken.isPlain() && Taken.Record;
+                        });
+  }
+
   void checkKernelArguments(const LaunchSite &Site) {
     for (const Node *Each : Site.Arguments)
-      if (spaceOf(Each) == "Host")
+      if (spaceOf(Each) == "Host" && !becomesObject(*Each))
         report(
             *Each,
             "so a kernel that uses it can fail with \"an illegal memory access "
