@@ -70,7 +70,7 @@ static void judge(RuleContext &Context) {
         isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where) ||
         Each.isDefaultOfMenu(Where) ||
         Each.dependsOn(Assumption::Kind::GpuCondition, Where) ||
-        Defaults.contains(Where))
+        Defaults.contains(Where) || Each.servesPartOfTarget())
       continue;
     // Another target may show it, since one switch need not reach all of them.
     if (llvm::any_of(WithLiteral[{&Each.In.Project, Where}],

@@ -40,7 +40,7 @@ static void judge(RuleContext &Context) {
                        (Where.File->path().ends_with(".yml") ||
                         Where.File->path().ends_with(".yaml"));
     if (Context.hasReported(Where) || IsForRunner ||
-        Each.isPickedFromMenu(Where) ||
+        Each.isPickedFromMenu(Where) || Each.servesPartOfTarget() ||
         isCutForOldToolkit(Context, Each, Where))
       continue;
     std::string WayOut =

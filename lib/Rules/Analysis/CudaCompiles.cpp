@@ -96,6 +96,26 @@ bool CudaCompile::isSpecialized() const {
   });
 }
 
+bool CudaCompile::servesPartOfTarget() const {
+  auto NumbersOf = [](const Compile &Each) {
+    std::set<unsigned> Numbers;
+    for (const ArchName *Name : Each.Archs.names())
+      if (Name->Value)
+        Numbers.insert(Name->Value->Number);
+    return Numbers;
+  };
+  std::set<unsigned> Own = NumbersOf(Step);
+  return !Own.empty() &&
+         llvm::any_of(In.Output.Compiles, [&](const Compile &Other) {
+           if (Other.Lang != Language::Cuda ||
+               Other.Archs.Flags.size() <= archs().Flags.size())
+             return false;
+           std::set<unsigned> All = NumbersOf(Other);
+           return std::ranges::includes(All, Own) &&
+                  *All.rbegin() > *Own.rbegin();
+         });
+}
+
 /// What a compile is known by in every configuration.
 static StringRef keyOf(const CudaCompile &Each) {
   return Each.Step.Sources.empty() ? Each.In.Output.Name

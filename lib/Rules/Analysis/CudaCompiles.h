@@ -43,6 +43,9 @@ struct CudaCompile {
   }
   /// Whether a literal has an `a` or `f`: code for certain GPUs on purpose.
   bool isSpecialized() const;
+  /// Whether its sources serve a part of their target's GPUs, for which other
+  /// sources are built too, and for later ones.
+  bool servesPartOfTarget() const;
 };
 
 class CudaCompiles {
