@@ -45,7 +45,9 @@ void scripts::readShellScript(const SourceFile &File, StartedBuilds &Into) {
   for (StringRef Line : llvm::split(Contents, '\n'))
     Code += "\n" + Line.split('#').first.str();
   Machine On{Into.Options.Toolkits};
-  On.adoptToolkitIn(Code);
+  // A cluster's modules bring a toolkit that suits its GPUs.
+  if (!On.adoptToolkitIn(Code) && StringRef(Code).contains("module load "))
+    On.KnowsToolkit = false;
 
   // A script in a folder of scripts is usually run from the project's top.
   StringRef Directory = path::parent_path(File.path());
