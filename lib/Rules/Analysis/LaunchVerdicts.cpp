@@ -1,5 +1,6 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -167,12 +168,29 @@ private:
            Calls.resolve(Site.Caller, Taker).Targets.empty();
   }
 
+  bool isTest(const Unit &In) {
+    auto [Known, IsNew] = IsTest.try_emplace(&In);
+    if (IsNew)
+      Known->second = llvm::any_of(In.Functions, [](const auto &Body) {
+        return isOneOf(Body->Name,
+                       {"TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TEST_CASE"});
+      });
+    return Known->second;
+  }
+
   const Callers &callersOf(const Function &Callee) {
     auto [Entry, IsNew] = KnownCallers.try_emplace(&Callee);
     Callers &Result = Entry->second;
     if (!IsNew || (Callee.Name == "main" && Callee.Scope.empty()))
       return Result;
-    for (const CallSite &Site : Calls.callersOf(Callee)) {
+    std::vector<CallSite> Sites = Calls.callersOf(Callee);
+    // A test compares the results, so only the product's callers must check.
+    auto IsInTest = [&](const CallSite &Site) {
+      return isTest(*Site.Caller.In);
+    };
+    if (!llvm::all_of(Sites, IsInTest))
+      std::erase_if(Sites, IsInTest);
+    for (const CallSite &Site : Sites) {
       Result.Exist |= Site.Caller.Body->Where != Callee.Where;
       if (escapes(Site)) {
         Result.Loss = {
@@ -197,6 +215,7 @@ private:
   const CallGraph &Calls;
   ErrorFlow Flow;
   std::map<const Function *, Callers> KnownCallers;
+  llvm::DenseMap<const Unit *, bool> IsTest;
 };
 
 } // namespace
