@@ -42,6 +42,9 @@ public:
         for (TargetInBuild In : Each.distinctTargets())
           for (const Compile &Step : In.Output.Compiles) {
             Compiled.insert_range(Step.Sources);
+            for (StringRef Source : Step.Sources)
+              BuildsOnlyTrials.try_emplace(Each.Path, true).first->second &=
+                  isWithin(Root, Source) && !trialAround(Root, Source).empty();
             HasLibrary = HasLibrary || isOwnLibrary(In.Output, Step);
           }
     size_t Launches = 0, InTrials = 0, Unbuilt = 0;
@@ -64,6 +67,8 @@ public:
     if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
+    if (HasTrials && BuildsOnlyTrials.lookup(Path))
+      return Fold{Fold::Kind::Trial, Path.str()};
     if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
@@ -101,6 +106,8 @@ private:
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
   llvm::StringSet<> Compiled;
+  /// By the path of each build.
+  llvm::StringMap<bool> BuildsOnlyTrials;
   bool HasTrials = false, HasLeftovers = false;
 };
 
