@@ -77,15 +77,6 @@ static bool searchesNvtx3(const BuildModel &Builds) {
   return false;
 }
 
-/// Whether it is what a test falls back on, which prefers NVTX 3's header.
-static bool followsNvtx3(const RemovedUse &Use) {
-  StringRef Before =
-      Use.Where ? Use.Where.File->contents().take_front(Use.Where.Begin) : "";
-  StringRef Branches = Before.rsplit("#if").second;
-  return Branches.contains("#else") && !Branches.contains("#endif") &&
-         Branches.contains("nvtx3/" + Use.Name);
-}
-
 static void judge(RuleContext &Context) {
   llvm::DenseSet<const Unit *> WithKnownFolders;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
@@ -106,7 +97,8 @@ static void judge(RuleContext &Context) {
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&
           !(Use.Name.starts_with("nvToolsExt") &&
-            (searchesNvtx3(Context.Builds) || followsNvtx3(Use))))
+            searchesNvtx3(Context.Builds)) &&
+          !Use.isBesideSuccessor())
         Uses.push_back(&Use);
   reportRemoved(Context, Uses, [](const RemovedUse &Use) {
     return Finding{

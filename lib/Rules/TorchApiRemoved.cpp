@@ -70,7 +70,8 @@ static void judge(RuleContext &Context) {
         !Each.IsFallbackHeader &&
         (Own.IncludesATen || OfExtensions.contains(&Each)))
       for (const RemovedUse &Use : Own.Uses)
-        if (Use.row().Since <= Context.Options.Tools.Torch)
+        if (Use.row().Since <= Context.Options.Tools.Torch &&
+            !Use.isBesideSuccessor())
           Uses.push_back(&Use);
   reportRemoved(Context, Uses, describe);
 }

@@ -193,6 +193,21 @@ static bool mayHaveWarpOperation(Code &In) {
   return false;
 }
 
+bool RemovedUse::isBesideSuccessor() const {
+  if (row().Type != RemovedApi::Kind::Header || row().Replacement.empty() ||
+      !Where)
+    return false;
+  StringRef Contents = Where.File->contents();
+  StringRef Before = Contents.take_front(Where.Begin).rsplit("#if").second,
+            After = Contents.substr(Where.End).split("#endif").first;
+  // A test of a version is decided here, and may be the wrong one.
+  if (Before.empty() || Before.contains("#endif") || After.contains("#if") ||
+      Before.split('\n').first.contains("VERSION"))
+    return false;
+  return (Before.contains("#else") && Before.contains(row().Replacement)) ||
+         After.split("#else").second.contains(row().Replacement);
+}
+
 std::vector<RemovedUse> findRemovedUses(Code &In, bool OfTorch) {
   std::vector<RemovedUse> Uses;
   if (std::optional<Arch> Target = OfTorch ? std::nullopt : archWithMasks(In);

@@ -29,6 +29,9 @@ struct RemovedUse {
   Span MendedWith;
 
   const RemovedApi &row() const { return removedApis()[Row]; }
+  /// Whether it is a header in one branch of an `#if`, and another has the new
+  /// one. The build then picks the one that it finds.
+  bool isBesideSuccessor() const;
 };
 
 /// In the host pass, and for CUDA's warp operations in a device pass.
