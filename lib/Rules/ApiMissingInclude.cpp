@@ -49,6 +49,10 @@ static std::optional<SmallVector<StringRef>> knownHeadersOf(Code &In) {
 
 static bool isUse(const Name &Named, StringRef Space, const Code &In) {
   const Routine *Around = enclosingFunction(Named);
+  // Other headers declare this template, which is enough to declare a function.
+  if (Named.Spelling == "array" && !Around &&
+      In.tokens()[Named.Tokens.End + 1].is("("))
+    return false;
   return Named.isForeign() && Named.qualifier() == Space &&
          (!Named.Qualifier || !Named.Qualifier->Qualifier) &&
          !In.isDoubtful(Named.At) &&
