@@ -95,6 +95,6 @@ static void judge(RuleContext &Context) {
   }
 }
 
-const RuleSteps ArchIgnored = {judge};
+const RuleSteps ArchIgnored = {.Judge = judge, .Traits = IsPrecaution};
 
 } // namespace cudalint
