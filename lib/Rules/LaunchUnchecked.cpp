@@ -27,7 +27,9 @@ static NearChecks read(Code &In) {
 static bool hasOptionalCheck(RuleContext &Context,
                              const LaunchVerdict &Verdict) {
   const LaunchVerdict::Expansion &First = Verdict.Expansions.front();
-  return Context.factsOf<read>(*First.In.In).Optional.follow(*First.Facts);
+  const OptionalChecks &Optional = Context.factsOf<read>(*First.In.In).Optional;
+  return Optional.follow(*First.Facts) ||
+         Optional.areCalledAfter(*First.In.Body, First.Node);
 }
 
 static Finding describe(const LaunchVerdict &Verdict) {

@@ -36,8 +36,13 @@ OptionalChecks findOptionalChecks(Code &In) {
         Each.Test.text().trim() == "0" || !mayReadLastError(Block))
       continue;
     addMacros(Block, Found.Macros);
-    if (Each.Tokens.Begin == Each.Tokens.End)
-      Found.Blocks.push_back(Each.Test);
+    if (Each.Tokens.Begin != Each.Tokens.End)
+      continue;
+    Found.Blocks.push_back(Each.Test);
+    // With the block gone, a helper that only checks is empty.
+    if (const syntax::Routine *Helper = In.tree().functionAt(Each.Tokens.Begin);
+        Helper && Helper->body() && Helper->body()->Children.empty())
+      Found.Functions.push_back(Helper->Spelling.str());
   }
   return Found;
 }
@@ -58,6 +63,14 @@ bool OptionalChecks::follow(const Launch &Made) const {
             }));
   };
   return FollowStatement(Made.Statement) || FollowStatement(Made.Shared);
+}
+
+bool OptionalChecks::areCalledAfter(const Function &Body, uint32_t Node) const {
+  if (Body.Nodes[Node].Next.size() != 1)
+    return false;
+  const FlowNode &Next = Body.Nodes[Body.Nodes[Node].Next.front()];
+  return Next.Does == FlowNode::Kind::Call &&
+         llvm::is_contained(Functions, Body.Calls[Next.Operand].Name);
 }
 
 } // namespace cudalint

@@ -14,7 +14,12 @@ struct OptionalChecks {
   /// The macros that read it in only one of their definitions.
   std::vector<std::string> Macros;
 
+  /// The functions that hold one of those blocks.
+  std::vector<std::string> Functions;
+
   bool follow(const Launch &Made) const;
+  /// Whether the flow goes from \p Node straight to one of the functions.
+  bool areCalledAfter(const Function &Body, uint32_t Node) const;
 };
 
 OptionalChecks findOptionalChecks(Code &In);
