@@ -68,7 +68,11 @@ static void addFactors(const Code &In, const Node *Size,
                        function_ref<bool(const Type &)> Fits, Factors &Into) {
   auto Deeper = In.frame().step();
   Size = withoutCasts(Size);
-  if (!Size || In.frame().isExhausted()) {
+  // A sum of sizes is the bytes of several arrays that share one buffer.
+  const Binary *Added = asOperation(Size, {"+"});
+  if (!Size || In.frame().isExhausted() ||
+      (Added && !as<Literal>(Added->Right) &&
+       In.tokens().mentions("sizeof", Added->Tokens))) {
     Into.HasUnknown = true;
   } else if (const Binary *Joined = asOperation(Size, {"*"})) {
     addFactors(In, Joined->Left, Fits, Into);
@@ -78,10 +82,6 @@ static void addFactors(const Code &In, const Node *Size,
   } else if (const Binary *Sum = asOperation(Size, {"+", "-"});
              Sum && as<Literal>(Sum->Right) && !as<Literal>(Sum->Left)) {
     addFactors(In, Sum->Left, Fits, Into);
-  } else if (asOperation(Size, {"+"}) &&
-             In.tokens().mentions("sizeof", Size->Tokens)) {
-    // The bytes of several arrays that share one buffer.
-    Into.HasUnknown = true;
   } else if (const Node *Counting = findCounting(In, *Size, Fits)) {
     Into.Counting = Into.Counting ? Into.Counting : Counting;
   } else if (const Node *Earlier = sourceOf(Size, {}, In.frame()).Expression) {
