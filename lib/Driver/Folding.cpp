@@ -1,5 +1,6 @@
 #include "cudalint/Driver/Folding.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -8,13 +9,24 @@ namespace cudalint {
 
 namespace path = llvm::sys::path;
 
-/// The folder of programs that only try the product out, if \p Path is in one.
-static StringRef trialFolderOf(StringRef Root, StringRef Path) {
-  return folderNamed({"test", "tests", "testing", "unittest", "unittests",
-                      "unit_tests", "example", "examples", "sample", "samples",
-                      "demo", "demos", "tutorial", "tutorials", "bench",
-                      "benchmark", "benchmarks"},
-                     Root, Path);
+/// The outermost folder, or else the file, with a word in its name that says it
+/// only tries the product out; empty if there is none.
+static StringRef trialAround(StringRef Root, StringRef Path) {
+  for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
+    std::string Lower = Part.lower();
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Lower, Words, "_-. ");
+    // Among other words, a sample is mostly a random one.
+    if (isOneOf(Lower, {"sample", "samples"}))
+      return Path.take_front(Part.end() - Path.begin());
+    for (StringRef Word : Words)
+      if (isOneOf(Word, {"test", "tests", "testing", "testsuite", "unittest",
+                         "unittests", "gtest", "gtests", "example", "examples",
+                         "demo", "demos", "tutorial", "tutorials", "bench",
+                         "benchmark", "benchmarks", "benchmarking"}))
+        return Path.take_front(Part.end() - Path.begin());
+  }
+  return "";
 }
 
 namespace {
@@ -24,37 +36,54 @@ class Product {
 public:
   Product(StringRef Root, const LintResult &Linted)
       : Root(Root), Linted(Linted) {
+    bool HasLibrary = false;
     for (const auto &Project : Linted.Projects)
       for (const Build &Each : Project->Builds.Builds)
         for (TargetInBuild In : Each.distinctTargets())
-          for (const Compile &Step : In.Output.Compiles)
+          for (const Compile &Step : In.Output.Compiles) {
             Compiled.insert_range(Step.Sources);
+            for (StringRef Source : Step.Sources)
+              BuildsOnlyTrials.try_emplace(Each.Path, true).first->second &=
+                  isWithin(Root, Source) && !trialAround(Root, Source).empty();
+            HasLibrary = HasLibrary || isOwnLibrary(In.Output, Step);
+          }
     size_t Launches = 0, InTrials = 0, Unbuilt = 0;
     for (const Subject &Each : Linted.Outcome.Subjects) {
       StringRef Path = Each.Where.File->path();
       if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
         continue;
       ++Launches;
-      InTrials += !trialFolderOf(Root, Path).empty();
+      InTrials += !trialAround(Root, Path).empty();
       Unbuilt += isUnbuilt(Path);
     }
     // In a collection of samples, they are the product.
-    HasTrials = InTrials * 20 < Launches * 19;
+    HasTrials = HasLibrary || InTrials * 20 < Launches * 19;
     // Otherwise the project is built in a way that was not read.
     HasLeftovers = Unbuilt * 3 < Launches;
   }
 
   /// Nothing if the file is part of it.
   std::optional<Fold> placeBeside(StringRef Path) const {
-    if (StringRef Folder = trialFolderOf(Root, Path);
+    if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
+    if (HasTrials && BuildsOnlyTrials.lookup(Path))
+      return Fold{Fold::Kind::Trial, Path.str()};
     if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
   }
 
 private:
+  bool isOwnLibrary(const Target &Output, const Compile &Step) const {
+    return (Output.Type == Target::Kind::SharedLibrary ||
+            Output.Type == Target::Kind::StaticLibrary) &&
+           llvm::any_of(Step.Sources, [&](StringRef Path) {
+             return isWithin(Root, Path) && trialAround(Root, Path).empty() &&
+                    vendoredFolderOf(Root, Path).empty();
+           });
+  }
+
   bool isUnbuilt(StringRef Path) const {
     return languageOfFile(Path) && !Compiled.contains(Path);
   }
@@ -77,6 +106,8 @@ private:
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
   llvm::StringSet<> Compiled;
+  /// By the path of each build.
+  llvm::StringMap<bool> BuildsOnlyTrials;
   bool HasTrials = false, HasLeftovers = false;
 };
 

@@ -17,14 +17,65 @@ static constexpr size_t MinFindingsOfCause = 3;
 
 using Group = std::vector<const Finding *>;
 
+static bool isSame(const Finding &Found, const Finding &Other) {
+  return Found.Message == Other.Message ||
+         (Found.Remedy && Other.Remedy &&
+          Found.Remedy->Edits == Other.Remedy->Edits);
+}
+
+/// A message starts with what is wrong, and goes on to what follows from it.
+static Note abridge(const Finding &Found) {
+  return {Found.Where, StringRef(Found.Message).split(", so ").first.str()};
+}
+
+static void printPlaces(ArrayRef<Note> Places, const PrintOptions &Options,
+                        raw_ostream &Out) {
+  size_t Shown = Options.IsTerminal ? MaxShownPerRule : Places.size();
+  for (const Note &Each : Places.take_front(Shown))
+    printHeadline(Each, Options, Out);
+  if (Places.size() > Shown)
+    Out << "... and " << Places.size() - Shown
+        << " more; --format concise lists them all.\n";
+}
+
 namespace {
 
-/// The findings that add only a place to an earlier one of their file: they say
-/// the same, as each configuration of a build may, or have the same fix.
+/// Counts the findings that have one rule and one cause.
+class Kinds {
+public:
+  /// With no file for a kind that is all over the project.
+  using Kind = std::tuple<const SourceFile *, StringRef, StringRef>;
+
+  explicit Kinds(ArrayRef<const Finding *> All) {
+    for (const Finding *Each : All) {
+      ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
+      ++Counts[{nullptr, Each->Rule, Each->Cause}];
+    }
+  }
+
+  /// So many warnings are a habit of the project, and take one decision.
+  Kind of(const Finding &Found) const {
+    bool IsHabit =
+        !Found.Cause.empty() && Found.Level != Severity::Error &&
+        Counts.at({nullptr, Found.Rule, Found.Cause}) > MaxShownPerRule;
+    return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
+  }
+
+  size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
+
+private:
+  std::map<Kind, size_t> Counts;
+};
+
+/// The findings that add only a place to an earlier one: they are many of one
+/// kind, or in one file they say the same, as each configuration of a build
+/// may, or have the same fix.
 class Repeats {
 public:
+  explicit Repeats(ArrayRef<const Finding *> All) : Alike(All) {}
+
   bool absorbs(const Finding &Found) {
-    Group &Earlier = Firsts[{Found.Where.File, Found.Rule}];
+    Group &Earlier = Firsts[Alike.of(Found)];
     auto First = llvm::find_if(
         Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
     bool IsRepeat = First != Earlier.end();
@@ -35,17 +86,18 @@ public:
   Group of(const Finding &Found) const { return Later.lookup(&Found); }
 
 private:
-  static bool repeats(const Finding &Found, const Finding &First) {
+  bool repeats(const Finding &Found, const Finding &First) const {
+    if (!Found.Cause.empty() && Alike.countLike(Found) >= MinFindingsOfCause)
+      return true;
     // The faults of kernels differ only in their notes.
     if (Found.Proof && !std::ranges::equal(Found.Notes, First.Notes, {},
                                            &Note::Where, &Note::Where))
       return false;
-    return Found.Message == First.Message ||
-           (Found.Remedy && First.Remedy &&
-            Found.Remedy->Edits == First.Remedy->Edits);
+    return isSame(Found, First);
   }
 
-  std::map<std::pair<const SourceFile *, StringRef>, Group> Firsts;
+  Kinds Alike;
+  std::map<Kinds::Kind, Group> Firsts;
   llvm::DenseMap<const Finding *, Group> Later;
 };
 
@@ -102,10 +154,14 @@ static void printGroup(const Group &Findings, const Repeats &Repeated,
     }
   }
   std::set<Span> Elsewhere;
+  std::vector<Note> Places;
   for (const Finding *Found : Findings)
     for (const Finding *Again : Repeated.of(*Found))
       if (Elsewhere.insert(Again->Where).second)
-        printHeadline(Note{Again->Where, "the same here"}, Options, Out);
+        Places.push_back(isSame(*Again, *Found)
+                             ? Note{Again->Where, "the same here"}
+                             : abridge(*Again));
+  printPlaces(Places, Options, Out);
   for (const Finding *Found : Findings)
     if (Found->Remedy)
       printFix(*Found, Options, Out);
@@ -127,15 +183,10 @@ static void printCause(const Group &Caused, const PrintOptions &Options,
   printSnippet(Whole.Where, Out);
   printHeadline(Note{{}, "that would end " + countOf(Caused.size(), "finding")},
                 Options, Out);
-  size_t Shown = Options.IsTerminal ? MaxShownPerRule : Caused.size();
-  // A message starts with what is wrong, and goes on to what follows from it.
-  for (const Finding *Each : ArrayRef(Caused).take_front(Shown))
-    printHeadline(
-        Note{Each->Where, StringRef(Each->Message).split(", so ").first.str()},
-        Options, Out);
-  if (Caused.size() > Shown)
-    Out << "... and " << Caused.size() - Shown
-        << " more; --format concise lists them all.\n";
+  std::vector<Note> Places;
+  for (const Finding *Each : Caused)
+    Places.push_back(abridge(*Each));
+  printPlaces(Places, Options, Out);
   if (llvm::all_of(Caused, [&](const Finding *Each) {
         return Each->Remedy && Each->Remedy->Edits == Whole.Remedy->Edits;
       }))
@@ -171,21 +222,30 @@ void printText(const Report &Result, const PrintOptions &Options,
       ByCause[{Cause->Where.File->path(), Cause->Where.Begin}].push_back(
           &Found);
   }
-  std::erase_if(ByCause, [](const auto &Entry) {
-    return Entry.second.size() < MinFindingsOfCause;
+  Group Rest, Shown;
+  for (const Finding &Found : Result.Findings)
+    if (!Options.Folded.contains(&Found))
+      Rest.push_back(&Found);
+  Kinds Alike(Rest);
+  // With no fix to offer, a part of a kind's findings is shown with the rest.
+  std::erase_if(ByCause, [&](const auto &Entry) {
+    const Group &Caused = Entry.second;
+    return Caused.size() < MinFindingsOfCause ||
+           (!Caused.front()->Remedy &&
+            Caused.size() < Alike.countLike(*Caused.front()));
   });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
     Grouped.insert(Caused.begin(), Caused.end());
 
   std::map<StringRef, size_t> CountOfRule;
-  std::vector<const Finding *> Shown;
-  Repeats Repeated;
-  for (const Finding &Found : Result.Findings)
-    if (!Grouped.contains(&Found) && !Options.Folded.contains(&Found) &&
-        !Repeated.absorbs(Found) &&
-        (++CountOfRule[Found.Rule] <= MaxShownPerRule || !Options.IsTerminal))
-      Shown.push_back(&Found);
+  std::erase_if(Rest,
+                [&](const Finding *Each) { return Grouped.contains(Each); });
+  Repeats Repeated(Rest);
+  for (const Finding *Found : Rest)
+    if (!Repeated.absorbs(*Found) &&
+        (++CountOfRule[Found->Rule] <= MaxShownPerRule || !Options.IsTerminal))
+      Shown.push_back(Found);
   std::vector<Group> Places = groupByPlace(Shown);
   for (Severity Level : {Severity::Error, Severity::Warning, Severity::Note}) {
     for (const auto &[Cause, Caused] : ByCause)

@@ -97,7 +97,8 @@ static void judge(RuleContext &Context) {
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&
           !(Use.Name.starts_with("nvToolsExt") &&
-            searchesNvtx3(Context.Builds)))
+            searchesNvtx3(Context.Builds)) &&
+          !Use.isBesideSuccessor())
         Uses.push_back(&Use);
   reportRemoved(Context, Uses, [](const RemovedUse &Use) {
     return Finding{

@@ -1,5 +1,5 @@
 #include "Analysis/CheckEffects.h"
-#include "Analysis/ErrorFlow.h"
+#include "Analysis/Checkpoints.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
@@ -18,6 +18,8 @@ struct Excuses {
   bool UsesFirstCublas = false;
   /// The calls that the code around them excuses.
   std::set<Span> Calls;
+  /// The copies that end on the device.
+  std::set<Span> Uploads;
 };
 
 } // namespace
@@ -139,6 +141,20 @@ static bool restoresDevice(const Code &In, const Invocation &Made,
                       });
 }
 
+/// Such a copy fails only in a context that is broken already. A copy back is
+/// the last chance to learn that, before its data is used. Most copies that
+/// leave the direction open go to the device.
+static bool uploads(const Code &In, const Invocation &Made) {
+  StringRef Function = Made.foreignName();
+  return Function.contains("Memcpy") &&
+         (containsAny(Function, {"ToSymbol", "HtoD", "DtoD"}) ||
+          llvm::any_of(Made.Arguments->Children, [&](const Node *Argument) {
+            return isOneOf(In.textOf(*Argument),
+                           {"cudaMemcpyHostToDevice",
+                            "cudaMemcpyDeviceToDevice", "cudaMemcpyDefault"});
+          }));
+}
+
 static Excuses read(Code &In) {
   auto Includes = [&](StringRef Header) {
     return llvm::any_of(In.directives().Includes,
@@ -159,6 +175,8 @@ static Excuses read(Code &In) {
            hasResultTested(In, *Made, *Around) ||
            restoresDevice(In, *Made, *Around)))
         Found.Calls.insert(In.place(*Made->name()));
+      else if (uploads(In, *Made))
+        Found.Uploads.insert(In.place(*Made->name()));
   return Found;
 }
 
@@ -192,7 +210,8 @@ namespace {
 class StatusJudge {
 public:
   explicit StatusJudge(RuleContext &Context)
-      : Calls(Context.get<CallGraph>()), Flow(Calls, Context.Options) {}
+      : Context(Context), Calls(Context.get<CallGraph>()),
+        Flow(Calls, Context.Options) {}
 
   bool isLost(const CallSite &Site) {
     const Function &Body = *Site.Caller.Body;
@@ -204,8 +223,10 @@ public:
     bool IsKept = libraryOfFunction(Site.call().Name) == &runtimeLibrary();
     Fate After = IsKept ? Flow.follow(Site.Caller, Site.Node) : Fate();
     const Callers &Above = callersOf(Body);
-    return !After.isSeen() && !Above.CleanUp &&
-           !(After.Return && Above.ReadLastError);
+    return !After.isSeen() && !After.MeetsCheckpoint && !Above.CleanUp &&
+           !(After.Return &&
+             (Above.ReadLastError || Context.get<Checkpoints>().above(Body) ==
+                                         Checkpoints::Outcome::Read));
   }
 
 private:
@@ -238,6 +259,7 @@ private:
                })};
   }
 
+  RuleContext &Context;
   const CallGraph &Calls;
   ErrorFlow Flow;
   std::map<const Function *, llvm::DenseSet<uint32_t>> CalmNodes;
@@ -268,6 +290,7 @@ static void report(RuleContext &Context, const Function &Body,
                                    "' is dropped, so if it fails the program "
                                    "goes on as if it had worked; check it, or "
                                    "cast it to void"};
+    Found.Cause = "Statuses are dropped";
     if (Lost.size() >= MinFindingsOfCause && Body.Where)
       Found.Notes.push_back(
           {Body.Where,
@@ -304,8 +327,10 @@ static void judge(RuleContext &Context) {
            libraryOfFunction(Made.Name)->LinkName == "cublas"))
         continue;
       // Only a program's start chooses a device that may not be there.
-      bool Matters = Made.Name == "cudaSetDevice" && Body->Name == "main";
-      if ((Matters || acquiresOrWorks(Made.Name) || IsOversight(Made)) &&
+      bool Matters =
+          (Made.Name == "cudaSetDevice" && Body->Name == "main") ||
+          (acquiresOrWorks(Made.Name) && !Excused.Uploads.contains(Made.Where));
+      if ((Matters || IsOversight(Made)) &&
           Statuses.isLost({{&In, Body}, uint32_t(Index)}))
         Lost.push_back(&Made);
     }

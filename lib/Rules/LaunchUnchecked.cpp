@@ -27,16 +27,20 @@ static NearChecks read(Code &In) {
 static bool hasOptionalCheck(RuleContext &Context,
                              const LaunchVerdict &Verdict) {
   const LaunchVerdict::Expansion &First = Verdict.Expansions.front();
-  return Context.factsOf<read>(*First.In.In).Optional.follow(*First.Facts);
+  const OptionalChecks &Optional = Context.factsOf<read>(*First.In.In).Optional;
+  return Optional.follow(*First.Facts) ||
+         Optional.areCalledAfter(*First.In.Body, First.Node);
 }
 
 static Finding describe(const LaunchVerdict &Verdict) {
-  return {Verdict.launch().Where,
-          "the launch of '" + Verdict.launch().Kernel +
-              "' is not checked, so if it fails (\"no kernel image is "
-              "available\") the program goes on without its results; "
-              "check cudaGetLastError() after it",
-          Verdict.Notes};
+  Finding Found{Verdict.launch().Where,
+                "the launch of '" + Verdict.launch().Kernel +
+                    "' is not checked, so if it fails (\"no kernel image is "
+                    "available\") the program goes on without its results; "
+                    "check cudaGetLastError() after it",
+                Verdict.Notes};
+  Found.Cause = "Launches are not checked";
+  return Found;
 }
 
 /// Those that are called most, first.

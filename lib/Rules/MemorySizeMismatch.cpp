@@ -68,7 +68,11 @@ static void addFactors(const Code &In, const Node *Size,
                        function_ref<bool(const Type &)> Fits, Factors &Into) {
   auto Deeper = In.frame().step();
   Size = withoutCasts(Size);
-  if (!Size || In.frame().isExhausted()) {
+  // A sum of sizes is the bytes of several arrays that share one buffer.
+  const Binary *Added = asOperation(Size, {"+"});
+  if (!Size || In.frame().isExhausted() ||
+      (Added && !as<Literal>(Added->Right) &&
+       In.tokens().mentions("sizeof", Added->Tokens))) {
     Into.HasUnknown = true;
   } else if (const Binary *Joined = asOperation(Size, {"*"})) {
     addFactors(In, Joined->Left, Fits, Into);

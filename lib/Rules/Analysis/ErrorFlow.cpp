@@ -1,4 +1,6 @@
 #include "Analysis/ErrorFlow.h"
+#include "Analysis/DefaultStreamWork.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/BitVector.h"
@@ -32,6 +34,16 @@ bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
              Name;
 }
 
+/// Whether the statement returns what C code gives for a failure.
+static bool returnsFailure(const FlowNode &Node) {
+  if (Node.Does != Kind::Return || !Node.Where)
+    return false;
+  StringRef Rest = Node.Where.File->contents().substr(Node.Where.Begin);
+  return Rest.consume_front("return") &&
+         isOneOf(Rest.split(';').first.trim("() \t"),
+                 {"1", "-1", "false", "EXIT_FAILURE"});
+}
+
 /// A breadth-first search, so that what it reports is nearest to the start.
 class ErrorFlow::Walk {
 public:
@@ -40,6 +52,8 @@ public:
 
   /// A path that leaves the nodes [First, End) counts as a return.
   Fate run(uint32_t First, uint32_t End) {
+    SeeksStatement = End != NoIndex;
+    const FlowNode *GivesUp = nullptr;
     llvm::BitVector Seen(Body.Nodes.size());
     SmallVector<uint32_t, 32> Queue(Body.Nodes[Start].Next.begin(),
                                     Body.Nodes[Start].Next.end());
@@ -51,13 +65,24 @@ public:
       const FlowNode &Node = Body.Nodes[Index];
       if (Index < First || Index >= End || Node.Does == Kind::Return)
         Result.Return = Result.Return ? Result.Return : &Node;
+      else if (complainsAndReturns(Node))
+        GivesUp = GivesUp ? GivesUp : &Body.Nodes[Node.Next.front()];
       else if (staysPendingPast(Node))
         llvm::append_range(Queue, Node.Next);
     }
+    // Beside a path that checks, such a one is handling another error.
+    if (!Result.Return && (!Result.isSeen() || SeeksStatement))
+      Result.Return = GivesUp;
     return std::move(Result);
   }
 
 private:
+  bool complainsAndReturns(const FlowNode &Node) const {
+    return Node.Does == Kind::Call && Node.Next.size() == 1 &&
+           isOneOf(Body.Calls[Node.Operand].Name, {"fprintf", "perror"}) &&
+           returnsFailure(Body.Nodes[Node.Next.front()]);
+  }
+
   bool staysPendingPast(const FlowNode &Node) {
     switch (Node.Does) {
     case Kind::Failure:
@@ -102,8 +127,11 @@ private:
     // Of overloads, the one that checks is taken to be meant. A virtual call
     // checks only if every override does.
     SmallVector<Fate, 2> Fates;
-    for (Instance Callee : Found.Targets)
+    for (Instance Callee : Found.Targets) {
       Fates.push_back(Flow.summary(Callee));
+      Result.MeetsCheckpoint |=
+          Fates.back().MeetsCheckpoint && Callee.Body->Launches.empty();
+    }
     auto Checks = [](const Fate &Each) {
       return Each.isSeen() && !Each.Return;
     };
@@ -129,7 +157,7 @@ private:
       return false;
     }
     if (isResultUsed(Made)) {
-      Result.IsUsed = true;
+      Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
     Result.IsCleared |= !KeepsError && Made.Result == Call::Use::Dropped;
@@ -159,7 +187,17 @@ private:
   bool staysPendingPastUnknown(const Call &Made) {
     StringRef Name = Made.Name;
     if (isKnownChecker(Name, Flow.Options)) {
-      Result.IsUsed = true;
+      Result.IsUsed = Result.MeetsCheckpoint = true;
+      return false;
+    }
+    // CUB gives the last error as its status, and Thrust throws it, unless it
+    // only copies.
+    if (!SeeksStatement && isCubAlgorithm(Made.Qualifier, Name) &&
+        isResultUsed(Made))
+      return staysPendingPastRead(Made, /*KeepsError=*/false);
+    if (!SeeksStatement && isThrustAlgorithm(Made.Qualifier, Name) &&
+        !isOneOf(Name, {"copy", "copy_n"})) {
+      Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
     if (Result.FalseCheck)
@@ -189,6 +227,8 @@ private:
   Instance In;
   const Function &Body;
   uint32_t Start;
+  /// A statement that fixes may copy must do nothing but check.
+  bool SeeksStatement = false;
   Fate Result;
 };
 

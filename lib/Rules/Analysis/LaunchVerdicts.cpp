@@ -1,5 +1,6 @@
 #include "Analysis/LaunchVerdicts.h"
-#include "Analysis/ErrorFlow.h"
+#include "Analysis/Checkpoints.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -7,6 +8,8 @@ using Verdict = LaunchVerdict::Kind;
 
 /// A longer chain of callers is shown by its ends.
 static constexpr size_t MaxCallerNotes = 3;
+/// Fewer launches do not show how a file is meant to be checked.
+static constexpr size_t MinLaunchesOfHabit = 3;
 
 namespace {
 
@@ -165,12 +168,29 @@ private:
            Calls.resolve(Site.Caller, Taker).Targets.empty();
   }
 
+  bool isTest(const Unit &In) {
+    auto [Known, IsNew] = IsTest.try_emplace(&In);
+    if (IsNew)
+      Known->second = llvm::any_of(In.Functions, [](const auto &Body) {
+        return isOneOf(Body->Name,
+                       {"TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TEST_CASE"});
+      });
+    return Known->second;
+  }
+
   const Callers &callersOf(const Function &Callee) {
     auto [Entry, IsNew] = KnownCallers.try_emplace(&Callee);
     Callers &Result = Entry->second;
     if (!IsNew || (Callee.Name == "main" && Callee.Scope.empty()))
       return Result;
-    for (const CallSite &Site : Calls.callersOf(Callee)) {
+    std::vector<CallSite> Sites = Calls.callersOf(Callee);
+    // A test compares the results, so only the product's callers must check.
+    auto IsInTest = [&](const CallSite &Site) {
+      return isTest(*Site.Caller.In);
+    };
+    if (!llvm::all_of(Sites, IsInTest))
+      std::erase_if(Sites, IsInTest);
+    for (const CallSite &Site : Sites) {
       Result.Exist |= Site.Caller.Body->Where != Callee.Where;
       if (escapes(Site)) {
         Result.Loss = {
@@ -195,9 +215,45 @@ private:
   const CallGraph &Calls;
   ErrorFlow Flow;
   std::map<const Function *, Callers> KnownCallers;
+  llvm::DenseMap<const Unit *, bool> IsTest;
 };
 
 } // namespace
+
+/// Where most launches of a file are left to the program's checkpoints, that is
+/// its design. Among launches that are checked on every path, it is a slip.
+static void acceptCheckpoints(RuleContext &Context,
+                              ArrayRef<LaunchVerdict *> OfFile) {
+  using Outcome = Checkpoints::Outcome;
+  if (OfFile.size() < MinLaunchesOfHabit)
+    return;
+  size_t Sure = 0;
+  SmallVector<LaunchVerdict *> Read, Unreached;
+  for (LaunchVerdict *Each : OfFile) {
+    Sure += Each->Result == Verdict::CheckedByCallers;
+    if (Each->Result != Verdict::Unchecked || Each->IsCleared)
+      continue;
+    Outcome Worst = Outcome::Unreached;
+    for (const LaunchVerdict::Expansion &Expanded : Each->Expansions)
+      Worst =
+          std::max(Worst, Context.get<Checkpoints>().above(*Expanded.In.Body));
+    if (Worst != Outcome::Lost)
+      (Worst == Outcome::Read ? Read : Unreached).push_back(Each);
+  }
+  auto IsHabit = [&](size_t Count) {
+    return Count >= MinLaunchesOfHabit &&
+           Count * 2 > OfFile.size() - Unreached.size();
+  };
+  // A function that nothing calls yet will be checked as its neighbours are.
+  if (!IsHabit(Sure + Read.size()))
+    return;
+  if (IsHabit(Read.size()))
+    llvm::append_range(Unreached, Read);
+  for (LaunchVerdict *Each : Unreached) {
+    Each->Result = Verdict::CheckedByCallers;
+    Each->Notes.clear();
+  }
+}
 
 LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   // A launch is judged in the default build if it is there: a switch that only
@@ -209,6 +265,11 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   }
   Judge(Context.get<CallGraph>(), Context.Options)
       .judgeNew(Verdicts, Context.Wanted);
+  std::map<const SourceFile *, std::vector<LaunchVerdict *>> ByFile;
+  for (auto &[Where, Each] : Verdicts)
+    ByFile[Where.File].push_back(&Each);
+  for (const auto &[File, OfFile] : ByFile)
+    acceptCheckpoints(Context, OfFile);
 }
 
 std::vector<const LaunchVerdict *>
