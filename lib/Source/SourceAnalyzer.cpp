@@ -179,8 +179,8 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
       if (auto [Same, IsNew] =
               UnitOfOutcome.try_emplace(*Outcome, Result.Units.size());
           !IsNew) {
-        llvm::replace(Result.UnitOfVariant, uint32_t(Result.Units.size()),
-                      Same->second);
+        // A copy, since calls resolve by the links that each unit is in.
+        Result.Units.push_back(Unit(Result.Units[Same->second]));
         continue;
       }
     Code Host(std::move(Source), {*Frontend, *Kernels, Job, *Flags});
