@@ -82,8 +82,8 @@ struct Finding {
   Severity Level = Severity::Warning;
   /// For `verify`, which tries such a link.
   std::optional<MissingLibrary> Missing;
-  /// What `port` lists it under, with others: "Texture references are gone".
-  /// Empty for the rule's own summary.
+  /// What text output and `port` group it under: "Texture references are gone".
+  /// If it is empty, `port` takes the rule's own summary.
   std::string Cause;
   /// For `verify --kernels`.
   std::optional<Witness> Proof;

@@ -84,8 +84,9 @@ private:
 };
 
 PassageReader::PassageReader(clang::Preprocessor &PP,
-                             std::shared_ptr<Origin> Own, Vocabulary &Words,
-                             PassageStore *Store, Preprocessed &Result)
+                             const std::shared_ptr<Origin> &Own,
+                             Vocabulary &Words, PassageStore *Store,
+                             Preprocessed &Result)
     : Out(Words, !Own->Options.CPlusPlus), Origins{Own}, PP(PP), Own(*Own),
       Store(Store), Result(Result) {
   PP.addPPCallbacks(std::make_unique<Watcher>(*this));

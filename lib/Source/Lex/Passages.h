@@ -51,7 +51,7 @@ struct PassageStore {
 class PassageReader {
 public:
   /// \p Store is null if nothing may be shared with other runs.
-  PassageReader(clang::Preprocessor &PP, std::shared_ptr<Origin> Own,
+  PassageReader(clang::Preprocessor &PP, const std::shared_ptr<Origin> &Own,
                 Vocabulary &Words, PassageStore *Store, Preprocessed &Result);
 
   /// Appends the next token, and any known passage after it. Gives false at the
