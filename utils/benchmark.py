@@ -161,7 +161,7 @@ class Benchmark:
         work = partial(self.lint_cold, folder, "--format=json", f"--output-file={report}")
         memory: list[int] = []
         own = seconds(lambda: memory.append(peak_memory(work, 1)), 1)
-        incomplete = {each["file"] for each in json.loads(report.read_text())["incomplete"]}
+        incomplete = {each["path"] for each in json.loads(report.read_text())["incomplete"]}
         sources = [path for path in folder.rglob("*") if path.suffix in (".cu", ".cpp", ".c")]
         missed = sum(str(path.relative_to(folder)) in incomplete for path in sources)
         print(

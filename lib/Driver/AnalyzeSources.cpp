@@ -39,7 +39,8 @@ public:
     analyzeWanted();
     std::set<Span> Tried;
     for (unsigned Depth = 0;
-         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried); ++Depth)
+         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried, Matters);
+         ++Depth)
       analyzeWanted();
     excuseFallbackHeaders(Plan, Files, Index);
     SourceModel Model = assemble();
@@ -104,6 +105,8 @@ private:
         Job.Lowers = SourceJob::Kernels::None;
       else if (Inputs.LowersAllKernels)
         Job.Lowers = SourceJob::Kernels::All;
+      else if (Inputs.SparesHeaders)
+        Job.Lowers = SourceJob::Kernels::IfOwn;
       Jobs.push_back(std::move(Job));
     }
     std::vector<SourceResult> Results = Runner.run(Jobs);

@@ -34,6 +34,8 @@ struct SourceInputs {
   const llvm::StringSet<> *Only = nullptr;
   /// The kernels of these files are not wanted.
   const llvm::StringSet<> *ForHostAlone = nullptr;
+  /// No finding is wanted in a file that another includes.
+  bool SparesHeaders = false;
   /// Unless it is null, it keeps what each job gave, for the next call.
   llvm::StringMap<SourceResult> *Kept = nullptr;
   /// Unless it is null, any other file is taken from the cache or left out.

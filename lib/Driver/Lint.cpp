@@ -166,6 +166,7 @@ private:
             Readers,
             Choice ? &Choice->paths() : nullptr,
             Choice ? &Choice->consulted() : nullptr,
+            Choice && !Choice->hasHeader(),
             IsFocused ? &Analyses : nullptr,
             Urgent ? &*Urgent : nullptr,
             Request.IsOutdated};

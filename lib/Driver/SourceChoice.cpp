@@ -36,6 +36,7 @@ SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
     // Each includer may give it other macros, or other template arguments.
     std::vector<StringRef> Sources = includersOf(Path);
     Chosen.insert_range(Sources);
+    HasHeader |= !Sources.empty() || !isSource(Path);
     Fewest.insert(Path);
     Fewest.insert_range(ArrayRef(Sources).take_front());
   }

@@ -21,6 +21,8 @@ public:
   bool answer(Focus::Questions &Asked, const SourceModel &Read);
 
   const llvm::StringSet<> &paths() const { return Chosen; }
+  /// Whether some wanted file is, or may be, included by another.
+  bool hasHeader() const { return HasHeader; }
   /// The wanted files, and one includer of each.
   const llvm::StringSet<> &fewestPaths() const { return Fewest; }
   /// Those that are chosen only to answer a question.
@@ -44,6 +46,7 @@ private:
   /// By the last component of the included path.
   llvm::StringMap<SmallVector<StringRef, 2>> Includers;
   StringRef FirstWanted;
+  bool HasHeader = false;
   Focus::Questions Answered;
 };
 

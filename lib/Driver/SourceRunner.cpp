@@ -45,9 +45,10 @@ std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job) {
     return Bytes ? deserialize(*Bytes, Archives, Analyzer) : std::nullopt;
   };
   std::optional<SourceResult> Cached = Load(Key);
-  // What a whole run has left serves for the host code too.
-  if (!Cached && Inputs.ForHostAlone &&
-      Inputs.ForHostAlone->contains(Job.Path)) {
+  // What a whole run has left serves for less, too.
+  if (!Cached &&
+      (Job.Lowers == SourceJob::Kernels::IfOwn ||
+       (Inputs.ForHostAlone && Inputs.ForHostAlone->contains(Job.Path)))) {
     SourceJob Whole = Job;
     Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
     Cached = Load(keyOf(Whole, Inputs.Readers));

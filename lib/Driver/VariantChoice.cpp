@@ -194,7 +194,8 @@ void wantAroundNewLaunches(SourcePlan &Plan) {
       Use.IsWanted |= Wanted.contains(Use.Variant);
 }
 
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
+                      HeaderFilter Matters) {
   bool HasAdded = false;
   for (auto &[Path, File] : Plan.Files) {
     SourceJob Job;
@@ -212,7 +213,7 @@ bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {
                                           Define.split('=').first);
       };
       for (const auto &[Test, Defines] : Facts->Suppositions)
-        if (Added.size() < MaxSuppositions &&
+        if (Added.size() < MaxSuppositions && Test && Matters(*Test.File) &&
             !llvm::any_of(Defines, IsOfBuild) && Tried.insert(Test).second &&
             Added.insert(Defines).second)
           Plan.addSupposed(File, Use, Defines);

@@ -33,7 +33,8 @@ void wantAroundNewLaunches(SourcePlan &Plan);
 
 /// Adds uses for the code that a macro of an absent header would bring in, as
 /// a switch would. False if there is none that has not been tried.
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried);
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
+                      HeaderFilter Matters);
 
 } // namespace cudalint
 

@@ -130,7 +130,7 @@ static std::vector<FeatureUse> read(Code &In) {
   // Guards let a feature in from some architecture on, so the highest one that
   // lacks it is the one that a wrong guard lets through.
   std::map<Arch, SmallVector<const GpuFeature *>> Lacking;
-  ArrayRef<Arch> Archs = In.mayHaveKernels() && !In.isPastKernelBudget()
+  ArrayRef<Arch> Archs = In.mayHaveKernels() && In.hasKernelsToJudge()
                              ? ArrayRef(In.job().Archs)
                              : ArrayRef<Arch>();
   for (const GpuFeature &Row : gpuFeatures()) {

@@ -99,9 +99,7 @@ static bool testsArchitecture(const Guard &Each) {
   return Each.Test.text().contains("__CUDA_ARCH");
 }
 
-bool Code::isPastKernelBudget() {
-  return HasLargeLibrary && get<KernelBudget>().LeavesNothing;
-}
+bool Code::hasKernelsToJudge() { return get<KernelBudget>().HasWork; }
 
 bool Code::mayHaveKernels() {
   // nvcc wants the same kernels in every pass, but a file that is compiled for

@@ -69,7 +69,7 @@ static void noteDeviceCode(Code &In) {
                                     ? ""
                                     : "it is a template of a large library, "
                                       "and no source launches it"});
-  if (!In.mayHaveKernels() || In.isPastKernelBudget())
+  if (!In.mayHaveKernels() || !In.hasKernelsToJudge())
     return;
   if (In.job().Lowers == SourceJob::Kernels::All) {
     Code &Device = In.devicePass(In.archsShowing({}).front());

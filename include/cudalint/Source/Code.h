@@ -74,8 +74,9 @@ public:
   SmallVector<const SourceFile *> filesMentioning(StringRef Word);
   /// Whether the pass for some architecture may have a kernel.
   bool mayHaveKernels();
-  /// Whether all its device code is that of a large library.
-  bool isPastKernelBudget();
+  /// False if all its device code is that of a large library, or of headers
+  /// whose findings are not wanted.
+  bool hasKernelsToJudge();
 
   /// The unit as it is compiled for \p Target. That is this pass, if the unit
   /// never looks at the architecture. It lasts until another is asked for.

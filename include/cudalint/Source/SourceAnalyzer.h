@@ -45,6 +45,8 @@ struct SourceJob {
   /// None for flags that are wanted for their host code alone.
   enum class Kernels : uint8_t {
     None,
+    /// As the rules ask, if the file itself may have device code.
+    IfOwn,
     AsRulesAsk,
     All
   } Lowers = Kernels::AsRulesAsk;

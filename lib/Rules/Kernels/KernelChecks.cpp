@@ -145,7 +145,7 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
 }
 
 UnitVerdicts::UnitVerdicts(Code &In) {
-  if (In.flags().Lang != Language::Cuda || In.isPastKernelBudget())
+  if (In.flags().Lang != Language::Cuda || !In.hasKernelsToJudge())
     return;
   SmallVector<StringRef> Words;
   SmallVector<const Check *> Wanted;

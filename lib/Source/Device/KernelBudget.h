@@ -15,7 +15,8 @@ bool isWithinBudget(Code &In, const syntax::Routine &Function);
 struct KernelBudget {
   explicit KernelBudget(Code &In);
 
-  bool LeavesNothing;
+  /// As Code::hasKernelsToJudge.
+  bool HasWork;
 };
 
 } // namespace cudalint
