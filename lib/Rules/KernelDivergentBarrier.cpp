@@ -26,19 +26,11 @@ static bool isFollowedByBarrier(const Trace &In, const Event &Barrier,
       });
 }
 
-/// `if (i < count) { ... }` around the rest of a kernel is an early return.
-static bool onlyEndsTheGrid(const Trace &In, const Scope &Branch) {
-  const std::vector<Step> &All = In.Setting.Form.Steps;
-  return !Branch.Outer && Branch.Of == &All.back() &&
-         Branch.Of->Does == Step::Kind::Branch && otherSideOf(Branch).empty() &&
-         In.Setting.leaningOf(Branch.Of->Operand).BlockAxes;
-}
-
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, Test::True, [&](const Scope &Each) {
     // Warps with roles of their own meet at barriers in every branch.
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
-                    : !mayWait(otherSideOf(Each)) && !onlyEndsTheGrid(In, Each);
+                    : !mayWait(otherSideOf(Each));
   });
 }
 

@@ -53,7 +53,9 @@ static void checkArrays(Launched &Judged, std::vector<Finding> &Found) {
         Told.contains(Each.Memory))
       continue;
     const Kernel::Memory &Array = In.memoryOf(Each);
-    if (Array.HasStandIns != bool(Each.From->Number))
+    // A macro whose value the build does not show is read as 1.
+    if (Array.HasStandIns != bool(Each.From->Number) ||
+        *Array.Size == Array.ElementSize)
       continue;
     std::optional<Model> Values = findOverrun(In, Each, int64_t(*Array.Size));
     auto OverrunsToo = [&](const Event &Same) {

@@ -19,11 +19,8 @@ static constexpr llvm::StringLiteral FallbackMark = "/<nearest>/";
 
 static std::string defineLine(StringRef Define) {
   auto [Name, Value] = Define.split('=');
-  if (!Define.contains('='))
+  if (!Define.contains('=') || Value.contains(Text::UnknownChar))
     Value = "1";
-  // It holds in a directive, and is no number in code.
-  if (Value.contains(Text::UnknownChar))
-    Value = "(1 + value_that_the_build_computes)";
   Value = Value.take_until([](char C) { return C == '\n'; }).rtrim('\\');
   return ("#define " + Name + " " + Value + "\n").str();
 }
