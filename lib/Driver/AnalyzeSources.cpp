@@ -26,7 +26,7 @@ public:
     auto Matters = [&](const SourceFile &Each) {
       return isChosen(Each.path());
     };
-    wantUnseenKernels(Plan, Matters);
+    wantUnseenKernels(Plan);
     analyzeWanted();
     wantUnseenCode(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
@@ -39,8 +39,7 @@ public:
     analyzeWanted();
     std::set<Span> Tried;
     for (unsigned Depth = 0;
-         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried, Matters);
-         ++Depth)
+         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried); ++Depth)
       analyzeWanted();
     excuseFallbackHeaders(Plan, Files, Index);
     SourceModel Model = assemble();

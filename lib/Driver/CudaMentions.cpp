@@ -70,7 +70,9 @@ Mentions findMentions(const SourceFile &File) {
       bool IsMacro = Rest.consume_front("define");
       if (IsMacro) {
         EndOfMacro = At + lengthOfDirective(Code.substr(At));
-        Rest = Rest.ltrim(" \t").drop_while(isNameChar).ltrim(" \t");
+        Rest = Rest.ltrim(" \t");
+        Found.Macros.push_back(Rest.take_while(isNameChar));
+        Rest = Rest.drop_while(isNameChar).ltrim(" \t");
       }
       if (IsMacro ? Rest.starts_with("\"") : Rest.consume_front("include")) {
         StringRef Name = Rest.ltrim(" \t").substr(1);

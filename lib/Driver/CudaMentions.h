@@ -20,6 +20,8 @@ struct Mentions {
   bool HasLaunch = false;
   /// The last component of each `#include`.
   std::vector<StringRef> Includes;
+  /// Those that it defines.
+  std::vector<StringRef> Macros;
 };
 
 Mentions findMentions(const SourceFile &File);

@@ -114,8 +114,16 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
     std::vector<const SourceFile *> All =
         Index.reachableFrom(*Files.read(Path));
     uint32_t InSource = Index.of(*All.front()).Libraries;
-    for (const SourceFile *Each : All)
-      InSource |= Index.of(*Each).LibrariesInMacros;
+    for (const SourceFile *Each : All) {
+      const Mentions &Own = Index.of(*Each);
+      // With this source's macros, it may have what it has in no other.
+      bool IsSteered =
+          Own.Libraries &&
+          llvm::any_of(Index.of(*All.front()).Macros, [&](StringRef Macro) {
+            return Each->contents().contains(Macro);
+          });
+      InSource |= IsSteered ? Own.Libraries : Own.LibrariesInMacros;
+    }
     for (SourceUse &Use : usesLeft(File)) {
       uint32_t Unsettled = ~Defaults->settledLibraries(Use);
       Use.IsWanted = InSource & Unsettled;
@@ -152,7 +160,7 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
-void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
+void wantUnseenKernels(SourcePlan &Plan) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
   for (bool IsDefault : {true, false})
@@ -161,7 +169,6 @@ void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
         if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
-                Matters(*Where.File) &&
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
                     .second;
 }
@@ -194,8 +201,7 @@ void wantAroundNewLaunches(SourcePlan &Plan) {
       Use.IsWanted |= Wanted.contains(Use.Variant);
 }
 
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
-                      HeaderFilter Matters) {
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {
   bool HasAdded = false;
   for (auto &[Path, File] : Plan.Files) {
     SourceJob Job;
@@ -213,7 +219,7 @@ bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
                                           Define.split('=').first);
       };
       for (const auto &[Test, Defines] : Facts->Suppositions)
-        if (Added.size() < MaxSuppositions && Test && Matters(*Test.File) &&
+        if (Added.size() < MaxSuppositions &&
             !llvm::any_of(Defines, IsOfBuild) && Tried.insert(Test).second &&
             Added.insert(Defines).second)
           Plan.addSupposed(File, Use, Defines);

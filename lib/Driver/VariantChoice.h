@@ -16,7 +16,8 @@ using HeaderFilter = function_ref<bool(const SourceFile &)>;
 
 /// Wants the uses that may compile a launch or a CUDA call that no unit has
 /// yet, or a call into a library that their target does not link. A header is
-/// tried with one includer for each set of flags.
+/// tried with one includer for each set of flags, and with
+/// those that define a macro for it.
 void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
                     HeaderFilter Matters);
 
@@ -25,7 +26,7 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
 void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Wants the uses that set a macro in another way which decides on device code.
-void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters);
+void wantUnseenKernels(SourcePlan &Plan);
 
 /// Wants all of a configuration that has a launch which no default use has,
 /// because its helpers and callers may depend on the same switch.
@@ -33,8 +34,7 @@ void wantAroundNewLaunches(SourcePlan &Plan);
 
 /// Adds uses for the code that a macro of an absent header would bring in, as
 /// a switch would. False if there is none that has not been tried.
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
-                      HeaderFilter Matters);
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried);
 
 } // namespace cudalint
 

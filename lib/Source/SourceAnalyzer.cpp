@@ -68,7 +68,7 @@ static void noteDeviceCode(Code &In) {
                                 isWithinBudget(In, *Each)
                                     ? ""
                                     : "it is a template of a large library, "
-                                      "and no source launches it"});
+                                      "and no source names it"});
   if (!In.mayHaveKernels() || !In.hasKernelsToJudge())
     return;
   if (In.job().Lowers == SourceJob::Kernels::All) {

@@ -7,13 +7,10 @@ using namespace syntax;
 bool isWithinBudget(Code &In, const Routine &Function) {
   if (!In.isInLargeLibrary(Function.At))
     return true;
-  auto IsOwnLaunch = [&](const LaunchSite &Site) {
-    return Site.Kernel &&
-           In.tokens().mentions(Function.Spelling, Site.Kernel->Tokens) &&
-           !In.isInLargeLibrary(Site.Whole->At);
-  };
+  auto IsOwn = [&](uint32_t At) { return !In.isInLargeLibrary(At); };
   return Function.has(Global) &&
-         (!Function.isTemplated() || llvm::any_of(In.launches(), IsOwnLaunch));
+         (!Function.isTemplated() ||
+          llvm::any_of(In.tokens().find(Function.Word), IsOwn));
 }
 
 /// A test may hide device code from this pass, and a macro lend it to a header.
@@ -33,8 +30,6 @@ static bool isAllOfLargeLibrary(Code &In) {
   if (llvm::none_of(Marks,
                     [&](uint32_t At) { return In.isInLargeLibrary(At); }))
     return false;
-  // Finding the launches may add to the functions.
-  (void)In.launches();
   return llvm::none_of(In.tree().functions(), [&](const Routine *Each) {
     return Each->has(Device | Global) && isWithinBudget(In, *Each);
   });

@@ -203,7 +203,16 @@ bool PassageReader::readMore(const bool &NeedsUndefinedMacro) {
   return true;
 }
 
+/// A directive that fails, as `#include UNDEFINED` does, gives no callback.
+static bool mayHoldFailedDirective(StringRef Text) {
+  return Text.contains('#') &&
+         containsAny(Text, {"include", "import", "embed", "line"});
+}
+
 void PassageReader::passBoundary(uint32_t Offset) {
+  if (IsRecording &&
+      mayHoldFailedDirective(InFile->getBuffer().slice(Last.Offset, Offset)))
+    endRecording();
   if (IsRecording) {
     Last = markAt(Offset);
     if (Offset / PageSize == First.Offset / PageSize)

@@ -114,6 +114,9 @@ TEST(Sharing, TokensFollowTheIncludersMacros) {
       {"void f() { a(); b(1,\n#if MORE\n2\n#endif\n); c(); }",
        {"#define b(...) x(__VA_ARGS__)@",
         "#define b(...) x(__VA_ARGS__)\n#define MORE 1@"}},
+      {"#ifndef AGAIN\n#define AGAIN\nvoid f() { a(); b();\n#include MORE\n"
+       "c(); d(); }\n#else\ne();\n#endif",
+       {"@", "#define MORE \"shared.h\"@"}},
       {"void f() { a(); b(); c(); }", {"@", "#ifndef ABSENT@#endif", "@@"}},
   });
 }

@@ -149,10 +149,8 @@ private:
   /// A file's own findings come first, if the others have to wait. Gives false
   /// if a newer edit has stopped it.
   bool refresh() {
-    for (bool Hurries : {true, false}) {
-      if (!Open.isStale() || WasShutDown)
-        break;
-      if (!Open.lintAgain(Hurries, [this] { return Input->holdsEdit(); }))
+    while (Open.isStale() && !WasShutDown) {
+      if (!Open.lintAgain([this] { return Input->holdsEdit(); }))
         return false;
       showProblems();
       publish();

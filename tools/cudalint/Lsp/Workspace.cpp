@@ -73,6 +73,7 @@ static StringRef fileNameFor(StringRef Language) {
 void Workspace::open(StringRef Uri, StringRef Language, std::string Text,
                      int64_t Version) {
   close(Uri);
+  HasNewDocument = true;
   std::string Path = pathOf(Uri);
   // In the project, for its settings and headers, but in no folder of a build.
   if (Path.empty() && Uri.starts_with("untitled:"))
@@ -171,9 +172,9 @@ bool Workspace::lintAll(function_ref<void(LintRequest &)> Adjust) {
   return true;
 }
 
-bool Workspace::lintAgain(bool Hurries,
-                          const std::function<bool()> &IsOutdated) {
+bool Workspace::lintAgain(const std::function<bool()> &IsOutdated) {
   AreFixesChecked = false;
+  bool Hurries = std::exchange(HasNewDocument, false);
   return lintAll([&](LintRequest &Request) {
     Request.ChecksFixes = false;
     Request.Hurries = Hurries;

@@ -27,10 +27,10 @@ public:
   /// Whether new contents of the file could change a result.
   bool reliesOn(StringRef Uri) const;
   bool isStale() const { return IsStale; }
-  /// Lints the open files, and leaves their fixes unchecked. If it \p Hurries,
-  /// the result may be partial, and so stay stale. Gives false, and keeps the
-  /// old result, if \p IsOutdated has stopped it.
-  bool lintAgain(bool Hurries, const std::function<bool()> &IsOutdated);
+  /// Lints the open files, and leaves their fixes unchecked. After a file is
+  /// opened, the first result may be partial, and so stay stale. Gives false,
+  /// and keeps the old result, if \p IsOutdated has stopped it.
+  bool lintAgain(const std::function<bool()> &IsOutdated);
   /// Replaces the result with one whose fixes may be offered.
   void checkFixes();
 
@@ -66,6 +66,8 @@ private:
   std::set<std::string> Problems;
   unsigned UntitledCount = 0;
   bool IsStale = false;
+  /// Later, a partial result would make findings vanish and come back.
+  bool HasNewDocument = false;
   bool AreFixesChecked = false;
 };
 
