@@ -152,7 +152,8 @@ class Benchmark:
         print(f"nothing changed: {1000 * more:+.0f} ms against the earlier build")
         for folder in self.options.large:
             before = seconds(partial(self.lint_cold, folder, tool=earlier), 1)
-            compare(f"{folder.name}, empty cache", before, seconds(partial(self.lint_cold, folder), 1))
+            own = seconds(partial(self.lint_cold, folder), 1)
+            compare(f"{folder.name}, empty cache", before, own)
         if self.options.largest:
             self.largest(self.options.largest, yardstick)
 
@@ -208,7 +209,7 @@ class Benchmark:
 
 
 def compare(label: str, baseline: float, own: float) -> None:
-    print(f"{label}: {own:.3f} s against {baseline:.2f} s, {baseline / own:.1f} times faster")
+    print(f"{label}: {own:.3f} s against {baseline:.2f} s, {baseline / own:.2f} times as fast")
 
 
 def main() -> None:
