@@ -1,6 +1,7 @@
 #include "CudaMentions.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
+#include "cudalint/Source/DirectiveText.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -44,15 +45,6 @@ static bool isInString(StringRef Before) {
   return Before.substr(Before.rfind('\n') + 1).count('"') % 2;
 }
 
-/// Of the directive that \p Text starts in, with the lines that continue it.
-static size_t lengthOfDirective(StringRef Text) {
-  size_t End = Text.find('\n');
-  while (End != StringRef::npos &&
-         Text.take_front(End).rtrim('\r').ends_with("\\"))
-    End = Text.find('\n', End + 1);
-  return std::min(End, Text.size());
-}
-
 Mentions findMentions(const SourceFile &File) {
   Mentions Found;
   size_t EndOfMacro = 0;
@@ -69,7 +61,7 @@ Mentions findMentions(const SourceFile &File) {
       // A macro that is one string may be what an `#include` names.
       bool IsMacro = Rest.consume_front("define");
       if (IsMacro) {
-        EndOfMacro = At + lengthOfDirective(Code.substr(At));
+        EndOfMacro = At + continuedLine(Code.substr(At)).size();
         Rest = Rest.ltrim(" \t");
         Found.Macros.push_back(Rest.take_while(isNameChar));
         Rest = Rest.drop_while(isNameChar).ltrim(" \t");

@@ -26,6 +26,18 @@ static BuildOptions buildOptions(const Settings &Chosen,
   return Options;
 }
 
+/// As SourceInputs::Readers.
+static std::vector<FactReader> readersOf(const RuleSet &Enabled) {
+  std::vector<FactReader> Readers;
+  for (const FactReader &Each : allReaders()) {
+    bool IsOn = llvm::any_of(Enabled, [&](const Rule *On) {
+      return On->Steps->Reader.Read == Each.Read;
+    });
+    Readers.push_back(IsOn ? Each : FactReader());
+  }
+  return Readers;
+}
+
 namespace {
 
 /// Lints one selection, and adds to the result of the whole run.
@@ -135,14 +147,7 @@ private:
       PortedFiles = withoutIdleSources(Selected.Included, Project.Builds);
       remark(aimAt(*Request.Port, Chosen, Project.Builds, Options));
     }
-    for (FactReader Each : allReaders())
-      Readers.push_back(llvm::any_of(Enabled,
-                                     [&](const Rule *On) {
-                                       return On->Steps->Reader.Read ==
-                                              Each.Read;
-                                     })
-                            ? Each
-                            : FactReader());
+    Readers = readersOf(Enabled);
     if (ForBuilds.Toolkits.back().IsBeyondTables)
       remark("Note: " + describeBeyondTables() + ".");
   }

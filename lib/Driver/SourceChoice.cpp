@@ -149,15 +149,10 @@ static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
     return HasOne;
   }
   for (const auto &[Word, IsAnyUse] : Words)
-    for (StringRef Rest = Text; !HasOne;) {
-      // It is several times as fast as StringRef::find.
-      const auto *Found = static_cast<const char *>(
-          memmem(Rest.data(), Rest.size(), Word.data(), Word.size()));
-      if (!Found)
-        break;
-      HasOne = Answers({Found, Word.size()}, IsAnyUse);
-      Rest = Rest.drop_front(Found - Rest.data() + Word.size());
-    }
+    for (size_t At = 0;
+         !HasOne && (At = Text.find(Word, At)) != StringRef::npos;
+         At += Word.size())
+      HasOne = Answers(Text.substr(At, Word.size()), IsAnyUse);
   return HasOne;
 }
 

@@ -113,23 +113,30 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
       Defaults.emplace(Plan, Index);
     std::vector<const SourceFile *> All =
         Index.reachableFrom(*Files.read(Path));
-    uint32_t InSource = Index.of(*All.front()).Libraries;
+    const Mentions &OfSource = Index.of(*All.front());
+    uint32_t InSource = OfSource.Libraries;
+    std::vector<std::pair<const SourceFile *, uint32_t>> WithLibraries;
+    std::vector<const SourceFile *> WithUnseenLines;
     for (const SourceFile *Each : All) {
       const Mentions &Own = Index.of(*Each);
       // With this source's macros, it may have what it has in no other.
       bool IsSteered =
-          Own.Libraries &&
-          llvm::any_of(Index.of(*All.front()).Macros, [&](StringRef Macro) {
+          Own.Libraries && llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
             return Each->contents().contains(Macro);
           });
       InSource |= IsSteered ? Own.Libraries : Own.LibrariesInMacros;
+      if (Matters(*Each) && Defaults->hasUnseenLines(*Each))
+        WithUnseenLines.push_back(Each);
+      else if (Own.Libraries)
+        WithLibraries.emplace_back(Each, Own.Libraries);
     }
     for (SourceUse &Use : usesLeft(File)) {
       uint32_t Unsettled = ~Defaults->settledLibraries(Use);
       Use.IsWanted = InSource & Unsettled;
-      for (const SourceFile *Each : All)
-        if ((Index.of(*Each).Libraries & Unsettled) ||
-            (Matters(*Each) && Defaults->hasUnseenLines(*Each)))
+      for (const SourceFile *Each : WithUnseenLines)
+        Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
+      for (auto [Each, Libraries] : WithLibraries)
+        if (Libraries & Unsettled)
           Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
     }
   }

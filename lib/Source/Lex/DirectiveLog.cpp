@@ -2,6 +2,7 @@
 #include "Preprocessor.h"
 #include "TestedMacros.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Source/DirectiveText.h"
 #include "clang/Lex/Preprocessor.h"
 #include <set>
 
@@ -31,12 +32,8 @@ static Span restOfDirective(Span Name) {
   if (!Name)
     return {};
   StringRef Rest = Name.File->contents().substr(Name.End);
-  size_t End = Rest.find('\n');
-  while (End != StringRef::npos &&
-         Rest.take_front(End).rtrim('\r').ends_with("\\"))
-    End = Rest.find('\n', End + 1);
   StringRef Test =
-      Rest.take_front(End).split("//").first.split("/*").first.trim();
+      continuedLine(Rest).split("//").first.split("/*").first.trim();
   uint32_t Begin = Name.End + (Test.data() - Rest.data());
   return {Name.File, Begin, uint32_t(Begin + Test.size())};
 }
