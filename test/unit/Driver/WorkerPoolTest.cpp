@@ -9,7 +9,7 @@ namespace {
 /// The answers to three jobs in one worker, of which the second does \p
 /// Trouble.
 std::vector<std::string> answersAround(void (*Trouble)(),
-                                       WorkerLimits Limits = {}) {
+                                       const WorkerLimits &Limits = {}) {
   std::vector<std::string> Answers(3);
   runInWorkers(
       Answers.size(), Limits,
