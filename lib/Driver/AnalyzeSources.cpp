@@ -12,21 +12,20 @@ constexpr unsigned MaxSupposedDepth = 3;
 
 class ProjectAnalysis {
 public:
-  explicit ProjectAnalysis(const SourceInputs &Inputs)
-      : Inputs(Inputs), Files(Inputs.Files), Runner(Inputs, Gaps), Plan(Files),
-        Index(Files, Inputs.ProjectFiles) {}
+  ProjectAnalysis(SourceRunner &Runner, MentionIndex &Index,
+                  const SourceScope &Scope)
+      : Runner(Runner), Inputs(Runner.Inputs), Scope(Scope),
+        Files(Inputs.Files), Plan(Files), Index(Index) {}
 
   SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
-      Plan.addBuild(Project);
-    std::erase_if(Plan.Files,
-                  [&](const auto &Each) { return !isChosen(Each.first); });
+      Plan.addBuild(Project, Scope.Only);
     addLooseSources();
     analyzeWanted();
     auto Matters = [&](const SourceFile &Each) {
       return isChosen(Each.path());
     };
-    wantUnseenKernels(Plan);
+    wantUnseenKernels(Plan, Matters);
     analyzeWanted();
     wantUnseenCode(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
@@ -42,14 +41,16 @@ public:
          Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried); ++Depth)
       analyzeWanted();
     excuseFallbackHeaders(Plan, Files, Index);
-    SourceModel Model = assemble();
-    return {std::move(Model), std::move(Gaps), Runner.hasLostWork(),
-            Runner.isPartial(), std::make_shared<SourcePlan>(std::move(Plan))};
+    if (!Scope.Only)
+      Runner.rest();
+    Outcome.Model = assemble();
+    Outcome.Plan = std::make_shared<SourcePlan>(std::move(Plan));
+    return std::move(Outcome);
   }
 
 private:
   bool isChosen(StringRef Path) const {
-    return !Inputs.Only || Inputs.Only->contains(Path);
+    return !Scope.Only || Scope.Only->contains(Path);
   }
 
   void addLooseSources() {
@@ -100,15 +101,15 @@ private:
       File.describeMacros(Job);
       Job.Watched = Inputs.Watched;
       if (ForHostAlone ||
-          (Inputs.ForHostAlone && Inputs.ForHostAlone->contains(Path)))
+          (Scope.ForHostAlone && Scope.ForHostAlone->contains(Path)))
         Job.Lowers = SourceJob::Kernels::None;
       else if (Inputs.LowersAllKernels)
         Job.Lowers = SourceJob::Kernels::All;
-      else if (Inputs.SparesHeaders)
+      else if (Scope.SparesHeaders)
         Job.Lowers = SourceJob::Kernels::IfOwn;
       Jobs.push_back(std::move(Job));
     }
-    std::vector<SourceResult> Results = Runner.run(Jobs);
+    std::vector<SourceResult> Results = Runner.run(Jobs, Scope, Outcome);
     for (auto [Job, Result] : llvm::zip(Jobs, Results)) {
       PlannedFile &File = Plan.Files[Job.Path];
       for (auto [Flags, Own] : llvm::zip(
@@ -152,7 +153,7 @@ private:
   void addToModel(PlannedFile &File, SourceModel &Model) {
     size_t First = Model.Units.size();
     for (Unit &Each : File.Units) {
-      llvm::append_range(Gaps, Each.Gaps);
+      llvm::append_range(Outcome.Gaps, Each.Gaps);
       Model.Units.push_back(std::move(Each));
     }
     std::set<size_t> Default;
@@ -181,19 +182,21 @@ private:
     return Model;
   }
 
+  SourceRunner &Runner;
   const SourceInputs &Inputs;
+  const SourceScope &Scope;
   FileStore &Files;
-  std::vector<Gap> Gaps;
-  SourceRunner Runner;
   SourcePlan Plan;
-  MentionIndex Index;
+  MentionIndex &Index;
+  SourceAnalysis Outcome;
   llvm::DenseMap<const SourceFile *, std::vector<const SourceFile *>> Includers;
 };
 
 } // namespace
 
-SourceAnalysis analyzeSources(const SourceInputs &Inputs) {
-  return ProjectAnalysis(Inputs).run();
+SourceAnalysis analyzeSources(SourceRunner &Runner, MentionIndex &Index,
+                              const SourceScope &Scope) {
+  return ProjectAnalysis(Runner, Index, Scope).run();
 }
 
 } // namespace cudalint

@@ -12,7 +12,9 @@
 
 namespace cudalint {
 
+class MentionIndex;
 class SourcePlan;
+class SourceRunner;
 
 struct SourceInputs {
   FileStore &Files;
@@ -30,18 +32,20 @@ struct SourceInputs {
   std::vector<WatchedName> Watched;
   /// As allReaders(), with none for the rules that are off.
   ArrayRef<FactReader> Readers;
+  /// As in LintRequest.
+  std::function<bool()> IsOutdated;
+};
+
+/// What one round of a run on a few files reads.
+struct SourceScope {
   /// Unless it is null, no other file is analysed.
   const llvm::StringSet<> *Only = nullptr;
   /// The kernels of these files are not wanted.
   const llvm::StringSet<> *ForHostAlone = nullptr;
   /// No finding is wanted in a file that another includes.
   bool SparesHeaders = false;
-  /// Unless it is null, it keeps what each job gave, for the next call.
-  llvm::StringMap<SourceResult> *Kept = nullptr;
   /// Unless it is null, any other file is taken from the cache or left out.
   const llvm::StringSet<> *Urgent = nullptr;
-  /// As in LintRequest.
-  std::function<bool()> IsOutdated;
 };
 
 struct SourceAnalysis {
@@ -56,7 +60,8 @@ struct SourceAnalysis {
 };
 
 /// The result does not depend on the number of jobs, nor on the cache.
-SourceAnalysis analyzeSources(const SourceInputs &Inputs);
+SourceAnalysis analyzeSources(SourceRunner &Runner, MentionIndex &Index,
+                              const SourceScope &Scope = {});
 
 } // namespace cudalint
 

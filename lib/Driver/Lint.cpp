@@ -5,6 +5,7 @@
 #include "Porting.h"
 #include "Selection.h"
 #include "SourceChoice.h"
+#include "SourceRunner.h"
 #include "StepCache.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
@@ -169,11 +170,6 @@ private:
             Request.LowersAllKernels,
             Chosen.watchedNames(),
             Readers,
-            Choice ? &Choice->paths() : nullptr,
-            Choice ? &Choice->consulted() : nullptr,
-            Choice && !Choice->hasHeader(),
-            IsFocused ? &Analyses : nullptr,
-            Urgent ? &*Urgent : nullptr,
             Request.IsOutdated};
   }
 
@@ -217,21 +213,28 @@ private:
   RuleResults runRulesOnSources() {
     SmallVector<const Rule *> Rules = llvm::to_vector(Enabled);
     Focus Wanted;
+    SourceRunner Runner(sourceInputs());
+    MentionIndex Index(Project.Files, Selected.All);
+    std::optional<SourceChoice> Choice;
+    llvm::StringSet<> Urgent;
+    SourceScope Scope;
     if (IsFocused) {
       Wanted = Focus(Selected.Wanted);
-      Choice.emplace(Project.Files, Project.Builds, Selected.All,
+      Choice.emplace(Project.Files, Index, Project.Builds, Selected.All,
                      Selected.Wanted);
       if (Request.Hurries)
         Urgent = Choice->fewestPaths();
+      Scope = {&Choice->paths(), &Choice->consulted(), !Choice->hasHeader(),
+               Request.Hurries ? &Urgent : nullptr};
     }
     while (true) {
-      Analysed = Request.ReadsSources ? analyzeSources(sourceInputs())
+      Analysed = Request.ReadsSources ? analyzeSources(Runner, Index, Scope)
                                       : SourceAnalysis();
       HasPrebuilt = readPrebuilt(Project.Builds, Analysed->Model);
       RuleResults Found{.Gaps = std::move(Analysed->Gaps)};
       if (Analysed->IsPartial) {
         Result.IsPartial = true;
-        if (Urgent)
+        if (Scope.Urgent)
           Found.Findings = localFindings();
         return Found;
       }
@@ -244,6 +247,7 @@ private:
                        return isAboutLink(Each);
                      }))) {
         Choice.reset();
+        Scope = {.Urgent = Scope.Urgent};
         Wanted = Focus();
       } else if (!Choice || !Choice->answer(Wanted.Asked, Analysed->Model)) {
         return Found;
@@ -376,9 +380,6 @@ private:
   CacheFolder Folder;
   StepCache Steps;
   bool IsFocused = false;
-  std::optional<SourceChoice> Choice;
-  std::optional<llvm::StringSet<>> Urgent;
-  llvm::StringMap<SourceResult> Analyses;
   std::optional<SourceAnalysis> Analysed;
   bool HasPrebuilt = false;
   Suppressions Comments;

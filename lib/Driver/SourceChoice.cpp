@@ -14,10 +14,11 @@ static constexpr size_t MaxExampleFiles = 12;
 /// For more words, one pass over a text is faster than a search for each.
 static constexpr size_t MaxSearches = 16;
 
-SourceChoice::SourceChoice(FileStore &Files, const BuildModel &Builds,
+SourceChoice::SourceChoice(FileStore &Files, MentionIndex &Index,
+                           const BuildModel &Builds,
                            ArrayRef<std::string> ProjectFiles,
                            const llvm::StringSet<> &Wanted)
-    : Files(Files), ProjectFiles(ProjectFiles), Index(Files, {}) {
+    : Files(Files), ProjectFiles(ProjectFiles), Index(Index) {
   for (const Build &Project : Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)

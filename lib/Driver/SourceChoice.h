@@ -13,7 +13,7 @@ namespace cudalint {
 
 class SourceChoice {
 public:
-  SourceChoice(FileStore &Files, const BuildModel &Builds,
+  SourceChoice(FileStore &Files, MentionIndex &Index, const BuildModel &Builds,
                ArrayRef<std::string> ProjectFiles,
                const llvm::StringSet<> &Wanted);
 
@@ -39,7 +39,7 @@ private:
 
   FileStore &Files;
   ArrayRef<std::string> ProjectFiles;
-  MentionIndex Index;
+  MentionIndex &Index;
   llvm::StringSet<> Compiled, Chosen, Fewest, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;

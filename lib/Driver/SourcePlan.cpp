@@ -67,14 +67,20 @@ const SourceFlags *SourcePlan::flagsOf(const Compile &Step,
   return &*FlagPool.insert(std::move(Flags)).first;
 }
 
-void SourcePlan::addCompile(TargetInBuild In, const Compile &Step) {
+void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
+                            const llvm::StringSet<> *Only) {
+  auto Sources = llvm::make_filter_range(Step.Sources, [&](StringRef Path) {
+    return !Only || Only->contains(Path);
+  });
+  if (Sources.empty())
+    return;
   // The two ends of a range of toolkits stand for all of it.
   SmallVector<const SourceFlags *, 2> Ends = {
       flagsOf(Step, In.Variant.Toolkits.back())};
   if (In.Variant.Toolkits.size() > 1)
     Ends.push_back(flagsOf(Step, In.Variant.Toolkits.front()));
   bool HasCuda = In.Variant.compilesCuda();
-  for (const std::string &Path : Step.Sources) {
+  for (const std::string &Path : Sources) {
     // With CUDA off by default, the build that turns it on counts as well.
     const Configuration *&Default = DefaultOfFile[Path];
     if (!Default ||
@@ -87,11 +93,11 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step) {
   }
 }
 
-void SourcePlan::addBuild(const Build &Project) {
+void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only) {
   DefaultOfFile.clear();
   for (TargetInBuild In : Project.distinctTargets())
     for (const Compile &Step : In.Output.Compiles)
-      addCompile(In, Step);
+      addCompile(In, Step, Only);
   if (Project.Judged != Build::Scope::Principal)
     return;
   llvm::DenseSet<const Target *> Seen;

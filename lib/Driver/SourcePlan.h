@@ -5,6 +5,7 @@
 
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Source/SourceAnalyzer.h"
+#include "llvm/ADT/StringSet.h"
 #include <map>
 
 namespace cudalint {
@@ -43,8 +44,9 @@ class SourcePlan {
 public:
   explicit SourcePlan(FileStore &Store) : Store(Store) {}
 
-  /// At first, only the default uses are wanted.
-  void addBuild(const Build &Project);
+  /// At first, only the default uses are wanted. Takes \p Only those files,
+  /// unless that is null.
+  void addBuild(const Build &Project, const llvm::StringSet<> *Only);
   void addLooseFile(const std::string &Path, Language Lang,
                     const Toolkit &Nvcc);
   /// Adds a use like \p Base, with macros that an absent header may define.
@@ -56,7 +58,8 @@ public:
 
 private:
   const SourceFlags *flagsOf(const Compile &Step, const Toolkit &Nvcc);
-  void addCompile(TargetInBuild In, const Compile &Step);
+  void addCompile(TargetInBuild In, const Compile &Step,
+                  const llvm::StringSet<> *Only);
   void noteMacros(const Target &Output);
 
   FileStore &Store;

@@ -1,5 +1,4 @@
 #include "SourceRunner.h"
-#include "WorkerPool.h"
 #include "cudalint/Source/Serialization.h"
 
 namespace cudalint {
@@ -8,91 +7,123 @@ static constexpr llvm::StringLiteral CommonKey = "common";
 /// So that a long run which is interrupted has not been in vain.
 static constexpr size_t JobsBetweenStores = 200;
 
-SourceRunner::SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps)
-    : Inputs(Inputs), Gaps(Gaps),
+/// Fewer items are read in a few milliseconds.
+static constexpr size_t ManyCommonItems = 1 << 16;
+/// Past this, each worker is likely to meet a kernel that must be lowered.
+static constexpr int ManyCudaSources = 16;
+
+SourceRunner::SourceRunner(SourceInputs Given)
+    : Inputs(std::move(Given)),
       Analyzer(Inputs.Files, Inputs.ProjectFiles, Inputs.Readers),
-      Archives(Inputs.Files) {
+      Archives(Inputs.Files),
+      Workers({.Processes = Inputs.Jobs, .IsOutdated = Inputs.IsOutdated},
+              [this](StringRef Packed) { return analyze(Packed); }) {
+  for (const FactReader &Each : Inputs.Readers)
+    KeyOfReaders += Each.Read ? '1' : '0';
   Archives.Common.unpack(Inputs.Cache.load(CommonKey).value_or(""));
   CommonAtStart = Archives.Common.size();
 }
 
 SourceRunner::~SourceRunner() {
-  if (Inputs.Cache.isOn() && Archives.Common.size() > CommonAtStart)
-    Inputs.Cache.store(CommonKey, Archives.Common.packWithoutStale());
+  size_t Count = Archives.Common.size();
+  if (!Inputs.Cache.isOn() || Count == CommonAtStart)
+    return;
+  // A run on a few files cannot tell what the others need. So it drops items
+  // only each time that their number has doubled.
+  bool Prunes =
+      HasReadAll || (Count > ManyCommonItems &&
+                     llvm::bit_width(Count) > llvm::bit_width(CommonAtStart));
+  Inputs.Cache.store(CommonKey, Prunes ? Archives.Common.packWithoutStale()
+                                       : Archives.Common.pack());
 }
 
-/// Past this, each worker is likely to meet a kernel that must be lowered.
-static constexpr int ManyCudaSources = 16;
+static void transfer(auto &Archive, auto &Job) {
+  Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesClang, Job.BuildMacros,
+          Job.HasUnknownFlags, Job.Watched);
+}
 
-static std::string keyOf(const SourceJob &Job, ArrayRef<FactReader> Readers) {
-  ArchiveWriter Key;
-  for (const FactReader &Each : Readers)
-    Key(Each.Read != nullptr);
-  Key(Job.Path, Job.Archs, Job.Lowers, Job.BuildMacros, Job.HasUnknownFlags);
-  Key(Job.Watched, Job.Variants.size());
+static std::string pack(const SourceJob &Job) {
+  ArchiveWriter Out;
+  transfer(Out, Job);
+  Out(Job.Variants.size(), Job.Variants.size() + Job.Spares.size());
   for (const SourceFlags *Flags :
        llvm::concat<const SourceFlags *const>(Job.Variants, Job.Spares))
-    Key(*Flags);
-  return Key.finish();
+    Out(*Flags);
+  return Out.finish();
 }
 
-std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job) {
-  std::string Key = keyOf(Job, Inputs.Readers);
-  if (Inputs.Kept && Inputs.Kept->contains(Key))
-    return Inputs.Kept->at(Key);
+std::string SourceRunner::analyze(StringRef Packed) {
+  ArchiveReader In(Archives, Packed);
+  SourceJob Job;
+  size_t Variants = 0;
+  std::vector<SourceFlags> AllFlags;
+  transfer(In, Job);
+  In(Variants, AllFlags);
+  for (auto [Index, Flags] : llvm::enumerate(AllFlags))
+    (Index < Variants ? Job.Variants : Job.Spares).push_back(&Flags);
+  // A worker has its own copy of the pool, and sends what it has added.
+  size_t Sent = Archives.Common.size();
+  std::string Facts = serialize(Analyzer.analyze(Job), Job.Path,
+                                Archives.Common, Analyzer.readers());
+  return Archives.Common.pack(Sent) + Facts;
+}
+
+std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job,
+                                                 StringRef Packed,
+                                                 const SourceScope &Scope) {
+  if (auto Known = Kept.find(Packed); Known != Kept.end())
+    return Known->second;
   auto Load = [&](StringRef Entry) {
-    std::optional<std::string> Bytes = Inputs.Cache.load(Entry);
+    std::optional<std::string> Bytes =
+        Inputs.Cache.load(KeyOfReaders + Entry.str());
     return Bytes ? deserialize(*Bytes, Archives, Analyzer) : std::nullopt;
   };
-  std::optional<SourceResult> Cached = Load(Key);
+  std::optional<SourceResult> Cached = Load(Packed);
   // What a whole run has left serves for less, too.
   if (!Cached &&
       (Job.Lowers == SourceJob::Kernels::IfOwn ||
-       (Inputs.ForHostAlone && Inputs.ForHostAlone->contains(Job.Path)))) {
+       (Scope.ForHostAlone && Scope.ForHostAlone->contains(Job.Path)))) {
     SourceJob Whole = Job;
     Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
-    Cached = Load(keyOf(Whole, Inputs.Readers));
+    Cached = Load(pack(Whole));
   }
-  if (Cached && Inputs.Kept)
-    Inputs.Kept->try_emplace(Key, *Cached);
+  if (Cached && Scope.Only)
+    Kept.try_emplace(Packed, *Cached);
   return Cached;
 }
 
-std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
+std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs,
+                                            const SourceScope &Scope,
+                                            SourceAnalysis &Outcome) {
+  HasReadAll |= !Scope.Only;
   std::vector<SourceResult> Results(Jobs.size());
   std::vector<size_t> Pending;
-  WorkerLimits Limits{.Processes = Inputs.Jobs,
-                      .IsOutdated = Inputs.IsOutdated};
-  bool IsOutdated = Limits.IsOutdated && Limits.IsOutdated();
+  std::vector<std::string> Packed;
+  if (Inputs.IsOutdated && Inputs.IsOutdated()) {
+    Outcome.IsPartial |= !Jobs.empty();
+    return Results;
+  }
   for (auto [Index, Job] : llvm::enumerate(Jobs)) {
-    if (std::optional<SourceResult> Cached =
-            IsOutdated ? std::nullopt : recall(Job))
+    std::string Bytes = pack(Job);
+    if (std::optional<SourceResult> Cached = recall(Job, Bytes, Scope)) {
       Results[Index] = std::move(*Cached);
-    else if (IsOutdated ||
-             (Inputs.Urgent && !Inputs.Urgent->contains(Job.Path)))
-      IsPartial = true;
-    else if (Inputs.Files.read(Job.Path))
+    } else if (Scope.Urgent && !Scope.Urgent->contains(Job.Path)) {
+      Outcome.IsPartial = true;
+    } else if (Inputs.Files.read(Job.Path)) {
       Pending.push_back(Index);
-    else
-      Gaps.push_back(
+      Packed.push_back(std::move(Bytes));
+    } else {
+      Outcome.Gaps.push_back(
           {Job.Path, 1,
            "it cannot be read: " + Inputs.Files.whyUnreadable(Job.Path)});
+    }
   }
 
   bool SparesClang = false;
   std::vector<size_t> Failed;
-  auto Work = [&](size_t At) {
-    SourceJob Job = Jobs[Pending[At]];
-    Job.SparesClang = SparesClang;
-    // A worker has its own copy of the pool, and sends what it has added.
-    size_t Sent = Archives.Common.size();
-    std::string Facts = serialize(Analyzer.analyze(Job), Job.Path,
-                                  Archives.Common, Analyzer.readers());
-    return Archives.Common.pack(Sent) + Facts;
-  };
   auto Lose = [&](const SourceJob &Job, std::string Reason) {
-    HasLostWork = true;
-    Gaps.push_back({Job.Path, 1, std::move(Reason)});
+    Outcome.HasLostWork = true;
+    Outcome.Gaps.push_back({Job.Path, 1, std::move(Reason)});
   };
   size_t Finished = 0;
   auto Done = [&](size_t At, Expected<std::string> Bytes) {
@@ -109,29 +140,31 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs) {
     std::optional<SourceResult> Result = deserialize(Facts, Archives, Analyzer);
     if (!Result)
       return Lose(Job, "it changed while it was being linted");
-    if (Inputs.Kept && !SparesClang)
-      (*Inputs.Kept)[keyOf(Job, Inputs.Readers)] = *Result;
+    if (Scope.Only && !SparesClang)
+      Kept[Packed[At]] = *Result;
     Results[Pending[At]] = std::move(*Result);
     if (!SparesClang)
-      Inputs.Cache.store(keyOf(Job, Inputs.Readers), Facts);
+      Inputs.Cache.store(KeyOfReaders + Packed[At], Facts);
   };
-  if (!Inputs.Jobs) {
-    for (size_t At = 0; At < Pending.size(); ++At)
-      Done(At, Work(At));
-    return Results;
-  }
   auto IsCuda = [&](size_t At) {
     return Jobs[At].Variants.front()->Lang == Language::Cuda;
   };
   if (llvm::count_if(Pending, IsCuda) > ManyCudaSources)
     Analyzer.preload();
-  runInWorkers(Pending.size(), Limits, Work, Done);
-  IsPartial |= Finished < Pending.size();
+  Workers.run(Packed, Done);
+  Outcome.IsPartial |= Finished < Pending.size();
+
   // If it is Clang that has failed, the host code can still be judged.
   Pending = std::exchange(Failed, {});
   Finished = 0;
   SparesClang = true;
-  runInWorkers(Pending.size(), Limits, Work, Done);
+  Packed.clear();
+  for (size_t At : Pending) {
+    SourceJob Again = Jobs[At];
+    Again.SparesClang = true;
+    Packed.push_back(pack(Again));
+  }
+  Workers.run(Packed, Done);
   return Results;
 }
 

@@ -4,36 +4,46 @@
 #define CUDALINT_LIB_DRIVER_SOURCERUNNER_H
 
 #include "AnalyzeSources.h"
+#include "WorkerPool.h"
 #include "cudalint/Core/Archive.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 
 namespace cudalint {
 
+/// Serves all the rounds of one run.
 class SourceRunner {
 public:
-  SourceRunner(const SourceInputs &Inputs, std::vector<Gap> &Gaps);
+  explicit SourceRunner(SourceInputs Inputs);
   /// Stores what the files' entries in the cache have in common.
   ~SourceRunner();
 
-  /// A result for each job. That of a job which fails has no units, and the
-  /// gaps say why.
-  std::vector<SourceResult> run(ArrayRef<SourceJob> Jobs);
-  /// Whether a job has failed for a cause that may not come back.
-  bool hasLostWork() const { return HasLostWork; }
-  /// As in SourceAnalysis.
-  bool isPartial() const { return IsPartial; }
+  /// A result for each job. That of a job which fails has no units, and
+  /// \p Outcome says why.
+  std::vector<SourceResult> run(ArrayRef<SourceJob> Jobs,
+                                const SourceScope &Scope,
+                                SourceAnalysis &Outcome);
+
+  /// Gives back the workers' memory.
+  void rest() { Workers.stop(); }
+
+  const SourceInputs Inputs;
 
 private:
   /// From this run or from the cache.
-  std::optional<SourceResult> recall(const SourceJob &Job);
+  std::optional<SourceResult> recall(const SourceJob &Job, StringRef Packed,
+                                     const SourceScope &Scope);
+  /// Runs in a worker.
+  std::string analyze(StringRef Packed);
 
-  const SourceInputs &Inputs;
-  std::vector<Gap> &Gaps;
   SourceAnalyzer Analyzer;
   ArchiveContext Archives;
+  WorkerPool Workers;
+  /// With a packed job after it, it is the key of the job's entry.
+  std::string KeyOfReaders;
+  /// By the packed job, what earlier rounds on a few files have got.
+  llvm::StringMap<SourceResult> Kept;
   size_t CommonAtStart = 0;
-  bool HasLostWork = false;
-  bool IsPartial = false;
+  bool HasReadAll = false;
 };
 
 } // namespace cudalint

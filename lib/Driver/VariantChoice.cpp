@@ -167,7 +167,7 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
-void wantUnseenKernels(SourcePlan &Plan) {
+void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
   for (bool IsDefault : {true, false})
@@ -176,6 +176,7 @@ void wantUnseenKernels(SourcePlan &Plan) {
         if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
+                Matters(*Where.File) &&
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
                     .second;
 }

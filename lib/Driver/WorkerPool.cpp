@@ -1,6 +1,7 @@
 #include "WorkerPool.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 #include <csignal>
 #include <fcntl.h>
@@ -46,6 +47,22 @@ static bool receiveAll(int Socket, void *Data, size_t Size) {
   return true;
 }
 
+static bool sendMessage(int Socket, StringRef Bytes) {
+  size_t Size = Bytes.size();
+  return sendAll(Socket, &Size, sizeof Size) &&
+         sendAll(Socket, Bytes.data(), Size);
+}
+
+static std::optional<std::string> receiveMessage(int Socket) {
+  size_t Size = 0;
+  if (!receiveAll(Socket, &Size, sizeof Size))
+    return std::nullopt;
+  std::string Bytes(Size, '\0');
+  if (!receiveAll(Socket, Bytes.data(), Size))
+    return std::nullopt;
+  return Bytes;
+}
+
 /// Makes a worker's death quiet, and sure to come with its parent's.
 static void confine(const WorkerLimits &Limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -72,14 +89,11 @@ static void confine(const WorkerLimits &Limits) {
 }
 
 [[noreturn]] static void serve(int Socket, const WorkerLimits &Limits,
-                               function_ref<std::string(size_t)> Work) {
-  for (size_t Job = 0; receiveAll(Socket, &Job, sizeof Job);) {
+                               const WorkerPool::Task &Work) {
+  while (std::optional<std::string> Job = receiveMessage(Socket)) {
     itimerval Allowed{.it_value = {.tv_sec = Limits.TimePerJob.count()}};
     setitimer(ITIMER_PROF, &Allowed, nullptr);
-    std::string Bytes = Work(Job);
-    size_t Size = Bytes.size();
-    if (!sendAll(Socket, &Size, sizeof Size) ||
-        !sendAll(Socket, Bytes.data(), Size))
+    if (!sendMessage(Socket, Work(*Job)))
       break;
   }
   _exit(0);
@@ -90,33 +104,27 @@ static Error tookTooLong(std::chrono::seconds Limit) {
                                  Twine(Limit.count()) + " s");
 }
 
-namespace {
-
-class Worker {
+class WorkerPool::Worker {
 public:
   Worker() = default;
   Worker(const Worker &) = delete;
   ~Worker() { stop(); }
 
-  Error assign(size_t NewJob, const WorkerLimits &Limits,
-               function_ref<std::string(size_t)> Work) {
+  Error assign(size_t NewJob, StringRef Bytes, const WorkerLimits &Limits,
+               const Task &Work) {
     if (!Process)
       if (Error Failure = start(Limits, Work))
         return Failure;
     Job = NewJob;
     Deadline = Clock::now() + Limits.WaitPerJob;
     // If the worker is gone, collect() finds out.
-    sendAll(Socket, &NewJob, sizeof NewJob);
+    sendMessage(Socket, Bytes);
     return Error::success();
   }
 
   Expected<std::string> collect(const WorkerLimits &Limits) {
-    size_t Size = 0;
-    if (receiveAll(Socket, &Size, sizeof Size)) {
-      std::string Bytes(Size, '\0');
-      if (receiveAll(Socket, Bytes.data(), Size))
-        return Bytes;
-    }
+    if (std::optional<std::string> Bytes = receiveMessage(Socket))
+      return std::move(*Bytes);
     int Status = stop();
     if (WIFEXITED(Status) && WEXITSTATUS(Status) == OutOfMemoryStatus)
       return llvm::createStringError("its analysis ran out of memory");
@@ -132,6 +140,7 @@ public:
   /// Gives the status that waitpid() does.
   int stop() {
     int Status = 0;
+    Job.reset();
     if (!Process)
       return Status;
     close(Socket);
@@ -147,8 +156,7 @@ public:
   size_t Next = 0, End = 0;
 
 private:
-  Error start(const WorkerLimits &Limits,
-              function_ref<std::string(size_t)> Work) {
+  Error start(const WorkerLimits &Limits, const Task &Work) {
     int Ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends))
       return cannotStart();
@@ -175,12 +183,20 @@ private:
   pid_t Process = 0;
 };
 
-} // namespace
+WorkerPool::WorkerPool(WorkerLimits Limits, Task Work)
+    : Limits(std::move(Limits)), Work(std::move(Work)),
+      Workers(this->Limits.Processes) {}
 
-/// Waits until a busy worker answers or runs out of time. Gives an entry for
-/// each worker, or none if all are idle.
-static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers,
-                                      const WorkerLimits &Limits) {
+WorkerPool::~WorkerPool() = default;
+
+void WorkerPool::stop() {
+  for (Worker &Each : Workers)
+    Each.stop();
+}
+
+/// Waits until a busy worker answers or runs out of time. Says of each worker
+/// whether it has answered, or nothing if all are idle.
+std::vector<bool> WorkerPool::waitForAny() const {
   std::vector<pollfd> Sockets;
   Clock::time_point Earliest = Clock::time_point::max();
   for (const Worker &Each : Workers) {
@@ -195,11 +211,12 @@ static std::vector<pollfd> waitForAny(ArrayRef<Worker> Workers,
   if (Limits.IsOutdated)
     Wait = std::min(Wait, OutdatedInterval);
   poll(Sockets.data(), Sockets.size(), std::max<int>(Wait.count(), 0));
-  return Sockets;
+  auto Events = llvm::map_range(Sockets, std::mem_fn(&pollfd::revents));
+  return {Events.begin(), Events.end()};
 }
 
 /// Gives \p Idle the later half of the longest run that is left, if any is.
-static bool takeOver(Worker &Idle, std::vector<Worker> &Workers) {
+bool WorkerPool::takeOver(Worker &Idle) {
   Worker &Busiest = *std::ranges::max_element(
       Workers, {}, [](const Worker &Each) { return Each.End - Each.Next; });
   if (Busiest.Next == Busiest.End)
@@ -209,39 +226,42 @@ static bool takeOver(Worker &Idle, std::vector<Worker> &Workers) {
   return true;
 }
 
-void runInWorkers(size_t Count, const WorkerLimits &Limits,
-                  function_ref<std::string(size_t)> Work,
-                  function_ref<void(size_t, Expected<std::string>)> Done) {
-  std::vector<Worker> Workers(std::min<size_t>(Limits.Processes, Count));
+void WorkerPool::run(ArrayRef<std::string> Jobs,
+                     function_ref<void(size_t, Expected<std::string>)> Done) {
+  if (Workers.empty()) {
+    for (auto [Index, Job] : llvm::enumerate(Jobs))
+      Done(Index, Work(Job));
+    return;
+  }
   // Neighbours share headers and kernels, so each worker gets a run of jobs.
   for (auto [Index, Each] : llvm::enumerate(Workers)) {
-    Each.Next = Count * Index / Workers.size();
-    Each.End = Count * (Index + 1) / Workers.size();
+    Each.Next = llvm::divideCeil(Jobs.size() * Index, Workers.size());
+    Each.End = llvm::divideCeil(Jobs.size() * (Index + 1), Workers.size());
   }
-  auto Feed = [&](Worker &Idle) {
-    while (!Idle.Job && (Idle.Next < Idle.End || takeOver(Idle, Workers))) {
+  auto Feed = [&](Worker &Idle, bool TakesOver) {
+    while (!Idle.Job &&
+           (Idle.Next < Idle.End || (TakesOver && takeOver(Idle)))) {
       size_t Job = Idle.Next++;
-      if (Error Failure = Idle.assign(Job, Limits, Work))
+      if (Error Failure = Idle.assign(Job, Jobs[Job], Limits, Work))
         Done(Job, std::move(Failure));
     }
   };
-  llvm::for_each(Workers, Feed);
-  for (std::vector<pollfd> Sockets;
-       !(Sockets = waitForAny(Workers, Limits)).empty();) {
+  for (Worker &Each : Workers)
+    Feed(Each, /*TakesOver=*/false);
+  for (std::vector<bool> Answers; !(Answers = waitForAny()).empty();) {
     if (Limits.IsOutdated && Limits.IsOutdated())
-      return;
+      return stop();
     Clock::time_point Now = Clock::now();
-    for (auto [Each, Polled] : llvm::zip(Workers, Sockets)) {
-      if (!Each.Job || (!Polled.revents && Now < Each.Deadline))
+    for (auto [Each, HasAnswered] : llvm::zip(Workers, Answers)) {
+      if (!Each.Job || (!HasAnswered && Now < Each.Deadline))
         continue;
       size_t Job = *std::exchange(Each.Job, std::nullopt);
-      if (!Polled.revents)
+      if (!HasAnswered)
         Each.stop();
-      Expected<std::string> Answer = Polled.revents
-                                         ? Each.collect(Limits)
-                                         : tookTooLong(Limits.WaitPerJob);
+      Expected<std::string> Answer =
+          HasAnswered ? Each.collect(Limits) : tookTooLong(Limits.WaitPerJob);
       // The worker goes on while its answer is read.
-      Feed(Each);
+      Feed(Each, /*TakesOver=*/true);
       Done(Job, std::move(Answer));
     }
   }

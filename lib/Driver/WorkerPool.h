@@ -10,6 +10,7 @@
 namespace cudalint {
 
 struct WorkerLimits {
+  /// With none, the jobs run in this process, under no limit.
   unsigned Processes = 1;
   /// Of the processor, so that a busy machine gives the same findings.
   std::chrono::seconds TimePerJob{60};
@@ -22,12 +23,33 @@ struct WorkerLimits {
   std::function<bool()> IsOutdated;
 };
 
-/// Calls \p Work in a worker for each job below \p Count, and \p Done in this
-/// process with its bytes or with why there are none, in any order. Workers see
-/// this process as it is now, so it must have no other threads.
-void runInWorkers(size_t Count, const WorkerLimits &Limits,
-                  function_ref<std::string(size_t)> Work,
-                  function_ref<void(size_t, Expected<std::string>)> Done);
+/// A worker lives from its first job until stop(), so what it keeps serves
+/// later jobs. It sees this process as it was then, with no other threads.
+class WorkerPool {
+public:
+  using Task = std::function<std::string(StringRef Job)>;
+
+  WorkerPool(WorkerLimits Limits, Task Work);
+  ~WorkerPool();
+
+  /// Calls \p Done in this process with each job's index, and with its answer
+  /// or why there is none, in any order.
+  void run(ArrayRef<std::string> Jobs,
+           function_ref<void(size_t, Expected<std::string>)> Done);
+
+  /// Gives back the workers' memory.
+  void stop();
+
+private:
+  class Worker;
+
+  std::vector<bool> waitForAny() const;
+  bool takeOver(Worker &Idle);
+
+  WorkerLimits Limits;
+  Task Work;
+  std::vector<Worker> Workers;
+};
 
 } // namespace cudalint
 

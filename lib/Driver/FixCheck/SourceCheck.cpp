@@ -88,16 +88,16 @@ public:
   }
 
   std::vector<Objection> run() {
-    std::vector<SourceJob> Jobs;
+    std::vector<std::string> Paths;
     for (StringRef Path : llvm::make_first_range(FixedFilesOf))
       if (!mayHoldCupyKernels(Fixed.Files, Path))
-        Jobs.push_back(jobFor(Path));
+        Paths.emplace_back(Path);
     SourceAnalyzer Before(In.Project.Files, In.Project.ProjectFiles, {});
     SourceAnalyzer After(Fixed.Files, In.Project.ProjectFiles, {});
-    std::vector<std::optional<UnitReport>> Reports(Jobs.size());
-    auto Work = [&](size_t At) {
+    std::vector<std::optional<UnitReport>> Reports(Paths.size());
+    auto Work = [&](StringRef Path) {
       ArchiveWriter Out;
-      Out(checkUnit(Jobs[At], Fixed, In.Options, Before, After));
+      Out(checkUnit(jobFor(Path), Fixed, In.Options, Before, After));
       return Out.finish();
     };
     auto Done = [&](size_t At, Expected<std::string> Bytes) {
@@ -105,13 +105,9 @@ public:
       if (auto Sent = llvm::expectedToOptional(std::move(Bytes)))
         ArchiveReader(Context, *Sent)(Reports[At].emplace());
     };
-    if (In.Project.Jobs)
-      runInWorkers(Jobs.size(), {In.Project.Jobs}, Work, Done);
-    for (size_t At = 0; !In.Project.Jobs && At < Jobs.size(); ++At)
-      Done(At, Work(At));
-
-    for (auto [Job, Report] : llvm::zip(Jobs, Reports))
-      hear(Job.Path, Report);
+    WorkerPool({In.Project.Jobs}, Work).run(Paths, Done);
+    for (auto [Path, Report] : llvm::zip(Paths, Reports))
+      hear(Path, Report);
     for (FixIndex Fix = 0; Fix < Fixed.Fixes.size(); ++Fix)
       if (!Seen.contains(Fix))
         blame(Fix, unconfirmed("no known compile reads the new text"));

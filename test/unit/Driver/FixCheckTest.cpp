@@ -1,4 +1,6 @@
 #include "../../../lib/Driver/FixCheck/FixCheck.h"
+#include "../../../lib/Driver/CudaMentions.h"
+#include "../../../lib/Driver/SourceRunner.h"
 #include "TestProject.h"
 #include "cudalint/Build/Readers.h"
 #include <gmock/gmock.h>
@@ -38,7 +40,9 @@ std::vector<std::string> verdictsOn(const TestFiles &Contents,
   SourceInputs Project{
       Files,      Builds, Paths, Paths, ForBuilds.Toolkits.back(),
       /*Jobs=*/0, NoCache};
-  SourceAnalysis Sources = analyzeSources(Project);
+  SourceRunner Runner(Project);
+  MentionIndex Index(Files, Paths);
+  SourceAnalysis Sources = analyzeSources(Runner, Index);
   FixVerdicts Verdicts = judgeFixes(
       Pointers, {Project, ForBuilds, RuleOptions(),
                  [&]() -> const SourceAnalysis & { return Sources; }});

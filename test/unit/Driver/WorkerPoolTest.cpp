@@ -11,16 +11,14 @@ namespace {
 std::vector<std::string> answersAround(void (*Trouble)(),
                                        const WorkerLimits &Limits = {}) {
   std::vector<std::string> Answers(3);
-  runInWorkers(
-      Answers.size(), Limits,
-      [&](size_t Job) {
-        if (Job == 1)
-          Trouble();
-        return std::string("done");
-      },
-      [&](size_t Job, Expected<std::string> Answer) {
-        Answers[Job] = Answer ? *Answer : llvm::toString(Answer.takeError());
-      });
+  WorkerPool Pool(Limits, [&](StringRef Job) {
+    if (Job == "trouble")
+      Trouble();
+    return std::string("done");
+  });
+  Pool.run({"", "trouble", ""}, [&](size_t Job, Expected<std::string> Answer) {
+    Answers[Job] = Answer ? *Answer : llvm::toString(Answer.takeError());
+  });
   return Answers;
 }
 
@@ -33,15 +31,28 @@ TEST(WorkerPool, ACrashCostsOneJob) {
               onlyTheSecondSays("crashed"));
 }
 
+TEST(WorkerPool, AWorkerKeepsWhatItHasUntilItIsStopped) {
+  std::string Seen, Last;
+  WorkerPool Pool({}, [&](StringRef Job) { return Seen += Job; });
+  auto Done = [&](size_t, Expected<std::string> Answer) {
+    Last = llvm::cantFail(std::move(Answer));
+  };
+  Pool.run({"a"}, Done);
+  Pool.run({"b"}, Done);
+  EXPECT_EQ(Last, "ab");
+  Pool.stop();
+  Pool.run({"c"}, Done);
+  EXPECT_EQ(Last, "c");
+}
+
 TEST(WorkerPool, AHangCostsOneJob) {
   // On a busy machine a sound job may be late too, so here all of them hang.
   std::vector<std::string> Answers;
-  runInWorkers(
-      2, {.WaitPerJob = std::chrono::seconds(1)},
-      [](size_t) { return std::to_string(pause()); },
-      [&](size_t, Expected<std::string> Answer) {
-        Answers.push_back(llvm::toString(Answer.takeError()));
-      });
+  WorkerPool Pool({.WaitPerJob = std::chrono::seconds(1)},
+                  [](StringRef) { return std::to_string(pause()); });
+  Pool.run({"", ""}, [&](size_t, Expected<std::string> Answer) {
+    Answers.push_back(llvm::toString(Answer.takeError()));
+  });
   auto IsLate = testing::HasSubstr("took more than 1 s");
   EXPECT_THAT(Answers, testing::ElementsAre(IsLate, IsLate));
 }
