@@ -1,5 +1,6 @@
 #include "AnalyzeSources.h"
 #include "LooseFiles.h"
+#include "PlainSources.h"
 #include "SourceRunner.h"
 #include "VariantChoice.h"
 #include "llvm/Support/Path.h"
@@ -20,12 +21,15 @@ public:
   SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
       Plan.addBuild(Project, Scope.Only);
+    if (Inputs.Watched.empty())
+      deferPlainSources(Plan, Files, Index);
     addLooseSources();
     analyzeWanted();
+    wantCallersOfCuda(Plan, Files, Index);
     auto Matters = [&](const SourceFile &Each) {
       return isChosen(Each.path());
     };
-    wantUnseenKernels(Plan, Matters);
+    wantUnseenKernels(Plan);
     analyzeWanted();
     wantUnseenCode(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
@@ -145,6 +149,7 @@ private:
     const SourceUse *Nearest = nullptr;
     for (const SourceUse &Other : File.Uses)
       if (Other.IsDefault && Other.Project == Use.Project &&
+          File.UnitOfFlags.contains(Other.Flags) &&
           (!Nearest || Other.Output->Name == Use.Output->Name))
         Nearest = &Other;
     return File.UnitOfFlags.at(Nearest->Flags);

@@ -6,6 +6,7 @@ cudalint_add_library(cudalintDriver
   BuildInputs.cpp
   CacheFolder.cpp
   CommitFileSystem.cpp
+  ConditionalLines.cpp
   CudaMentions.cpp
   FindFiles.cpp
   FixCheck/BuildCheck.cpp
@@ -25,6 +26,7 @@ cudalint_add_library(cudalintDriver
   Independence.cpp
   Lint.cpp
   LooseFiles.cpp
+  PlainSources.cpp
   Porting.cpp
   ProjectRoot.cpp
   Proposal.cpp

@@ -69,6 +69,9 @@ Mentions findMentions(const SourceFile &File) {
       if (IsMacro ? Rest.starts_with("\"") : Rest.consume_front("include")) {
         StringRef Name = Rest.ltrim(" \t").substr(1);
         Name = Name.substr(0, Name.find_first_of("\">\n"));
+        for (StringRef Start :
+             {"cu", "nv", "npp", "nccl", "thrust/", "torch/", "ATen/", "TH"})
+          Found.MayIncludeCuda |= Name.starts_with(Start);
         Found.Includes.push_back(Name.substr(Name.find_last_of("/\\") + 1));
       }
     } else if (startsLaunch(Rest)) {

@@ -18,6 +18,8 @@ struct Mentions {
   /// The lines with such a name or with a launch, outside comments.
   std::vector<unsigned> Lines;
   bool HasLaunch = false;
+  /// It includes what may be a header of the toolkit's, or of PyTorch's.
+  bool MayIncludeCuda = false;
   /// The last component of each `#include`.
   std::vector<StringRef> Includes;
   /// Those that it defines.

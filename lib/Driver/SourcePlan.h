@@ -27,6 +27,8 @@ struct PlannedFile {
   std::vector<SourceUse> Uses;
   /// The macros of the configurations that are not judged.
   std::set<std::string> OtherMacros;
+  /// Nothing ties it to CUDA code, so one set of flags stands for all.
+  bool IsPlain = false;
   std::vector<Unit> Units;
   /// An index in Units for the flags that are done; NoIndex if they failed.
   std::map<const SourceFlags *, uint32_t> UnitOfFlags;

@@ -1,4 +1,5 @@
 #include "cudalint/Driver/Suppressions.h"
+#include "ConditionalLines.h"
 #include "Selection.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
@@ -58,8 +59,9 @@ static std::vector<Comment> findComments(const SourceFile &File) {
   std::vector<Comment> Comments;
   std::vector<Comment> Open;
   StringRef All = File.contents();
-  for (size_t At = All.find(Marker); At != StringRef::npos;
-       At = All.find(Marker, At + 1)) {
+  // With so short a word, this search is several times as fast as StringRef's.
+  for (size_t At = 0;
+       (At = std::string_view(All).find(Marker, At)) != StringRef::npos; ++At) {
     unsigned Line = File.lineOf(At);
     if (!endsInComment(All.slice(File.lineStart(Line), At), Openers))
       continue;
@@ -130,44 +132,22 @@ static bool canJudge(StringRef Name, function_ref<bool(const Rule &)> HasRun) {
          llvm::all_of(Meant, HasRun) && !means(Name, UnusedSuppressionRule);
 }
 
-/// For each line, whether an `#if` other than an include guard encloses it, so
-/// that the analysis may not have seen it.
-static std::vector<bool> conditionalLines(const SourceFile &File) {
-  auto DirectiveAt = [&](unsigned At) {
-    StringRef Code =
-        File.line(At).substr(At == 1 ? File.textStart() : 0).trim();
-    return Code.consume_front("#") ? llvm::getToken(Code)
-                                   : std::pair<StringRef, StringRef>();
-  };
-  SmallVector<bool> IsGuard;
-  std::vector<bool> IsConditional(File.lineCount() + 1);
-  for (unsigned At = 1; At < File.lineCount(); ++At) {
-    auto [Name, Rest] = DirectiveAt(At);
-    if (Name.starts_with("if"))
-      IsGuard.push_back(Name == "ifndef" &&
-                        DirectiveAt(At + 1) ==
-                            std::pair(StringRef("define"), Rest));
-    else if (Name.starts_with("endif") && !IsGuard.empty())
-      IsGuard.pop_back();
-    IsConditional[At + 1] = llvm::is_contained(IsGuard, false);
-  }
-  return IsConditional;
-}
-
 std::vector<Finding>
 Suppressions::findUnused(const SourceFile &File,
                          function_ref<bool(const Rule &)> HasRun) {
-  const Rule &Reporter = llvm::cantFail(findRule(UnusedSuppressionRule));
   std::vector<Finding> Findings;
-  if (commentsIn(File).empty())
-    return Findings;
-  std::vector<bool> IsConditional = conditionalLines(File);
+  std::vector<bool> IsConditional;
   for (const Comment &Each : commentsIn(File)) {
     for (StringRef Written : llvm::split(Each.Rules, ',')) {
       StringRef Name = Written.trim();
-      if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun) ||
-          (isCxx(File) && IsConditional[Each.First]))
+      if (UsedNames.contains(Written.data()) || !canJudge(Name, HasRun))
         continue;
+      // The analysis may not have seen such a line.
+      if (IsConditional.empty())
+        IsConditional = conditionalLines(File);
+      if (isCxx(File) && IsConditional[Each.First])
+        continue;
+      const Rule &Reporter = llvm::cantFail(findRule(UnusedSuppressionRule));
       uint32_t Begin = Name.data() - File.contents().data();
       Findings.push_back(
           {.Where = {&File, Begin, uint32_t(Begin + Name.size())},

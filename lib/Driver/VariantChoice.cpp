@@ -97,7 +97,8 @@ private:
 
 static auto usesLeft(PlannedFile &File) {
   return llvm::make_filter_range(File.Uses, [&File](const SourceUse &Use) {
-    return !File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags);
+    return !File.IsPlain && !File.Units.empty() &&
+           !File.UnitOfFlags.contains(Use.Flags);
   });
 }
 
@@ -167,7 +168,7 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
-void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
+void wantUnseenKernels(SourcePlan &Plan) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
   for (bool IsDefault : {true, false})
@@ -176,7 +177,7 @@ void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters) {
         if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
-                Matters(*Where.File) &&
+
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
                     .second;
 }
@@ -206,7 +207,7 @@ void wantAroundNewLaunches(SourcePlan &Plan) {
   }
   for (auto &[Path, File] : Plan.Files)
     for (SourceUse &Use : File.Uses)
-      Use.IsWanted |= Wanted.contains(Use.Variant);
+      Use.IsWanted |= !File.IsPlain && Wanted.contains(Use.Variant);
 }
 
 bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {

@@ -26,7 +26,7 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
 void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Wants the uses that set a macro in another way which decides on device code.
-void wantUnseenKernels(SourcePlan &Plan, HeaderFilter Matters);
+void wantUnseenKernels(SourcePlan &Plan);
 
 /// Wants all of a configuration that has a launch which no default use has,
 /// because its helpers and callers may depend on the same switch.

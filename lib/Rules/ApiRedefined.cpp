@@ -123,17 +123,22 @@ static Copies read(Code &In) {
     // A device pass is dear, so there must be a sign of a copy that only it
     // has.
     StringRef Type = Builtin.Parameters;
-    std::string Head =
-        (Type.substr(0, Type.find_first_of("*,")) + " " + Builtin.Name).str();
+    Type = Type.substr(0, Type.find_first_of("*,"));
+    std::string Head = (Type + " " + Builtin.Name).str();
     if (!In.mayMention(Builtin.Name) ||
         llvm::none_of(ByArch,
                       [&](StringRef Block) { return Block.contains(Head); }))
       continue;
-    for (Arch Each : In.archsShowing(Builtin.Name))
-      if (!In.job().Archs.empty() && Builtin.FirstArch <= Each.Number &&
-          Each.Number <= Builtin.LastArch)
-        findCopies(In.devicePass(Each), Builtin, " for sm_" + Each.str(),
-                   Found.OnDevice);
+    for (Arch Each : In.archsShowing(Builtin.Name)) {
+      if (In.job().Archs.empty() || Each.Number < Builtin.FirstArch ||
+          Each.Number > Builtin.LastArch)
+        continue;
+      Code &Device = In.devicePass(Each);
+      if (llvm::any_of(Device.tokens().find(Builtin.Name), [&](uint32_t At) {
+            return Type.ends_with(Device.tokens()[At - 1].Text);
+          }))
+        findCopies(Device, Builtin, " for sm_" + Each.str(), Found.OnDevice);
+    }
   }
   return Found;
 }

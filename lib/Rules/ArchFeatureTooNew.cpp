@@ -94,10 +94,11 @@ private:
 
 static bool mayUse(Code &In, const GpuFeature &Row) {
   auto IsMentioned = [&](StringRef Name) {
-    return llvm::any_of(
-        In.filesMentioning(Name.split('.').first), [&](const SourceFile *File) {
-          return !Name.contains('.') || File->contents().contains(Name);
-        });
+    return llvm::any_of(In.kernelFilesMentioning(Name.split('.').first),
+                        [&](const SourceFile *File) {
+                          return !Name.contains('.') ||
+                                 File->contents().contains(Name);
+                        });
   };
   return llvm::any_of(Row.Names, IsMentioned) &&
          (Row.Qualifiers.empty() || llvm::any_of(Row.Qualifiers, IsMentioned));

@@ -71,7 +71,7 @@ static void check(RuleContext &Context, const Configuration &Variant,
 }
 
 static void judge(RuleContext &Context) {
-  for (TargetInBuild In : allLinks(Context.Builds))
+  for (TargetInBuild In : allLinks(Context))
     if (llvm::any_of(In.Output.Compiles, isForNvidia))
       for (const LinkedLibrary &Linked : In.Output.Libraries)
         check(Context, In.Variant, Linked.Name, In.Output.Where, Linked.Where);

@@ -145,7 +145,7 @@ static std::optional<Excess> findExcess(const LaunchSite &Site, Code &In,
 static Excesses read(Code &In) {
   Excesses Found;
   for (const LaunchSite &Site : In.launches()) {
-    if (isInDeviceCode(*Site.Whole))
+    if (In.isSpared(Site.Whole->At) || isInDeviceCode(*Site.Whole))
       continue;
     size_t Before = Found.All.size();
     In.instances().forEach(*Site.Whole, [&](const FunctionInstance &Each) {

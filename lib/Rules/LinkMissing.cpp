@@ -173,7 +173,7 @@ static void judge(RuleContext &Context) {
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       checkCxxLibrary(Context, In);
-  for (TargetInBuild In : allLinks(Context.Builds)) {
+  for (TargetInBuild In : allLinks(Context)) {
     Context.account({Subject::Kind::Link, In.Output.Where});
     checkLink(Context, In);
   }

@@ -83,7 +83,7 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
 static void judge(RuleContext &Context) {
   // A finding here makes the driver read the whole project.
   auto Quiet = Context.Wanted.quiet();
-  for (TargetInBuild In : allLinks(Context.Builds)) {
+  for (TargetInBuild In : allLinks(Context)) {
     if ((In.Output.HasUnknownInputs && !In.Output.UnknownsComeFirst) ||
         llvm::none_of(In.Output.Libraries, [](const LinkedLibrary &Linked) {
           return Linked.ServesOnly && libraryNamed(Linked.Name);

@@ -125,7 +125,7 @@ static Finding onLoadPath(Span Where, StringRef Path) {
 }
 
 static void judge(RuleContext &Context) {
-  for (TargetInBuild In : allLinks(Context.Builds)) {
+  for (TargetInBuild In : allLinks(Context)) {
     for (const Text &Folder : In.Output.RuntimePaths) {
       Finding Found = onLoadPath(stubsIn(Folder), "the run-time search path");
       noteConfiguration(In.Variant, Found);

@@ -69,10 +69,6 @@ SmallVector<const SourceFile *> Code::filesMentioning(StringRef Word) {
   });
 }
 
-bool Code::isInLargeLibrary(uint32_t At) const {
-  return HasLargeLibrary && place(At).File != Source->Facts.Files.front();
-}
-
 bool Code::isDoubtful(const Guard &Each) const {
   auto IsOpen = [&](const TurningMacro &Macro) {
     return !std::ranges::binary_search(job().BuildMacros, Macro.Name);
@@ -99,7 +95,21 @@ static bool testsArchitecture(const Guard &Each) {
   return Each.Test.text().contains("__CUDA_ARCH");
 }
 
-bool Code::hasKernelsToJudge() { return get<KernelBudget>().HasWork; }
+KernelBudget &Code::budget() {
+  return (Host ? Host : this)->get<KernelBudget>();
+}
+
+bool Code::hasKernelsToJudge() { return budget().hasWork(); }
+
+bool Code::mayServeKernels(const SourceFile *File) {
+  return budget().mayNeed(File);
+}
+
+SmallVector<const SourceFile *> Code::kernelFilesMentioning(StringRef Word) {
+  return llvm::filter_to_vector(facts().Files, [&](const SourceFile *File) {
+    return Shared.Kernels.mentions(*File, Word) && mayServeKernels(File);
+  });
+}
 
 bool Code::mayHaveKernels() {
   // nvcc wants the same kernels in every pass, but a file that is compiled for
@@ -150,7 +160,8 @@ Code &Code::devicePass(Arch Target) {
   return *DevicePasses.emplace_back(Target, std::move(Made)).second;
 }
 
-SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words) {
+SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words,
+                                     bool OnlyForKernels) {
   if (flags().Lang != Language::Cuda ||
       job().Lowers == SourceJob::Kernels::None)
     return {};
@@ -162,9 +173,11 @@ SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words) {
   // Two architectures are alike if no number in such a test lies between them.
   std::set<unsigned> Bounds;
   for (const Guard &Each : directives().Guards)
-    if (testsArchitecture(Each) && llvm::any_of(Words, [&](StringRef Word) {
-          return Each.block().contains(Word);
-        }))
+    if (testsArchitecture(Each) &&
+        llvm::any_of(
+            Words,
+            [&](StringRef Word) { return Each.block().contains(Word); }) &&
+        (!OnlyForKernels || mayServeKernels(Each.Test.File)))
       forEachWord(Each.Test.text(), [&](StringRef Word) {
         if (unsigned Number = 0; llvm::to_integer(Word, Number))
           Bounds.insert(Number);
@@ -184,9 +197,13 @@ Code::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
                        ArrayRef<uint32_t> EvenInHelpers) {
   if (Tokens.empty() && EvenInHelpers.empty())
     return {};
+  return deviceCode().kernelsLeadingTo(Tokens, EvenInHelpers);
+}
+
+DeviceCode &Code::deviceCode() {
   if (!OnDevice)
     OnDevice = std::make_unique<DeviceCode>(*this, Shared.Kernels);
-  return OnDevice->kernelsLeadingTo(Tokens, EvenInHelpers);
+  return *OnDevice;
 }
 
 std::shared_ptr<const void> &Code::verdictOn(uint64_t Key) {

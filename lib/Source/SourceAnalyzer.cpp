@@ -64,11 +64,12 @@ static void noteDeviceCode(Code &In) {
   Unit &Facts = In.facts();
   for (const syntax::Routine *Each : In.tree().functions())
     if (Span Where = Each->has(syntax::Global) ? In.place(*Each) : Span())
-      Facts.Subjects.push_back({Subject::Kind::Kernel, Where,
-                                isWithinBudget(In, *Each)
-                                    ? ""
-                                    : "it is a template of a large library, "
-                                      "and no source names it"});
+      Facts.Subjects.push_back(
+          {Subject::Kind::Kernel, Where,
+           !In.isInLargeLibrary(Each->At) || KernelBudget::allows(In, *Each)
+               ? ""
+               : "it is a template of a large library, "
+                 "and no source names it"});
   if (!In.mayHaveKernels() || !In.hasKernelsToJudge())
     return;
   if (In.job().Lowers == SourceJob::Kernels::All) {
@@ -80,9 +81,10 @@ static void noteDeviceCode(Code &In) {
     Device.kernelsLeadingTo(Kernels);
   }
   for (const Guard &Each : In.directives().Guards) {
+    if (Each.IsIncludeGuard || !In.mayServeKernels(Each.Test.File))
+      continue;
     const syntax::Routine *Around = In.tree().functionAt(Each.Tokens.Begin);
-    if (Each.IsIncludeGuard ||
-        !(Around ? Around->has(syntax::Device | syntax::Global)
+    if (!(Around ? Around->has(syntax::Device | syntax::Global)
                  : containsAny(Each.block(), {"__global__", "__device__"})))
       continue;
     forEachWord(Each.Test.text(), [&](StringRef Word) {

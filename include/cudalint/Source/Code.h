@@ -27,6 +27,9 @@ struct KernelInstance {
   uint64_t Key = 0;
 };
 
+class DeviceCode;
+class KernelBudget;
+
 class Code {
 public:
   /// What the passes over one unit share.
@@ -63,9 +66,19 @@ public:
   Span spellingBeside(uint32_t Near, const syntax::Node &Part) const;
   /// The node's tokens, with nothing between them.
   std::string textOf(const syntax::Node &Part) const;
+  bool isInHeader(uint32_t At) const {
+    return Source->fileAt(At) != Source->Facts.Files.front();
+  }
+  /// Whether no finding is wanted at the token, since the run is on its
+  /// includer alone.
+  bool isSpared(uint32_t At) const {
+    return job().Lowers == SourceJob::Kernels::IfOwn && isInHeader(At);
+  }
   /// Whether the token is of a header, in a unit that has a large library of
   /// device code. Such code gets less analysis.
-  bool isInLargeLibrary(uint32_t At) const;
+  bool isInLargeLibrary(uint32_t At) const {
+    return HasLargeLibrary && isInHeader(At);
+  }
   /// Whether the real compiler might not see the token.
   bool isDoubtful(uint32_t At) const;
   bool isDoubtful(const ForeignInclude &Include) const;
@@ -77,13 +90,19 @@ public:
   /// False if all its device code is that of a large library, or of headers
   /// whose findings are not wanted.
   bool hasKernelsToJudge();
+  /// Whether a kernel that is to be judged may lean on the file.
+  bool mayServeKernels(const SourceFile *File);
+  /// Those of filesMentioning() for which that holds.
+  SmallVector<const SourceFile *> kernelFilesMentioning(StringRef Word);
 
   /// The unit as it is compiled for \p Target. That is this pass, if the unit
   /// never looks at the architecture. It lasts until another is asked for.
   Code &devicePass(Arch Target);
   /// The fewest architectures whose passes show all the device code that has
-  /// one of \p Words, the highest first.
-  SmallVector<Arch> archsShowing(ArrayRef<StringRef> Words);
+  /// one of \p Words, the highest first; or just the code that may serve
+  /// kernels.
+  SmallVector<Arch> archsShowing(ArrayRef<StringRef> Words,
+                                 bool OnlyForKernels = false);
   /// The kernels that may lead to a token of either list, lowered. Also the
   /// device functions that hold one of \p EvenInHelpers and that no kernel is
   /// seen to call.
@@ -105,6 +124,8 @@ public:
   bool hasFileNamed(StringRef Name) const;
 
 private:
+  friend KernelBudget;
+
   struct Parsed {
     explicit Parsed(const Code &In);
 
@@ -119,6 +140,8 @@ private:
   Parsed &parsed() const {
     return IfParsed ? *IfParsed : IfParsed.emplace(*this);
   }
+  DeviceCode &deviceCode();
+  KernelBudget &budget();
   /// Whether something that was not read could turn it the other way.
   bool isDoubtful(const Guard &Each) const;
 
@@ -130,7 +153,7 @@ private:
   std::optional<std::vector<LaunchSite>> Launches;
   /// Architectures that give the same tokens share one.
   std::vector<std::pair<Arch, std::shared_ptr<Code>>> DevicePasses;
-  std::unique_ptr<class DeviceCode> OnDevice;
+  std::unique_ptr<DeviceCode> OnDevice;
   AnalysisSet Analyses;
 };
 

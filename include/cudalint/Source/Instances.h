@@ -58,9 +58,11 @@ private:
 };
 
 /// Calls \p Visit with each declaration that holds one of \p Tokens. If it
-/// gives true, the declarations that name that one are visited too.
+/// gives true, the declarations that name that one are visited too. Only the
+/// tokens count that \p Follows takes, if it is given.
 void forEachUser(const Tree &Syntax, ArrayRef<uint32_t> Tokens,
-                 function_ref<bool(const Decl &)> Visit);
+                 function_ref<bool(const Decl &)> Visit,
+                 function_ref<bool(uint32_t)> Follows = nullptr);
 /// The word by which other code asks for it: for an operator, its class.
 StringRef nameForUsers(const Decl &Named);
 

@@ -19,7 +19,22 @@ public:
   virtual void forEachOrigin(const Token &Tok,
                              function_ref<void(Span)> Visit) const = 0;
 
+  /// The file that was being read when the token came, which is that of its
+  /// place.
+  const SourceFile *fileAt(uint32_t At) const {
+    auto After = std::ranges::upper_bound(Stretches, At, {}, &Stretch::Begin);
+    return After == Stretches.begin() ? nullptr : After[-1].File;
+  }
+
+  /// The tokens from one change of file to the next.
+  struct Stretch {
+    uint32_t Begin = 0;
+    /// Null outside the project.
+    const SourceFile *File = nullptr;
+  };
+
   TokenList Tokens;
+  std::vector<Stretch> Stretches;
   /// Each use of a project's macro, in order.
   std::vector<Unit::Declared> Expansions;
   /// Has what is known of files, macros and headers so far.

@@ -28,6 +28,17 @@ static std::multimap<Span, SharedEdit> editsOf(ArrayRef<const Fix *> Fixes) {
   return Edits;
 }
 
+/// Whether the text is in, or holds, a directive that may define a macro.
+static bool mayBeInMacro(Span New) {
+  const SourceFile &File = *New.File;
+  unsigned Line = New.line();
+  while (Line > 1 && File.line(Line - 1).rtrim().ends_with("\\"))
+    --Line;
+  return File.contents()
+      .slice(File.lineStart(Line), New.End)
+      .contains("define");
+}
+
 Trial::Trial(const FileStore &Before, ArrayRef<const Fix *> Fixes)
     : Fixes(Fixes), Files(Before) {
   for (const auto &[File, Contents] : applyFixes(Fixes).Contents)
@@ -37,8 +48,9 @@ Trial::Trial(const FileStore &Before, ArrayRef<const Fix *> Fixes)
     uint32_t Begin = Old.Begin + Growth[Old.File];
     uint32_t Size = Shared.Change->Replacement.size();
     Growth[Old.File] += Size - Old.size();
-    Insertions[Old.File->path().str()].push_back(
-        {{Files.read(Old.File->path()), Begin, Begin + Size}, Shared.Fixes});
+    Span New{Files.read(Old.File->path()), Begin, Begin + Size};
+    Insertions[Old.File->path().str()].push_back({New, Shared.Fixes});
+    MayChangeMacros |= mayBeInMacro(New);
   }
 }
 

@@ -32,6 +32,8 @@ public:
   FileStore Files;
   /// By path, in the order of the text.
   std::map<std::string, std::vector<Insertion>, std::less<>> Insertions;
+  /// New text may be in a macro's definition, and so show up in any file.
+  bool MayChangeMacros = false;
 };
 
 struct Objection {

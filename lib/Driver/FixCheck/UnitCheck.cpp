@@ -99,10 +99,25 @@ private:
         check(Host.devicePass(Each), /*IsDevicePass=*/true);
   }
 
+  /// Those that may come from new text.
+  std::vector<uint32_t> candidateTokens(const Code &In) const {
+    std::vector<uint32_t> Found;
+    ArrayRef<Preprocessed::Stretch> All = In.source().Stretches;
+    for (auto [Index, Each] : llvm::enumerate(All))
+      if (Fixed.MayChangeMacros ||
+          (Each.File && Fixed.touches(Each.File->path())))
+        for (uint32_t At = Each.Begin;
+             At < In.tokens().size() &&
+             (Index + 1 == All.size() || At < All[Index + 1].Begin);
+             ++At)
+          Found.push_back(At);
+    return Found;
+  }
+
   void check(Code &In, bool IsDevicePass) {
     std::map<FixIndex, std::vector<uint32_t>> TokensOfFix;
     llvm::DenseSet<uint32_t> AllNew;
-    for (uint32_t At = 0; At < In.tokens().size(); ++At)
+    for (uint32_t At : candidateTokens(In))
       In.source().forEachOrigin(In.tokens()[At], [&](Span Origin) {
         const Insertion *Added = Fixed.insertionAt(Origin);
         if (Added && AllNew.insert(At).second)

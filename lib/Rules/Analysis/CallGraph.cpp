@@ -1,4 +1,5 @@
 #include "Analysis/CallGraph.h"
+#include "Analysis/DistinctLinks.h"
 
 namespace cudalint {
 
@@ -41,7 +42,6 @@ void CallGraph::index(const Function &Body) {
 }
 
 void CallGraph::groupByLink(RuleContext &Context) {
-  std::set<std::vector<const Target *>> SeenParts;
   std::set<std::vector<const Unit *>> SeenUnits;
   auto AddLink = [&](ArrayRef<const Target *> Parts) {
     std::vector<const Unit *> Units;
@@ -61,14 +61,8 @@ void CallGraph::groupByLink(RuleContext &Context) {
       }
     }
   };
-  for (const Build &Project : Context.Builds.Builds)
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if (Output->Type != Target::Kind::Objects)
-          if (auto [Parts, IsNew] =
-                  SeenParts.insert(Variant.linkedParts(*Output));
-              IsNew)
-            AddLink(*Parts);
+  for (const DistinctLinks::Link &Each : Context.get<DistinctLinks>().All)
+    AddLink(Each.Parts);
 }
 
 const Unit *CallGraph::firstLinked(const Member &In,

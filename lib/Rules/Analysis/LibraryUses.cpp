@@ -1,4 +1,5 @@
 #include "Analysis/LibraryUses.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -116,6 +117,22 @@ std::vector<LibraryUse> LibraryUses::in(const Unit &Each, const Compile &Step) {
   return {Found.begin(), Found.end()};
 }
 
+/// The main files of the units whose symbols it needs.
+ArrayRef<const SourceFile *> LibraryUses::sourcesCalledBy(const Unit &Caller) {
+  auto [Known, IsNew] = CalledBy.try_emplace(&Caller);
+  if (!IsNew)
+    return Known->second;
+  llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Sources;
+  for (const auto &Body : Caller.Functions)
+    for (const Call &Made : Body->Calls)
+      if (Made.How != Call::Kind::Member || Made.IsReceiverKnown)
+        for (Instance Callee :
+             Calls.resolve({&Caller, Body.get()}, Made).Targets)
+          if (!Callee.Body->IsDiscardable)
+            Sources.insert(Callee.In->Files.front());
+  return Known->second = Sources.takeVector();
+}
+
 std::vector<LibraryUse> LibraryUses::pulledFrom(const Target &Archive,
                                                 TargetInBuild User) {
   // By main file, because calls may resolve to another configuration's unit.
@@ -132,9 +149,9 @@ std::vector<LibraryUse> LibraryUses::pulledFrom(const Target &Archive,
   for (const Compile &Step : User.Output.Compiles)
     llvm::append_range(Linked, Sources.unitsOf(Step));
   Uses Found;
-  auto Pull = [&](Instance Callee) {
-    auto Member = Members.find(Callee.In->Files.front());
-    if (Member == Members.end() || Callee.Body->IsDiscardable)
+  auto Pull = [&](const SourceFile *Source) {
+    auto Member = Members.find(Source);
+    if (Member == Members.end())
       return;
     auto [Pulled, Step] = Member->second;
     Members.erase(Member);
@@ -144,11 +161,7 @@ std::vector<LibraryUse> LibraryUses::pulledFrom(const Target &Archive,
   };
   // Pull() adds to the list while it is gone through.
   for (size_t At = 0; At < Linked.size(); ++At)
-    for (const auto &Body : Linked[At]->Functions)
-      for (const Call &Made : Body->Calls)
-        if (Made.How != Call::Kind::Member || Made.IsReceiverKnown)
-          llvm::for_each(Calls.resolve({Linked[At], Body.get()}, Made).Targets,
-                         Pull);
+    llvm::for_each(sourcesCalledBy(*Linked[At]), Pull);
   llvm::erase_if(Found, [](const LibraryUse &Use) { return Use.IsLookup; });
   return {Found.begin(), Found.end()};
 }

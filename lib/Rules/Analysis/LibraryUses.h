@@ -47,12 +47,14 @@ private:
 
   void addUnit(const Unit &Each, const Compile &Step, Uses &Found);
   std::vector<LibraryUse> inPrebuilt(const Target &Output) const;
+  ArrayRef<const SourceFile *> sourcesCalledBy(const Unit &Caller);
   Uses usesOf(Instance In);
   Uses usesThrough(Instance From, const Call &Made);
 
   const SourceModel &Sources;
   const CallGraph &Calls;
   llvm::DenseMap<const Unit *, Uses> OfUnit;
+  llvm::DenseMap<const Unit *, std::vector<const SourceFile *>> CalledBy;
   llvm::DenseMap<std::pair<const Unit *, const Function *>, Uses> OfFunction;
   unsigned CallDepth = 0;
 };

@@ -1,18 +1,15 @@
 #include "Analysis/Links.h"
+#include "Analysis/DistinctLinks.h"
 
 namespace cudalint {
 
-std::vector<TargetInBuild> allLinks(const BuildModel &Builds) {
+std::vector<TargetInBuild> allLinks(RuleContext &Context) {
   std::vector<TargetInBuild> Links;
-  std::set<std::vector<const Target *>> Seen;
-  for (const Build &Project : Builds.Builds)
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if ((Output->Type == Target::Kind::Executable ||
-             Output->Type == Target::Kind::SharedLibrary) &&
-            !Project.StartedAt &&
-            Seen.insert(Variant.linkedParts(*Output)).second)
-          Links.push_back({Project, Variant, *Output});
+  for (const auto &[In, Parts] : Context.get<DistinctLinks>().All)
+    if ((In.Output.Type == Target::Kind::Executable ||
+         In.Output.Type == Target::Kind::SharedLibrary) &&
+        !In.Project.StartedAt)
+      Links.push_back(In);
   return Links;
 }
 

@@ -10,7 +10,7 @@ namespace cudalint {
 
 /// Each program and shared library, once for each way in which it is linked.
 /// What a script's own variables make of a build is the user's choice.
-std::vector<TargetInBuild> allLinks(const BuildModel &Builds);
+std::vector<TargetInBuild> allLinks(RuleContext &Context);
 
 /// Whether the link line of \p Output has, or may have, what \p Use needs.
 bool links(const Target &Output, const LibraryUse &Use);

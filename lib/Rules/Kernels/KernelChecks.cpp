@@ -150,14 +150,16 @@ UnitVerdicts::UnitVerdicts(Code &In) {
   SmallVector<StringRef> Words;
   SmallVector<const Check *> Wanted;
   for (const Check *Each : AllChecks)
-    if (llvm::any_of(Each->Words,
-                     [&](StringRef Word) { return In.mayMention(Word); })) {
+    if (llvm::any_of(Each->Words, [&](StringRef Word) {
+          return !In.kernelFilesMentioning(Word).empty();
+        })) {
       Wanted.push_back(Each);
       if (Each == &SharedRaces || Each == &DivergentBarriers)
         llvm::append_range(Words, Each->Words);
     }
-  for (Arch Target :
-       Wanted.empty() ? SmallVector<Arch>() : In.archsShowing(Words)) {
+  for (Arch Target : Wanted.empty()
+                         ? SmallVector<Arch>()
+                         : In.archsShowing(Words, /*OnlyForKernels=*/true)) {
     Code &Device = In.devicePass(Target);
     SmallVector<uint32_t> Suspects, InHelpers;
     for (const Check *Each : Wanted)

@@ -1,5 +1,6 @@
 #include "Device/DeviceCode.h"
 #include "Device/KernelBudget.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cudalint {
@@ -54,20 +55,23 @@ static llvm::SetVector<const Routine *>
 kernelsUsing(Code &In, ArrayRef<uint32_t> Tokens) {
   llvm::SetVector<const Routine *> Kernels;
   SmallVector<const Routine *> Hosts;
-  forEachUser(In.tree(), Tokens, [&](const Decl &User) {
-    const auto *Function = as<Routine>(&User);
-    if (!Function)
-      return !User.has(Instantiation);
-    Function = &definitionOf(*Function);
-    unsigned Specifiers = specifiersOf(*Function);
-    bool IsHelper =
-        !(Specifiers & Global) && (Specifiers & (Device | UnknownMacro));
-    if ((Specifiers & Global) && !Function->Definition.empty())
-      Kernels.insert(Function);
-    else if (!IsHelper)
-      Hosts.push_back(Function);
-    return IsHelper;
-  });
+  forEachUser(
+      In.tree(), Tokens,
+      [&](const Decl &User) {
+        const auto *Function = as<Routine>(&User);
+        if (!Function)
+          return !User.has(Instantiation);
+        Function = &definitionOf(*Function);
+        unsigned Specifiers = specifiersOf(*Function);
+        bool IsHelper =
+            !(Specifiers & Global) && (Specifiers & (Device | UnknownMacro));
+        if ((Specifiers & Global) && !Function->Definition.empty())
+          Kernels.insert(Function);
+        else if (!IsHelper)
+          Hosts.push_back(Function);
+        return IsHelper;
+      },
+      [&](uint32_t At) { return In.mayServeKernels(In.source().fileAt(At)); });
   // Host code may hand a functor to a kernel that is a template.
   for (const LaunchSite &Site :
        Hosts.empty() ? ArrayRef<LaunchSite>() : In.launches())
@@ -78,20 +82,72 @@ kernelsUsing(Code &In, ArrayRef<uint32_t> Tokens) {
   return Kernels;
 }
 
+Pieces &DeviceCode::pieces() {
+  return Declared ? *Declared : Declared.emplace(In.tree(), &Store.prelude());
+}
+
+std::optional<Slice> DeviceCode::sliceOf(const Routine &Function) {
+  Slice Own(pieces(), Store.prelude(), MaxTokens);
+  Own.add(*as<Declaration>(Function.Parent));
+  if (Own.size() <= MaxTokens)
+    return Own;
+  if (Span Where =
+          specifiersOf(Function) & Global ? In.place(Function) : Span())
+    In.facts().Subjects.push_back({Subject::Kind::Kernel, Where,
+                                   "it leans on more code than a kernel gets"});
+  return std::nullopt;
+}
+
+llvm::DenseSet<const SourceFile *>
+DeviceCode::filesNeededBy(ArrayRef<const Routine *> Functions) {
+  Slice All(pieces(), Store.prelude());
+  for (const Routine *Each : Functions) {
+    std::optional<Slice> Own =
+        as<Declaration>(Each->Parent) ? sliceOf(*Each) : std::nullopt;
+    if (!Own)
+      continue;
+    All.add(*as<Declaration>(Each->Parent));
+    if (Each->has(Global) && Each->isTemplated() &&
+        Own->size() <= MaxInstantiatedTokens)
+      for (const FunctionInstance &Use : In.instances().of(*Each))
+        All.addWordsOf(spellInstantiation(*Each, Use.In));
+  }
+  // Another pass may take the branches that this one has skipped.
+  ArrayRef<Guard> Guards = In.directives().Guards;
+  const SourceFile *Source = In.facts().Files.front();
+  for (const Guard &Each : Guards)
+    if (Each.Test.File == Source && Each.Tokens.empty() &&
+        containsAny(Each.block(), {"__global__", "__device__"}))
+      All.addWordsOf(Each.block());
+  llvm::DenseSet<const SourceFile *> Files{Source};
+  for (size_t At = 0; At < All.declarations().size(); ++At) {
+    const Declaration &Whole = *All.declarations()[At];
+    Files.insert(In.source().fileAt(Whole.At));
+    if (pieces().of(Whole).Record)
+      continue;
+    for (const Token &Each : In.tokens().slice(Whole.Tokens))
+      if (Each.isWord() && In.source().isFromMacro(Each))
+        Files.insert(In.source().spelling(Each).File);
+    for (const Guard *Each = llvm::partition_point(
+             Guards,
+             [&](const Guard &Other) {
+               return Other.Tokens.Begin <= Whole.Tokens.Begin;
+             });
+         Each != Guards.end() && Whole.Tokens.contains(Each->Tokens.Begin);
+         ++Each)
+      All.addWordsOf(Each->block());
+  }
+  return Files;
+}
+
 void DeviceCode::addInstances(const Routine &Function,
                               std::vector<Wanted> &Into) {
-  Slice Own(*Declared, Store.prelude(), MaxTokens);
-  Own.add(*as<Declaration>(Function.Parent));
-  bool IsKernel = specifiersOf(Function) & Global;
-  if (Own.size() > MaxTokens) {
-    if (Span Where = IsKernel ? In.place(Function) : Span())
-      In.facts().Subjects.push_back(
-          {Subject::Kind::Kernel, Where,
-           "it leans on more code than a kernel gets"});
+  std::optional<Slice> Own = sliceOf(Function);
+  if (!Own)
     return;
-  }
+  bool IsKernel = specifiersOf(Function) & Global;
   bool IsInstantiated =
-      Function.isTemplated() && Own.size() <= MaxInstantiatedTokens;
+      Function.isTemplated() && Own->size() <= MaxInstantiatedTokens;
   llvm::MapVector<std::string, SmallVector<const FunctionInstance *, 1>,
                   std::map<std::string, unsigned>>
       Uses;
@@ -102,7 +158,7 @@ void DeviceCode::addInstances(const Routine &Function,
   // What is left out is seen with its parameters as symbols.
   if (Uses.empty() || Uses.size() > MaxInstantiations)
     Uses.try_emplace("");
-  uint64_t OwnKey = keyOf(Own);
+  uint64_t OwnKey = keyOf(*Own);
   size_t Count = 0;
   for (const auto &[Instantiation, Sites] : Uses) {
     if (!Instantiation.empty() && ++Count > MaxInstantiations)
@@ -126,7 +182,7 @@ void DeviceCode::addInstances(const Routine &Function,
     }
     Result.Key = OwnKey;
     if (!Instantiation.empty()) {
-      Slice WithArguments = Own;
+      Slice WithArguments = *Own;
       WithArguments.addWordsOf(Instantiation);
       Result.Key =
           combine(keyOf(WithArguments), llvm::xxh3_64bits(Instantiation));
@@ -139,12 +195,12 @@ void DeviceCode::addInstances(const Routine &Function,
 uint64_t DeviceCode::keyOf(const Slice &Needed) {
   uint64_t Key = 0;
   for (const Declaration *Each : Needed.declarations())
-    Key = combine(Key, Declared->of(*Each).Fingerprint);
+    Key = combine(Key, pieces().of(*Each).Fingerprint);
   return Key;
 }
 
 void DeviceCode::lower(std::vector<Wanted> &All) {
-  Slice Together(*Declared, Store.prelude());
+  Slice Together(pieces(), Store.prelude());
   std::vector<KernelRequest> Requests;
   std::vector<Wanted *> Missing;
   for (Wanted &Each : All) {
@@ -192,11 +248,9 @@ DeviceCode::kernelsLeadingTo(ArrayRef<uint32_t> Tokens,
   auto Add = [&](ArrayRef<const Routine *> Functions) {
     if (Functions.empty())
       return;
-    if (!Declared)
-      Declared.emplace(In.tree(), &Store.prelude());
     std::vector<Wanted> All;
     for (const Routine *Each : Functions)
-      if (as<Declaration>(Each->Parent) && isWithinBudget(In, *Each))
+      if (as<Declaration>(Each->Parent) && KernelBudget::allows(In, *Each))
         addInstances(*Each, All);
     lower(All);
     for (Wanted &Each : All) {

@@ -6,6 +6,7 @@
 
 #include "Device/ClangRunner.h"
 #include "cudalint/Source/Code.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
 
@@ -40,12 +41,20 @@ public:
   std::vector<KernelInstance>
   kernelsLeadingTo(ArrayRef<uint32_t> Tokens, ArrayRef<uint32_t> EvenInHelpers);
 
+  /// The files whose text the functions may lean on, in any pass. Lists the
+  /// kernels that are too large to be read, and leaves them out.
+  llvm::DenseSet<const SourceFile *>
+  filesNeededBy(ArrayRef<const syntax::Routine *> Functions);
+
 private:
   struct Wanted {
     KernelRequest Request;
     KernelInstance Result;
   };
 
+  Pieces &pieces();
+  /// Nothing if it is too large.
+  std::optional<Slice> sliceOf(const syntax::Routine &Function);
   void addInstances(const syntax::Routine &Function, std::vector<Wanted> &Into);
   uint64_t keyOf(const Slice &Needed);
   /// Gives each its form, from the store or from Clang.

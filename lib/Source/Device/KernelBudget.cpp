@@ -1,43 +1,67 @@
 #include "Device/KernelBudget.h"
+#include "Device/DeviceCode.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudalint {
 
 using namespace syntax;
 
-bool isWithinBudget(Code &In, const Routine &Function) {
-  if (!In.isInLargeLibrary(Function.At))
-    return true;
-  auto IsOwn = [&](uint32_t At) { return !In.isInLargeLibrary(At); };
-  return Function.has(Global) &&
-         (!Function.isTemplated() ||
-          llvm::any_of(In.tokens().find(Function.Word), IsOwn));
+static bool hasOwn(Code &In, StringRef Word) {
+  return llvm::any_of(In.tokens().find(Word),
+                      [&](uint32_t At) { return !In.isInHeader(At); });
 }
 
-/// A test may hide device code from this pass, and a macro lend it to a header.
-static bool mayHaveOwnDeviceCode(Code &In) {
-  const SourceFile *Source = In.facts().Files.front();
-  auto IsOwn = [&](uint32_t At) { return In.place(At).File == Source; };
-  return Source->contents().contains("define") ||
-         llvm::any_of(
-             In.directives().Guards,
-             [&](const Guard &Each) { return Each.Test.File == Source; }) ||
-         llvm::any_of(In.tokens().find("__global__"), IsOwn) ||
-         llvm::any_of(In.tokens().find("__device__"), IsOwn);
-}
-
-static bool isAllOfLargeLibrary(Code &In) {
-  ArrayRef<uint32_t> Marks = In.tokens().find("__device__");
-  if (llvm::none_of(Marks,
-                    [&](uint32_t At) { return In.isInLargeLibrary(At); }))
-    return false;
-  return llvm::none_of(In.tree().functions(), [&](const Routine *Each) {
-    return Each->has(Device | Global) && isWithinBudget(In, *Each);
+/// Whether a test in the source may hide device code from this pass.
+static bool mayHideDeviceCode(Code &In) {
+  return llvm::any_of(In.directives().Guards, [&](const Guard &Each) {
+    return Each.Test.File == In.facts().Files.front() &&
+           !In.tree().functionAt(Each.Tokens.Begin);
   });
 }
 
+/// Whether a header's kernel may run the source's code, which a functor or a
+/// macro can bring there.
+static bool mayLendToHeaders(Code &In) {
+  StringRef BeforeLastInclude =
+      In.facts().Files.front()->contents().rsplit("include").first;
+  return hasOwn(In, "__device__") || mayHideDeviceCode(In) ||
+         containsAny(BeforeLastInclude, {"define ", "define\t"});
+}
+
+static SmallVector<const Routine *> allowedFunctions(Code &In) {
+  return llvm::filter_to_vector(
+      In.tree().functions(), [&](const Routine *Each) {
+        return Each->has(Device | Global) && KernelBudget::allows(In, *Each);
+      });
+}
+
 KernelBudget::KernelBudget(Code &In)
-    : HasWork((In.job().Lowers != SourceJob::Kernels::IfOwn ||
-               mayHaveOwnDeviceCode(In)) &&
-              !isAllOfLargeLibrary(In)) {}
+    : In(In), SparesHeaders(In.job().Lowers == SourceJob::Kernels::IfOwn &&
+                            !mayLendToHeaders(In)) {}
+
+bool KernelBudget::allows(Code &Pass, const Routine &Function) {
+  if (!Pass.isInHeader(Function.At))
+    return true;
+  if (Pass.budget().SparesHeaders)
+    return false;
+  return !Pass.HasLargeLibrary ||
+         (Function.has(Global) &&
+          (!Function.isTemplated() || hasOwn(Pass, Function.Spelling)));
+}
+
+bool KernelBudget::hasWork() {
+  if (!HasWork)
+    HasWork = !isNarrow() || !allowedFunctions(In).empty();
+  return *HasWork;
+}
+
+bool KernelBudget::mayNeed(const SourceFile *File) {
+  if (!isNarrow())
+    return true;
+  if (!Needed)
+    Needed = In.deviceCode().filesNeededBy(allowedFunctions(In));
+  return Needed->contains(File);
+}
 
 } // namespace cudalint

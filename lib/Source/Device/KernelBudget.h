@@ -7,17 +7,31 @@
 #define CUDALINT_LIB_SOURCE_DEVICE_KERNELBUDGET_H
 
 #include "cudalint/Source/Code.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
 
-/// \p Function is a kernel or a device function.
-bool isWithinBudget(Code &In, const syntax::Routine &Function);
-
-struct KernelBudget {
+class KernelBudget {
+public:
+  /// \p In is a host pass.
   explicit KernelBudget(Code &In);
 
+  /// \p Function is a kernel or a device function of \p Pass.
+  static bool allows(Code &Pass, const syntax::Routine &Function);
+
   /// As Code::hasKernelsToJudge.
-  bool HasWork;
+  bool hasWork();
+  /// As Code::mayServeKernels.
+  bool mayNeed(const SourceFile *File);
+
+private:
+  bool isNarrow() const { return SparesHeaders || In.HasLargeLibrary; }
+
+  Code &In;
+  /// No header's device code can give a finding that is wanted.
+  bool SparesHeaders;
+  std::optional<bool> HasWork;
+  std::optional<llvm::DenseSet<const SourceFile *>> Needed;
 };
 
 } // namespace cudalint

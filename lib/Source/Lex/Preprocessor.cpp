@@ -131,10 +131,13 @@ public:
     IncludeDepth += Reason == LexedFileChangeReason::EnterFile ? 1 : -1;
     Owner.IncludesTooDeep |= IncludeDepth >= MaxIncludeDepth;
     clang::OptionalFileEntryRef Entry = Owner.Sources.getFileEntryRefForID(Id);
-    if (Reason != LexedFileChangeReason::EnterFile || !Entry)
-      return;
-    const SourceFile *File = Owner.State.Headers->projectFile(Entry->getName());
-    if (!File)
+    const SourceFile *File =
+        Reason != LexedFileChangeReason::EnterFile
+            ? Owner.Own->FileOfId.lookup(Id)
+        : Entry ? Owner.State.Headers->projectFile(Entry->getName())
+                : nullptr;
+    Owner.Stretches.push_back({position(), File});
+    if (!File || Reason != LexedFileChangeReason::EnterFile)
       return;
     Owner.Own->FileOfId[Id] = File;
     if (Seen.insert(File).second)

@@ -36,7 +36,7 @@ struct Vocabulary {
   llvm::StringMap<Word, llvm::BumpPtrAllocator> Words;
   uint32_t Runs = 0;
   /// Growing a list is costly, and room that is not used is free.
-  size_t MostTokens = 0;
+  size_t MostTokens = 1 << 18;
 };
 
 class TokenWriter {

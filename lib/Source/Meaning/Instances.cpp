@@ -111,12 +111,14 @@ static const Decl *userAt(const Tree &Syntax, uint32_t At) {
 }
 
 void forEachUser(const Tree &Syntax, ArrayRef<uint32_t> Tokens,
-                 function_ref<bool(const Decl &)> Visit) {
+                 function_ref<bool(const Decl &)> Visit,
+                 function_ref<bool(uint32_t)> Follows) {
   llvm::SmallPtrSet<const Decl *, 16> Seen;
   llvm::SmallSetVector<StringRef, 16> Words;
   for (size_t Next = 0;; Tokens = Syntax.Tokens.find(Words[Next++])) {
     for (uint32_t At : Tokens)
-      if (const Decl *User = userAt(Syntax, At);
+      if (const Decl *User =
+              !Follows || Follows(At) ? userAt(Syntax, At) : nullptr;
           User && Seen.insert(User).second && Visit(*User))
         Words.insert(nameForUsers(*User));
     if (Next == Words.size())
