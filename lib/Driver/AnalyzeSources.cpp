@@ -33,7 +33,7 @@ public:
     analyzeWanted();
     wantUnseenCode(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
-    wantUnlinkedCalls(Plan, Files, Index);
+    wantUnlinkedCalls(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
     wantAroundNewLaunches(Plan);
     analyzeWanted(/*ForHostAlone=*/true);
@@ -42,7 +42,8 @@ public:
     analyzeWanted();
     std::set<Span> Tried;
     for (unsigned Depth = 0;
-         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried); ++Depth)
+         Depth < MaxSupposedDepth && wantSupposedCode(Plan, Tried, Matters);
+         ++Depth)
       analyzeWanted();
     excuseFallbackHeaders(Plan, Files, Index);
     if (!Scope.Only)

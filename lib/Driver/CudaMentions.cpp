@@ -64,6 +64,8 @@ Mentions findMentions(const SourceFile &File) {
         EndOfMacro = At + continuedLine(Code.substr(At)).size();
         Rest = Rest.ltrim(" \t");
         Found.Macros.push_back(Rest.take_while(isNameChar));
+        // A layer for another vendor defines CUDA's names, and calls none.
+        Length = Found.Macros.back().end() - Code.begin() - At;
         Rest = Rest.drop_while(isNameChar).ltrim(" \t");
       }
       if (IsMacro ? Rest.starts_with("\"") : Rest.consume_front("include")) {

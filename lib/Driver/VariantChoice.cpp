@@ -126,7 +126,9 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
             return Each->contents().contains(Macro);
           });
       InSource |= IsSteered ? Own.Libraries : Own.LibrariesInMacros;
-      if (Matters(*Each) && Defaults->hasUnseenLines(*Each))
+      if (!Matters(*Each))
+        continue;
+      if (Defaults->hasUnseenLines(*Each))
         WithUnseenLines.push_back(Each);
       else if (Own.Libraries)
         WithLibraries.emplace_back(Each, Own.Libraries);
@@ -143,8 +145,8 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
   }
 }
 
-void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files,
-                       MentionIndex &Index) {
+void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
+                       HeaderFilter Matters) {
   if (llvm::all_of(Plan.Files,
                    [](auto &Each) { return usesLeft(Each.second).empty(); }))
     return;
@@ -154,7 +156,8 @@ void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files,
       continue;
     uint32_t Called = 0;
     for (const SourceFile *Each : Index.reachableFrom(*Files.read(Path)))
-      Called |= Known.calledIn(*Each);
+      if (Matters(*Each))
+        Called |= Known.calledIn(*Each);
     for (SourceUse &Use : usesLeft(File))
       Use.IsWanted |= (Called & ~Known.settledLibraries(Use)) != 0;
   }
@@ -210,7 +213,8 @@ void wantAroundNewLaunches(SourcePlan &Plan) {
       Use.IsWanted |= !File.IsPlain && Wanted.contains(Use.Variant);
 }
 
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
+                      HeaderFilter Matters) {
   bool HasAdded = false;
   for (auto &[Path, File] : Plan.Files) {
     SourceJob Job;
@@ -228,7 +232,7 @@ bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried) {
                                           Define.split('=').first);
       };
       for (const auto &[Test, Defines] : Facts->Suppositions)
-        if (Added.size() < MaxSuppositions &&
+        if (Added.size() < MaxSuppositions && Test && Matters(*Test.File) &&
             !llvm::any_of(Defines, IsOfBuild) && Tried.insert(Test).second &&
             Added.insert(Defines).second)
           Plan.addSupposed(File, Use, Defines);

@@ -23,7 +23,8 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
 
 /// Wants the other includers of a header that has turned out to call a library
 /// which their target does not link.
-void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
+void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
+                       HeaderFilter Matters);
 
 /// Wants the uses that set a macro in another way which decides on device code.
 void wantUnseenKernels(SourcePlan &Plan);
@@ -34,7 +35,8 @@ void wantAroundNewLaunches(SourcePlan &Plan);
 
 /// Adds uses for the code that a macro of an absent header would bring in, as
 /// a switch would. False if there is none that has not been tried.
-bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried);
+bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
+                      HeaderFilter Matters);
 
 } // namespace cudalint
 

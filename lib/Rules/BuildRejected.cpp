@@ -141,8 +141,11 @@ static void checkIncludes(RuleContext &Context, const CompiledUnit &Each) {
 }
 
 static void judge(RuleContext &Context) {
-  for (const Build &Project : Context.Builds.Builds)
+  llvm::DenseSet<const Configuration *> Principals;
+  for (const Build &Project : Context.Builds.Builds) {
     checkCMake(Context, Project);
+    Principals.insert(Project.principal());
+  }
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all())
     checkIncludes(Context, Each);
   for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
@@ -155,8 +158,7 @@ static void judge(RuleContext &Context) {
     };
     // Old makefiles keep such options for the machines that needed them.
     if (Each.Step.Tool != Compiler::Nvcc ||
-        &Each.In.Variant != Each.In.Project.principal() ||
-        !Each.In.Project.KnowsToolkit)
+        !Principals.contains(&Each.In.Variant) || !Each.In.Project.KnowsToolkit)
       continue;
     for (const FragileWord &Flag : Each.Step.Fragile)
       if (!isOnlyLikely(Each.In, Flag))

@@ -7,6 +7,7 @@
 #include "cudalint/Driver/History.h"
 #include "cudalint/Driver/ProjectRoot.h"
 #include "cudalint/Report/Fixes.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -250,7 +251,10 @@ Expected<ExitCode> CheckRun::lintAndPrint(const LintRequest &Request,
   if (NewBaseline.getNumOccurrences())
     return recordBaseline(Request);
 
-  LintResult Linted;
+  // The process is about to end, and freeing it all would take milliseconds.
+  auto *Kept = new LintResult;
+  llvm::BuryPointer(Kept);
+  LintResult &Linted = *Kept;
   if (rewrites() || ShowDiff) {
     Expected<FixResult> Fixed = fix(Request);
     if (!Fixed)
