@@ -13,6 +13,8 @@ namespace path = llvm::sys::path;
 static constexpr size_t MaxExampleFiles = 12;
 /// For more words, one pass over a text is faster than a search for each.
 static constexpr size_t MaxSearches = 16;
+/// How far a bracket's partner is looked for.
+static constexpr size_t MaxBracketed = 2000;
 
 SourceChoice::SourceChoice(FileStore &Files, MentionIndex &Index,
                            const BuildModel &Builds,
@@ -115,21 +117,43 @@ void SourceChoice::showLaunches(const SourceModel &Read) {
     show(Path, Read);
 }
 
+/// What follows the group that \p Text starts with.
+static StringRef afterGroup(StringRef Text, char Close) {
+  size_t At = 0;
+  for (int Depth = 0; At < Text.size() && (!At || Depth); ++At)
+    Depth += (Text[At] == Text.front()) - (Text[At] == Close);
+  return Text.substr(At).ltrim();
+}
+
+/// Whether \p Before ends among the arguments of what may be a macro that
+/// defines a function.
+static bool endsInMacroUse(StringRef Before) {
+  for (int Depth = 1; Depth && !Before.empty(); Before = Before.drop_back())
+    Depth += (Before.back() == ')') - (Before.back() == '(');
+  StringRef Line = Before.substr(Before.rfind('\n') + 1).rtrim();
+  return isIdentifier(Line) ||
+         looksLikeMacro(Line.substr(Line.find_last_of(" \t") + 1));
+}
+
 /// False only if what stands around a name shows a call or a mere declaration.
 static bool mayDefine(StringRef Before, StringRef After) {
+  // The line above may be a comment.
+  StringRef InLine = Before.rtrim(" \t");
   Before = Before.rtrim();
   After = After.ltrim();
-  if (Before.ends_with(".") || Before.ends_with("->"))
+  if (InLine.ends_with(".") || InLine.ends_with("->"))
     return false;
-  // A macro may be given the name of the function that it defines.
-  if (!After.starts_with("("))
-    return After.starts_with("<") || (isOneOf(Before.take_back(), {"(", ","}) &&
-                                      isOneOf(After.take_front(), {")", ","}));
-  size_t At = 0;
-  for (int Depth = 0; At < After.size() && (!At || Depth); ++At)
-    Depth += (After[At] == '(') - (After[At] == ')');
-  return !StringRef(";,).[?=+*<>|")
-              .contains(After.substr(At).ltrim().take_front());
+  if (isOneOf(Before.take_back(), {"(", ","}) &&
+      isOneOf(After.take_front(), {")", ","}))
+    return endsInMacroUse(Before.take_back(MaxBracketed));
+  if (InLine.ends_with("return") ||
+      (!InLine.empty() && StringRef("(,=+!?<|[").contains(InLine.back())))
+    return false;
+  if (After.starts_with("<"))
+    After = afterGroup(After.take_front(MaxBracketed), '>');
+  return After.starts_with("(") &&
+         !StringRef(";,).[]}?=+*<>|!%^")
+              .contains(afterGroup(After, ')').take_front());
 }
 
 /// \p Words says of each whether any use of it counts.
