@@ -13,10 +13,6 @@ namespace cudalint {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-bool isCodeFile(StringRef Path) {
-  return languageOfFile(Path) || isHeaderFile(Path);
-}
-
 bool isLintable(StringRef Path) {
   return isCodeFile(Path) || isBuildFile(Path);
 }

@@ -23,8 +23,6 @@ struct Selection {
   std::vector<Gap> Gaps;
 };
 
-/// Whether the file is a source or a header.
-bool isCodeFile(StringRef Path);
 /// Whether the file is a source, a header or a build file.
 bool isLintable(StringRef Path);
 

@@ -13,6 +13,9 @@ enum class Language { C, Cxx, Cuda };
 /// file.
 std::optional<Language> languageOfFile(StringRef Path);
 bool isHeaderFile(StringRef Path);
+inline bool isCodeFile(StringRef Path) {
+  return languageOfFile(Path) || isHeaderFile(Path);
+}
 
 enum class Compiler { Nvcc, Host };
 

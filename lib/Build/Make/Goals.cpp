@@ -137,7 +137,7 @@ GoalWalker::matchingRules(const Text &Name, bool IsIntermediate) const {
   StringRef File = shell::programName(Name.str());
   std::multimap<size_t, Match> ByStemSize;
   bool IsSpecific =
-      IsIntermediate || languageOfFile(File) || isHeaderFile(File);
+      IsIntermediate || isCodeFile(File);
   Make.context().spend(Make.rules().patterns().size() / 16);
   for (const PatternRule &Each : Make.rules().patterns()) {
     bool HasSlash = Each.Pattern.str().contains('/');
