@@ -1,5 +1,6 @@
 #include "Kernels/Divergence.h"
 #include "Kernels/KernelChecks.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint::kernels {
 
@@ -26,11 +27,41 @@ static bool isFollowedByBarrier(const Trace &In, const Event &Barrier,
       });
 }
 
+/// Whether all that the test asks of a thread is `index < count`, along axes on
+/// which the launch has no thread beyond its count.
+static bool passesAllThreads(const Scenarios &Setting, Kernel::ValueId Id) {
+  if (!Setting.leaningOf(Id).ThreadAxes)
+    return true;
+  ArrayRef<Kernel::Value> Values = Setting.Form.Values;
+  const Kernel::Value &Asked = Values[unconverted(Setting.Form, Id)];
+  Kernel::ValueId Index = Asked.Operands[0], Count = Asked.Operands[1];
+  if (Asked.Operator == "&&")
+    return passesAllThreads(Setting, Index) && passesAllThreads(Setting, Count);
+  if (Asked.Operator == ">")
+    std::swap(Index, Count);
+  else if (Asked.Operator != "<")
+    return false;
+  // `index + 1 < count` and `index < count - 1` keep a thread out.
+  for (Kernel::ValueId Side : {Index, Count})
+    if (const Kernel::Value &Sum = Values[unconverted(Setting.Form, Side)];
+        isOneOf(Sum.Operator, {"+", "-"}) &&
+        Values[unconverted(Setting.Form, Sum.Operands[1])].Is ==
+            Kernel::Value::Kind::Constant)
+      return false;
+  Leaning Of = Setting.leaningOf(Index), Bound = Setting.leaningOf(Count);
+  unsigned Filled = 0;
+  for (auto [Axis, Holds] : llvm::enumerate(Setting.Launch.HasNoSurplus))
+    Filled |= Holds << Axis;
+  return !(Of.ThreadAxes & ~(Of.BlockAxes & Filled)) && !Of.OnLoop &&
+         Bound.OnUnshown && !Bound.ThreadAxes;
+}
+
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, Test::True, [&](const Scope &Each) {
     // Warps with roles of their own meet at barriers in every branch.
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
-                    : !mayWait(otherSideOf(Each));
+                    : !mayWait(otherSideOf(Each)) &&
+                          !passesAllThreads(In.Setting, Each.Of->Operand);
   });
 }
 

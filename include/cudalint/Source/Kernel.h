@@ -187,6 +187,9 @@ struct KernelLaunch {
   std::array<Size, 3> Grid, Block;
   /// The grid is some count divided by this, and rounded up.
   std::array<Size, 3> RoundedBy;
+  /// No thread lies beyond the count: the grid is the count divided by the
+  /// block and rounded down, or an argument is the product of the two.
+  std::array<bool, 3> HasNoSurplus = {};
   Size SharedBytes;
   /// Empty, or one for each parameter.
   std::vector<Argument> Arguments;

@@ -70,8 +70,7 @@ void Scenarios::findLeanings() {
   }
 }
 
-/// Without the conversions around it.
-static ValueId unconverted(const Kernel &Form, ValueId Id) {
+ValueId unconverted(const Kernel &Form, ValueId Id) {
   for (;; Id = Form.Values[Id].Operands[0]) {
     const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
     if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||

@@ -129,6 +129,38 @@ static bool isAllowedFor(const Rounded &Grid, const Operand &Blocks,
   return Found;
 }
 
+static bool isSameValue(const Operand &One, const Operand &Other) {
+  return One.Expression && Other.Expression &&
+         Product::of(One).over(Product::of(Other)) == 1;
+}
+
+/// `n / threads`, or `n / threads / more`.
+static bool isRoundedDown(const Operand &Blocks, const Operand &Threads) {
+  Operand Value = originalOf(Blocks);
+  bool ByThreads = false;
+  for (const Binary *Quotient;
+       (Quotient = as<Binary>(Value.Expression)) && Quotient->Operator == "/";
+       Value = originalOf({Quotient->Left, Value.In}))
+    ByThreads |= isSameValue({Quotient->Right, Value.In}, Threads);
+  // A sum may round it up.
+  const auto *Joined = as<Binary>(Value.Expression);
+  return ByThreads && !(Joined && isOneOf(Joined->Operator, {"+", "-"}));
+}
+
+static bool hasNoSurplus(const LaunchSite &Site, const Operand &Blocks,
+                         const Operand &Threads, const Frame &In) {
+  if (!Blocks.Expression || !Threads.Expression)
+    return false;
+  if (isRoundedDown(Blocks, Threads))
+    return true;
+  Product All = Product::of(Blocks), InBlock = Product::of(Threads);
+  llvm::append_range(All.Unknowns, InBlock.Unknowns);
+  return !llvm::MulOverflow(All.Constant, InBlock.Constant, All.Constant) &&
+         llvm::any_of(Site.Arguments, [&](const Node *Each) {
+           return Product::of({Each, In}).over(All) == 1;
+         });
+}
+
 /// The size in the one allocation of a local pointer that nothing else changes.
 static Operand allocationOf(const Operand &Pointer) {
   Operand Original = originalOf(Pointer);
@@ -199,6 +231,10 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     if (!Blocks && !Axis && as<Invocation>(Whole) &&
         !isOneOf(as<Invocation>(Whole)->foreignName(), {"", "dim3"}))
       From = {Whole, In};
+    const auto &[Block, Field] = Site.Block[Axis];
+    Result.HasNoSurplus[Axis] = hasNoSurplus(
+        Site, From,
+        Field.empty() ? Operand{Block, In} : sourceOf(Block, Field, In), In);
     std::optional<Rounded> Found =
         From.Expression ? roundedUp(From) : std::nullopt;
     const Routine *Launcher = enclosingFunction(*Site.Whole);
