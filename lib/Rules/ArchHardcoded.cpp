@@ -14,6 +14,15 @@ static bool isWide(const Compile &Step, const Toolkit &Nvcc) {
   return Generations.size() >= 3;
 }
 
+/// Code for `90a` is for that GPU alone, and PTX alone for no GPU in
+/// particular.
+static bool isOnPurpose(const CudaCompile &Each) {
+  std::vector<GpuCode> Images = Each.archs().images(Each.toolkits().back());
+  return Each.isEmbeddedOnly() || Each.isSpecialized() ||
+         (!Images.empty() &&
+          llvm::all_of(Images, std::mem_fn(&GpuCode::isPortable)));
+}
+
 /// Whether the user or the machine has a say in the architectures.
 static bool isOpen(const ArchSet &Archs) {
   return llvm::any_of(Archs.Flags, [](const ArchFlag &Flag) {
@@ -65,8 +74,8 @@ static void judge(RuleContext &Context) {
     auto IsWide = [&](const Toolkit &Nvcc) { return isWide(Each.Step, Nvcc); };
     if (!Each.buildsKernels() || Each.In.Project.StartedAt ||
         Context.hasReported(Where) || Literals.empty() ||
-        isOpen(Each.archs()) || Each.isEmbeddedOnly() ||
-        llvm::all_of(Each.toolkits(), IsWide) ||
+        isOpen(Each.archs()) || isOnPurpose(Each) ||
+        Each.isPickedBySwitch(Where) || llvm::all_of(Each.toolkits(), IsWide) ||
         isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where) ||
         Each.isDefaultOfMenu(Where) ||
         Each.dependsOn(Assumption::Kind::GpuCondition, Where) ||

@@ -25,9 +25,9 @@ static void judge(RuleContext &Context) {
         llvm::any_of(Images, std::mem_fn(&GpuCode::isPortable)))
       continue;
     Arch Highest = Images.back().Target;
-    // No GPU that is known could use its PTX.
-    if (!Highest.Suffix &&
-        Highest.major() >= allToolkits().back().Archs.back().major())
+    // No GPU that is known could use its PTX, or the code is for certain ones.
+    if (Highest.major() >= allToolkits().back().Archs.back().major() ||
+        Each.isSpecialized() || Each.isEmbeddedOnly())
       continue;
     std::vector<const ArchName *> Names = Archs.names();
     // `arch=compute_100f,code=sm_103` gives an image that no name spells.
@@ -43,15 +43,13 @@ static void judge(RuleContext &Context) {
         Each.isPickedFromMenu(Where) || Each.servesPartOfTarget() ||
         isCutForOldToolkit(Context, Each, Where))
       continue;
-    std::string WayOut =
-        Each.isSpecialized() || Each.isEmbeddedOnly()
-            ? "if the code is only for these GPUs, say so with NOLINT"
-            : "add PTX for compute_" + Highest.str();
-    Finding Found{Where, "the build holds no portable PTX, so GPU generations "
-                         "after sm_" +
-                             Highest.str() +
-                             " get \"no kernel image is available\"; " +
-                             WayOut};
+    Finding Found{
+        Where,
+        "the build holds no portable PTX, so GPU generations "
+        "after sm_" +
+            Highest.str() +
+            " get \"no kernel image is available\"; add PTX for compute_" +
+            Highest.str()};
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = addPtx(Each);
     Context.report(std::move(Found));

@@ -29,6 +29,19 @@ bool CudaCompile::isPickedFromMenu(Span Literal) const {
   return false;
 }
 
+bool CudaCompile::isPickedBySwitch(Span Literal) const {
+  if (!In.Variant.Parent)
+    return false;
+  const Assumption &Last = In.Variant.Assumptions.back();
+  const Configuration &Before = In.Project.Configurations[*In.Variant.Parent];
+  const Target *Same = Variants.find(Before, In.Output.Name);
+  return Last.Type == Assumption::Kind::Switch && !Last.IsPlatform && Same &&
+         !Variants.usesLiteral(Before, Literal) &&
+         llvm::any_of(Same->Compiles, [](const Compile &Other) {
+           return !Other.Archs.names().empty();
+         });
+}
+
 /// Whether no architecture comes from the value of a user's variable.
 static bool isAllTyped(const Compile &Step) {
   return Step.Archs.isKnown() &&
