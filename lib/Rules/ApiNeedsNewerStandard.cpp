@@ -55,6 +55,34 @@ static Span withOption(Span Value) {
   return {Value.File, uint32_t(Before.size()), Value.End};
 }
 
+static auto switchesOf(const Configuration &Variant) {
+  std::vector<std::string> Switches;
+  for (const Assumption &Each : Variant.Assumptions)
+    if (Each.Type == Assumption::Kind::Switch)
+      Switches.push_back(Each.describe());
+  return Switches;
+}
+
+/// Whether the build asks the machine something that is not known, and has a
+/// standard of at least \p Needed for another answer.
+static bool isFallback(const CompiledUnit &Each, unsigned Needed) {
+  const auto &[In, Step, Facts] = Each;
+  auto IsEnough = [&](const Compile &Other) {
+    return Other.Sources == Step.Sources && !Other.Standard.empty() &&
+           yearOf(Other.Standard.str().drop_until(llvm::isDigit)) >= Needed;
+  };
+  return llvm::any_of(In.Project.Configurations,
+                      [&](const Configuration &Other) {
+                        if (&Other == &In.Variant ||
+                            switchesOf(Other) != switchesOf(In.Variant) ||
+                            Other.Toolkits.back().versionMacro() !=
+                                In.Variant.Toolkits.back().versionMacro())
+                          return false;
+                        const Target *Same = Other.find(In.Output.Name);
+                        return Same && llvm::any_of(Same->Compiles, IsEnough);
+                      });
+}
+
 static void check(RuleContext &Context, const CompiledUnit &Each) {
   const auto &[In, Step, Facts] = Each;
   Text Year =
@@ -68,7 +96,8 @@ static void check(RuleContext &Context, const CompiledUnit &Each) {
       Own.Cccl && yearOf(Year.str()) < 17 &&
       Facts.NewestCuda >= FirstCudaNeedingCxx17 &&
       In.Variant.Toolkits.back().isAtLeast(FirstCudaNeedingCxx17 / 1000);
-  if (Step.Lang == Language::C || (!IsForTorch && !IsForCccl))
+  if (Step.Lang == Language::C || (!IsForTorch && !IsForCccl) ||
+      isFallback(Each, IsForTorch ? standardOfTorch(Torch) : 17))
     return;
   Span Header = IsForTorch ? Own.Torch : Own.Cccl, Typed = Year.spelling();
   StringRef Library = IsForTorch                            ? "PyTorch"
