@@ -16,12 +16,13 @@ using namespace syntax;
 /// What shows that a stream may not wait for the default one.
 static constexpr StringRef NonBlockingWords[] = {"cudaStreamNonBlocking",
                                                  "CU_STREAM_NON_BLOCKING",
-                                                 "cudaStreamCreateWithFlags",
-                                                 "cudaStreamCreateWithPriority",
                                                  "getCurrentCUDAStream",
                                                  "getStreamFromPool",
                                                  "rmm",
                                                  "raft"};
+static constexpr StringRef Makers[] = {"cudaStreamCreate",
+                                       "cudaStreamCreateWithFlags",
+                                       "cudaStreamCreateWithPriority"};
 
 namespace {
 
@@ -110,16 +111,18 @@ static const Variable *holderOf(const Code &In, const Node *Stream) {
   return variableOf(Stream, In.frame());
 }
 
-static std::vector<Span> findBlocking(const Code &In) {
-  std::vector<Span> Found;
-  for (StringRef Maker : {"cudaStreamCreate", "cudaStreamCreateWithFlags",
-                          "cudaStreamCreateWithPriority"})
+static Streams findStreams(const Code &In) {
+  Streams Found;
+  Found.MayHaveNonBlocking =
+      llvm::any_of(NonBlockingWords,
+                   [&](StringRef Word) { return In.tokens().mentions(Word); });
+  for (StringRef Maker : Makers)
     for (const Invocation *Call : In.tree().callsOf(Maker)) {
       const Node *Flags = (*Call->Arguments)[1];
-      const Variable *Holder = holderOf(In, (*Call->Arguments)[0]);
-      if (Holder &&
-          (!Flags || isOneOf(In.textOf(*Flags), {"0", "cudaStreamDefault"})))
-        Found.push_back(In.place(*Holder));
+      if (Flags && !isOneOf(In.textOf(*Flags), {"0", "cudaStreamDefault"}))
+        Found.MayHaveNonBlocking = true;
+      else if (const Variable *Holder = holderOf(In, (*Call->Arguments)[0]))
+        Found.Blocking.push_back(In.place(*Holder));
     }
   return Found;
 }
@@ -315,6 +318,7 @@ static std::optional<Race> check(const Code &In, const DefaultWork &Work,
                                : "pass " + Stream),
         {{In.place(Other.Whole->Tokens.Begin), "this uses the stream"}},
         passStream(In, Work, *Other.Stream)};
+    Found.Cause = "Calls leave out their stream";
     const Variable *Holder = holderOf(In, Other.Stream);
     return Race{std::move(Found), Holder ? In.place(*Holder) : Span()};
   }
@@ -327,10 +331,7 @@ static Streams read(Code &In) {
     if (const Routine *Function = enclosingFunction(*Each.Whole);
         Function && !isInDeviceCode(*Each.Whole))
       ByFunction[Function].push_back(std::move(Each));
-  Streams Found{{}, findBlocking(In)};
-  Found.MayHaveNonBlocking =
-      llvm::any_of(NonBlockingWords,
-                   [&](StringRef Word) { return In.tokens().mentions(Word); });
+  Streams Found = findStreams(In);
   for (const auto &[Function, All] : ByFunction) {
     Schedule Others = scheduleOf(In, *Function);
     for (const DefaultWork &Each : All)
@@ -341,27 +342,40 @@ static Streams read(Code &In) {
   return Found;
 }
 
-/// A program has no streams but its own, and those may all be blocking ones.
+/// A program has no streams but its own, and those may all be blocking ones. So
+/// may those of a library that makes its own.
 static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
-  bool IsInProgram = false;
-  for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
-    if (&Each.Facts == &In && Each.In.Output.Type != Target::Kind::Executable)
-      return false;
-    IsInProgram |= &Each.Facts == &In;
-  }
-  if (!IsInProgram)
-    return false;
-  Context.Wanted.askForMentions("cudaStreamCreate");
-  for (StringRef Word : NonBlockingWords)
+  ArrayRef<CompiledUnit> Compiled = Context.get<CompiledUnits>().all();
+  for (StringRef Word : llvm::concat<const StringRef>(Makers, NonBlockingWords))
     Context.Wanted.askForMentions(Word);
-  bool CreatesOne = false;
-  for (const Unit &Each : Context.Sources.Units) {
-    const Streams &Own = Context.factsOf<read>(Each);
-    if (Own.MayHaveNonBlocking)
-      return false;
-    CreatesOne |= !Own.Blocking.empty();
+  if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
+        return Context.factsOf<read>(Each).MayHaveNonBlocking;
+      }))
+    return false;
+  // Where no build shows its target, `main` shows a program.
+  if (llvm::none_of(Compiled, [&](const CompiledUnit &Each) {
+        return &Each.Facts == &In;
+      })) {
+    Context.Wanted.askForMentions("main");
+    bool HasMain = false, CreatesOne = false;
+    for (const Unit &Each : Context.Sources.Units) {
+      CreatesOne |= !Context.factsOf<read>(Each).Blocking.empty();
+      HasMain |= llvm::any_of(Each.Functions, [](const auto &Body) {
+        return Body->Name == "main";
+      });
+    }
+    return HasMain && CreatesOne;
   }
-  return CreatesOne;
+  llvm::DenseSet<const Target *> Creators;
+  for (const CompiledUnit &Each : Compiled)
+    if (!Context.factsOf<read>(Each.Facts).Blocking.empty())
+      Creators.insert(&Each.In.Output);
+  return !Creators.empty() &&
+         llvm::all_of(Compiled, [&](const CompiledUnit &Each) {
+           return &Each.Facts != &In ||
+                  Each.In.Output.Type == Target::Kind::Executable ||
+                  Creators.contains(&Each.In.Output);
+         });
 }
 
 /// A field's stream is often made in another file.
