@@ -1,5 +1,7 @@
 #include "Analysis/OptionalChecks.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Source/Launches.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
 
@@ -44,6 +46,16 @@ OptionalChecks findOptionalChecks(Code &In) {
         Helper && Helper->body() && Helper->body()->Children.empty())
       Found.Functions.push_back(Helper->Spelling.str());
   }
+  if (Found.Blocks.empty() && Found.Macros.empty())
+    return Found;
+  for (const LaunchSite &Site : In.launches())
+    if (const syntax::Routine *Around = enclosingFunction(*Site.Whole);
+        Around && Around->body()) {
+      Span Open = In.place(Around->body()->Tokens.Begin),
+           Close = In.place(Around->body()->Tokens.End - 1);
+      if (Open.File == Close.File && Open.Begin < Close.End)
+        Found.Launchers.push_back({Open.File, Open.Begin, Close.End});
+    }
   return Found;
 }
 
@@ -51,26 +63,39 @@ bool OptionalChecks::follow(const Launch &Made) const {
   auto FollowStatement = [&](const std::optional<LaunchStatement> &Statement) {
     if (!Statement)
       return false;
+    const auto Body = llvm::find_if(
+        Launchers, [&](Span Each) { return Each.contains(Statement->Where); });
+    // In a macro's definition, only what comes next is known to belong to it.
     const SourceFile *File = Statement->Where.File;
-    StringRef Rest = File->contents().substr(Statement->Where.End).ltrim();
-    while (Rest.starts_with("//"))
-      Rest = Rest.split('\n').second.ltrim();
-    uint32_t Begin = Rest.begin() - File->contents().begin();
-    Span Line{File, Begin, uint32_t(Begin + Rest.split('\n').first.size())};
-    return llvm::is_contained(Macros, Rest.take_while(isNameChar)) ||
-           (Rest.starts_with("#") && llvm::any_of(Blocks, [&](Span Test) {
-              return Line.contains(Test.atBegin());
-            }));
+    uint32_t Begin = Statement->Where.End;
+    StringRef Next = File->contents().substr(Begin).ltrim().split('\n').first;
+    Span Rest{File, Begin,
+              Body == Launchers.end()
+                  ? uint32_t(Next.end() - File->contents().begin())
+                  : Body->End};
+    return llvm::any_of(
+               Macros,
+               [&](StringRef Each) { return Rest.text().contains(Each); }) ||
+           llvm::any_of(Blocks, [&](Span Test) {
+             return Rest.contains(Test.atBegin());
+           });
   };
   return FollowStatement(Made.Statement) || FollowStatement(Made.Shared);
 }
 
 bool OptionalChecks::areCalledAfter(const Function &Body, uint32_t Node) const {
-  if (Body.Nodes[Node].Next.size() != 1)
+  if (Functions.empty())
     return false;
-  const FlowNode &Next = Body.Nodes[Body.Nodes[Node].Next.front()];
-  return Next.Does == FlowNode::Kind::Call &&
-         llvm::is_contained(Functions, Body.Calls[Next.Operand].Name);
+  llvm::SmallSetVector<uint32_t, 16> Reached;
+  Reached.insert(Node);
+  for (size_t At = 0; At < Reached.size(); ++At) {
+    const FlowNode &Each = Body.Nodes[Reached[At]];
+    if (Each.Does == FlowNode::Kind::Call &&
+        llvm::is_contained(Functions, Body.Calls[Each.Operand].Name))
+      return true;
+    Reached.insert_range(Each.Next);
+  }
+  return false;
 }
 
 } // namespace cudalint

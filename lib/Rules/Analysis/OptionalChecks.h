@@ -17,8 +17,12 @@ struct OptionalChecks {
   /// The functions that hold one of those blocks.
   std::vector<std::string> Functions;
 
+  /// The bodies of the functions with a launch.
+  std::vector<Span> Launchers;
+
+  /// Whether one of the blocks or macros comes later in the launch's function.
   bool follow(const Launch &Made) const;
-  /// Whether the flow goes from \p Node straight to one of the functions.
+  /// Whether the flow leads from \p Node to one of the functions.
   bool areCalledAfter(const Function &Body, uint32_t Node) const;
 };
 
