@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Fixes/ArchFixes.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -14,6 +15,18 @@ static bool isCutForOldToolkit(RuleContext &Context, const CudaCompile &Each,
                       Own.toolkits().back().versionMacro() >
                           Each.toolkits().back().versionMacro();
              });
+}
+
+/// A CI job builds for its runner if it names one architecture, and for nobody
+/// if nothing leaves it.
+static bool staysInJob(Span Literal, size_t Images) {
+  return Literal &&
+         (Literal.File->path().ends_with(".yml") ||
+          Literal.File->path().ends_with(".yaml")) &&
+         (Images == 1 ||
+          !containsAnyInsensitive(Literal.File->contents(),
+                                  {"upload", "publish", "release", "deploy",
+                                   "artifact", "wheel", "docker", "package"}));
 }
 
 static void judge(RuleContext &Context) {
@@ -35,11 +48,7 @@ static void judge(RuleContext &Context) {
         (*std::ranges::find(Names, Highest.Number, [](const ArchName *Name) {
           return Name->Value.value_or(Arch()).Number;
         }))->where();
-    // A CI job with one architecture builds for its runner.
-    bool IsForRunner = Images.size() == 1 && Where &&
-                       (Where.File->path().ends_with(".yml") ||
-                        Where.File->path().ends_with(".yaml"));
-    if (Context.hasReported(Where) || IsForRunner ||
+    if (Context.hasReported(Where) || staysInJob(Where, Images.size()) ||
         Each.isPickedFromMenu(Where) || Each.servesPartOfTarget() ||
         isCutForOldToolkit(Context, Each, Where))
       continue;

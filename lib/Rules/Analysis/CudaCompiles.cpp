@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Fixes/BuildEditors.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
 
 namespace cudalint {
@@ -35,10 +36,14 @@ bool CudaCompile::isPickedBySwitch(Span Literal) const {
   const Assumption &Last = In.Variant.Assumptions.back();
   const Configuration &Before = In.Project.Configurations[*In.Variant.Parent];
   const Target *Same = Variants.find(Before, In.Output.Name);
-  return Last.Type == Assumption::Kind::Switch && !Last.IsPlatform && Same &&
+  return Last.Type == Assumption::Kind::Switch &&
+         isOneOf(Last.Value, {"ON", "1", "yes"}) && Same &&
          !Variants.usesLiteral(Before, Literal) &&
-         llvm::any_of(Same->Compiles, [](const Compile &Other) {
-           return !Other.Archs.names().empty();
+         llvm::any_of(Same->Compiles, [&](const Compile &Other) {
+           std::vector<const ArchName *> Usual = Other.Archs.names();
+           return !Usual.empty() &&
+                  !std::ranges::equal(Usual, archs().names(), {},
+                                      &ArchName::Value, &ArchName::Value);
          });
 }
 

@@ -41,8 +41,8 @@ struct CudaCompile {
     return dependsOn(Assumption::Kind::ToolkitCondition, Literal) ||
            dependsOn(Assumption::Kind::GpuCondition, Literal);
   }
-  /// Whether a switch of the user's has put \p Literal in place of the
-  /// architectures that the target has without it.
+  /// Whether an option that the user turns on has put \p Literal in place of
+  /// the architectures that the target has without it.
   bool isPickedBySwitch(Span Literal) const;
   /// Whether a literal has an `a` or `f`: code for certain GPUs on purpose.
   bool isSpecialized() const;
