@@ -24,6 +24,39 @@ StringRef vendoredFolderOf(StringRef Root, StringRef Path) {
                      Root, Path);
 }
 
+static const SourceFile *readOneOf(FileStore &Files, StringRef Folder,
+                                   ArrayRef<StringRef> Stems) {
+  for (StringRef Stem : Stems)
+    for (StringRef Ending : {"", ".txt", ".md", ".rst"})
+      if (const SourceFile *File =
+              Files.read((Folder + "/" + Stem + Ending).str()))
+        return File;
+  return nullptr;
+}
+
+/// Its letters, since copies differ in their years and their layout.
+static std::string licenceOf(FileStore &Files, StringRef Folder) {
+  std::string Letters;
+  if (const SourceFile *File =
+          readOneOf(Files, Folder, {"LICENSE", "LICENCE", "COPYING"}))
+    llvm::copy_if(File->contents(), std::back_inserter(Letters), llvm::isAlpha);
+  return Letters;
+}
+
+StringRef copiedFolderOf(FileStore &Files, StringRef Root, StringRef Path) {
+  for (StringRef Part :
+       llvm::split(path::parent_path(Path).substr(Root.size()), '/')) {
+    StringRef Folder = Path.take_front(Part.end() - Path.begin());
+    if (Part.empty() || !readOneOf(Files, Folder, {"README"}))
+      continue;
+    std::string Own = licenceOf(Files, Folder), Outer = licenceOf(Files, Root);
+    // With no licence, the root may just hold several projects.
+    if (!Own.empty() && !Outer.empty() && Own != Outer)
+      return Folder;
+  }
+  return "";
+}
+
 static StringRef leadingComments(const SourceFile &File) {
   StringRef Text = File.all().text(), Rest = Text.ltrim();
   StringRef Line = isCodeFile(File.path()) ? "//" : "#";

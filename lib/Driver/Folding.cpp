@@ -2,6 +2,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
+#include "cudalint/Rules/Causes.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
@@ -64,6 +65,10 @@ public:
 
   /// Nothing if the file is part of it.
   std::optional<Fold> placeBeside(StringRef Path) const {
+    for (const auto &Project : Linted.Projects)
+      if (StringRef Folder = copiedFolderOf(Project->Files, Root, Path);
+          !Folder.empty())
+        return Fold{Fold::Kind::Vendored, Folder.str()};
     if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
@@ -143,6 +148,9 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
                                            .first->second.placeBeside(Path))
         Folded[&Found] = std::move(*Beside);
+      else if (Found.Cause == StatusesAreNeverChecked &&
+               Found.Level == Severity::Note)
+        Folded[&Found] = {Fold::Kind::Unchecking};
     }
   }
   return Folded;

@@ -4,6 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/Path.h"
 #include <map>
 #include <set>
 
@@ -50,21 +51,30 @@ public:
     for (const Finding *Each : All) {
       ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
       ++Counts[{nullptr, Each->Rule, Each->Cause}];
+      Copies[keyOfCopies(*Each)].insert(Each->Where.File);
     }
   }
 
-  /// So many warnings are a habit of the project, and take one decision.
+  /// So many warnings are a habit of the project, and take one decision. So is
+  /// an error in a file that was copied from folder to folder.
   Kind of(const Finding &Found) const {
-    bool IsHabit =
-        !Found.Cause.empty() && Found.Level != Severity::Error &&
-        Counts.at({nullptr, Found.Rule, Found.Cause}) > MaxShownPerRule;
+    size_t Count = Found.Level == Severity::Error
+                       ? Copies.at(keyOfCopies(Found)).size()
+                       : Counts.at({nullptr, Found.Rule, Found.Cause});
+    bool IsHabit = !Found.Cause.empty() && Count > MaxShownPerRule;
     return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
   }
 
   size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
 
 private:
+  static std::pair<StringRef, StringRef> keyOfCopies(const Finding &Found) {
+    return {llvm::sys::path::filename(Found.Where.File->path()), Found.Message};
+  }
+
   std::map<Kind, size_t> Counts;
+  std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
+      Copies;
 };
 
 /// The findings that add only a place to an earlier one: they are many of one
@@ -204,8 +214,10 @@ static void printFolded(const Fold &Home, const Group &Findings,
   StringRef Kind =
       Home.Is == Fold::Kind::Generated ? "generated file" : "unbuilt file";
   std::string Place =
-      Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
-      : Home.Is == Fold::Kind::Trial  ? "tests and examples, " + Path
+      Home.Is == Fold::Kind::Unchecking
+          ? "code that checks hardly any status, such as " + Path
+      : Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
+      : Home.Is == Fold::Kind::Trial    ? "tests and examples, " + Path
       : Files.size() == 1 ? ("the " + Kind + " " + Path).str()
                           : countOf(Files.size(), Kind) + ", such as " + Path;
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
@@ -227,12 +239,13 @@ void printText(const Report &Result, const PrintOptions &Options,
     if (!Options.Folded.contains(&Found))
       Rest.push_back(&Found);
   Kinds Alike(Rest);
-  // With no fix to offer, a part of a kind's findings is shown with the rest.
+  // A part of a kind's findings is shown with the rest, unless it is a good
+  // part and has a fix.
   std::erase_if(ByCause, [&](const auto &Entry) {
     const Group &Caused = Entry.second;
+    size_t Weight = Caused.size() * (Caused.front()->Remedy ? 3 : 1);
     return Caused.size() < MinFindingsOfCause ||
-           (!Caused.front()->Remedy &&
-            Caused.size() < Alike.countLike(*Caused.front()));
+           Weight < Alike.countLike(*Caused.front());
   });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)

@@ -3,6 +3,7 @@
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
+#include "cudalint/Rules/Causes.h"
 
 namespace cudalint {
 
@@ -268,8 +269,20 @@ private:
 
 } // namespace
 
-/// For each file and function: how many more calls use its status than drop it.
-using Habits = std::map<std::pair<const SourceFile *, StringRef>, int>;
+namespace {
+
+struct Habits {
+  /// For each file and function: how many more calls use its status than drop
+  /// it.
+  std::map<std::pair<const SourceFile *, StringRef>, int> Lead;
+  /// Of the calls that get a resource or do work.
+  size_t Used = 0, Dropped = 0;
+
+  /// A few calls show no decision.
+  bool checksNothing() const { return Dropped > 20 && Used * 10 < Dropped; }
+};
+
+} // namespace
 
 static Habits findHabits(RuleContext &Context) {
   Habits Found;
@@ -277,20 +290,24 @@ static Habits findHabits(RuleContext &Context) {
   for (const Function *Body : Context.get<CallGraph>().functions())
     for (const Call &Made : Body->Calls)
       if (Made.How == Call::Kind::Plain && libraryOfFunction(Made.Name) &&
-          !Made.IsDroppedOnPurpose && Counted.insert(Made.Where).second)
-        Found[{Made.Where.File, Made.Name}] +=
-            Made.Result == Call::Use::Dropped ? -1 : 1;
+          !Made.IsDroppedOnPurpose && Counted.insert(Made.Where).second) {
+        bool IsDropped = Made.Result == Call::Use::Dropped;
+        Found.Lead[{Made.Where.File, Made.Name}] += IsDropped ? -1 : 1;
+        if (acquiresOrWorks(Made.Name) && !mayBeDropped(Made.Name))
+          ++(IsDropped ? Found.Dropped : Found.Used);
+      }
   return Found;
 }
 
 static void report(RuleContext &Context, const Function &Body,
-                   ArrayRef<const Call *> Lost) {
+                   ArrayRef<const Call *> Lost, const Habits &Usual) {
   for (const Call *Made : Lost) {
     Finding Found{Made->Where, "the status of '" + Made->Name +
                                    "' is dropped, so if it fails the program "
                                    "goes on as if it had worked; check it, or "
                                    "cast it to void"};
-    Found.Cause = "Statuses are dropped";
+    Found.Cause = Usual.checksNothing() ? StatusesAreNeverChecked.str()
+                                        : "Statuses are dropped";
     if (Lost.size() >= MinFindingsOfCause && Body.Where)
       Found.Notes.push_back(
           {Body.Where,
@@ -306,10 +323,11 @@ static void judge(RuleContext &Context) {
   const CallGraph &Calls = Context.get<CallGraph>();
   StatusJudge Statuses(Context);
   std::optional<Habits> Usual;
+  auto HabitsOf = [&]() -> Habits & {
+    return Usual ? *Usual : Usual.emplace(findHabits(Context));
+  };
   auto IsOversight = [&](const Call &Made) {
-    if (!Usual)
-      Usual = findHabits(Context);
-    return (*Usual)[{Made.Where.File, Made.Name}] > 0;
+    return HabitsOf().Lead[{Made.Where.File, Made.Name}] > 0;
   };
   for (const Function *Body : Calls.functions()) {
     const Unit &In = *Calls.unitsWith(*Body).front();
@@ -334,7 +352,8 @@ static void judge(RuleContext &Context) {
           Statuses.isLost({{&In, Body}, uint32_t(Index)}))
         Lost.push_back(&Made);
     }
-    report(Context, *Body, Lost);
+    if (!Lost.empty())
+      report(Context, *Body, Lost, HabitsOf());
   }
 }
 

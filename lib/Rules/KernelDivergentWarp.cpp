@@ -71,6 +71,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                                    "call, or narrow the mask",
                                    Each.From->Name),
                      {Parted->describe(In)}});
+    Found.back().Cause = "Masks name lanes that are absent";
     Judged.attach(Found.back(), In, Parted->Values, Parted->Asked, "synccheck");
   }
 }

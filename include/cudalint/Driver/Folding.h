@@ -8,8 +8,8 @@
 namespace cudalint {
 
 /// Those in vendored and generated code, and those that harm no user in tests,
-/// examples and sources that no build compiles. What the request names is not
-/// among them.
+/// examples, copies of other projects, sources that no build compiles and code
+/// that checks no status. What the request names is not among them.
 Folds findFolds(const LintRequest &Request, const LintResult &Linted);
 
 } // namespace cudalint

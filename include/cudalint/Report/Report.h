@@ -39,8 +39,14 @@ struct RuleHelp {
 
 /// Why text only counts a finding.
 struct Fold {
-  enum class Kind { Generated, Vendored, Trial, Unbuilt } Is = Kind::Generated;
-  /// The folder that it is in; empty for a generated or an unbuilt file.
+  enum class Kind {
+    Generated,
+    Vendored,
+    Trial,
+    Unbuilt,
+    Unchecking
+  } Is = Kind::Generated;
+  /// The folder that it is in; empty unless it is vendored or a trial.
   std::string Folder;
 
   auto operator<=>(const Fold &) const = default;
