@@ -75,6 +75,8 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
                       In.describeElement(Later, Offset),
                       In.describeThread(Found.Values, true), verbOf(Later),
                       In.describeBlock())}}};
+  if (Found.IsWithinWarp && !Found.IsContended)
+    Result.Cause = "A warp is taken to run in lockstep";
   if (Span Call = callOf(Found); Call && Call != Result.Where)
     Result.Notes.push_back({Call, "the later access is made by this call"});
   Judged.attach(Result, In, Found.Values, Found.Asked, "racecheck");
@@ -116,6 +118,26 @@ static void addEdits(std::optional<Fix> &Into, const std::optional<Fix> &More) {
   llvm::append_range(Into->Edits, More->Edits);
 }
 
+/// An assertion that ties an argument to the block, which supposed numbers need
+/// not keep to; nowhere if the kernel has none.
+static Span findTieToBlock(const Launched &Judged) {
+  const Code &In = Judged.Device;
+  const Kernel &Form = Judged.Setting.Form;
+  for (const syntax::Invocation *Call : In.tree().callsOf("assert")) {
+    const syntax::Routine *Around = enclosingFunction(*Call);
+    auto Names = [&](StringRef Word) {
+      return !In.tokens().find(Word, Call->Tokens).empty();
+    };
+    if (Around && In.place(*Around) == Form.Where && Names("blockDim") &&
+        llvm::any_of(Form.Parameters, [&](const Kernel::Parameter &Each) {
+          return Each.Is == Kernel::Parameter::Kind::Integer &&
+                 Names(Each.Name);
+        }))
+      return In.place(*Call->name());
+  }
+  return {};
+}
+
 static void run(Launched &Judged, std::vector<Finding> &Found) {
   Trace &In = Judged.generous();
   std::map<std::pair<const Kernel::Step *, const Kernel::Step *>, bool>
@@ -149,6 +171,12 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                    Judged.leaveUnjudged(Where, Why);
                  }});
   In.IsCut |= IsConfirmed.size() == MaxConfirmations;
+  if (Span Tie = Found.empty() || &In == &Judged.modest()
+                     ? Span()
+                     : findTieToBlock(Judged)) {
+    Judged.leaveUnjudged(Tie, "it asserts what no launch shows of its block");
+    Found.clear();
+  }
 }
 
 static void findSuspects(Code &Device,
