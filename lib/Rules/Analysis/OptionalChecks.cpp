@@ -69,6 +69,9 @@ bool OptionalChecks::follow(const Launch &Made) const {
     const SourceFile *File = Statement->Where.File;
     uint32_t Begin = Statement->Where.End;
     StringRef Next = File->contents().substr(Begin).ltrim().split('\n').first;
+    // A check that is commented out was given up on purpose.
+    if (Next.starts_with("//") && mayReadLastError(Next) && Next.contains(");"))
+      return true;
     Span Rest{File, Begin,
               Body == Launchers.end()
                   ? uint32_t(Next.end() - File->contents().begin())
