@@ -30,6 +30,42 @@ static StringRef trialAround(StringRef Root, StringRef Path) {
   return "";
 }
 
+/// The outermost folder whose name says that it is only kept for the record.
+static StringRef archiveAround(StringRef Root, StringRef Path) {
+  for (StringRef Part :
+       llvm::split(path::parent_path(Path).substr(Root.size()), '/')) {
+    std::string Lower = Part.lower();
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Lower, Words, "_-. ");
+    for (StringRef Word : Words)
+      if (isOneOf(Word, {"archive", "archived", "attic", "backup", "bak",
+                         "deprecated", "legacy", "obsolete", "old", "unused"}))
+        return Path.take_front(Part.end() - Path.begin());
+  }
+  return "";
+}
+
+/// Whether no build outside that folder compiles a source in it. An error may
+/// stop such a build from a header, unless the folder is a project of its own.
+static bool isRetired(StringRef Folder, const Finding &Found,
+                      const LintResult &Linted) {
+  bool HasBuild = false;
+  for (const auto &Project : Linted.Projects)
+    for (const Build &Each : Project->Builds.Builds) {
+      if (isWithin(Folder, Each.Path)) {
+        HasBuild = true;
+        continue;
+      }
+      for (TargetInBuild In : Each.distinctTargets())
+        for (const Compile &Step : In.Output.Compiles)
+          if (llvm::any_of(Step.Sources, [&](StringRef Source) {
+                return isWithin(Folder, Source);
+              }))
+            return false;
+    }
+  return HasBuild || Found.Level != Severity::Error;
+}
+
 namespace {
 
 /// Tells what is a project's product, and what only lies beside it.
@@ -144,6 +180,9 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
     } else if (isGenerated(*Found.Where.File)) {
       Folded[&Found] = {Fold::Kind::Generated};
+    } else if (StringRef Folder = archiveAround(Top, Path);
+               !Folder.empty() && isRetired(Folder, Found, Linted)) {
+      Folded[&Found] = {Fold::Kind::Retired, Folder.str()};
     } else if (needsUsers(Found)) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
                                            .first->second.placeBeside(Path))

@@ -78,17 +78,29 @@ private:
 };
 
 /// The findings that add only a place to an earlier one: they are many of one
-/// kind, or in one file they say the same, as each configuration of a build
-/// may, or have the same fix.
+/// kind, or in a copy of its file, or in one file they say the same, as each
+/// configuration of a build may, or have the same fix.
 class Repeats {
 public:
   explicit Repeats(ArrayRef<const Finding *> All) : Alike(All) {}
 
   bool absorbs(const Finding &Found) {
+    const SourceFile &File = *Found.Where.File;
+    const Finding *Original =
+        Originals
+            .try_emplace({llvm::sys::path::filename(File.path()),
+                          File.line(Found.Where.line()).trim(), Found.Message},
+                         &Found)
+            .first->second;
+    if (Original->Where.File != &File) {
+      Later[ShownAs.at(Original)].push_back(&Found);
+      return true;
+    }
     Group &Earlier = Firsts[Alike.of(Found)];
     auto First = llvm::find_if(
         Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
     bool IsRepeat = First != Earlier.end();
+    ShownAs[&Found] = IsRepeat ? *First : &Found;
     (IsRepeat ? Later[*First] : Earlier).push_back(&Found);
     return IsRepeat;
   }
@@ -109,6 +121,9 @@ private:
   Kinds Alike;
   std::map<Kinds::Kind, Group> Firsts;
   llvm::DenseMap<const Finding *, Group> Later;
+  llvm::DenseMap<const Finding *, const Finding *> ShownAs;
+  /// The first with each file name, line of text and message.
+  std::map<std::array<StringRef, 3>, const Finding *> Originals;
 };
 
 } // namespace
@@ -217,6 +232,7 @@ static void printFolded(const Fold &Home, const Group &Findings,
       Home.Is == Fold::Kind::Unchecking
           ? "code that checks hardly any status, such as " + Path
       : Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
+      : Home.Is == Fold::Kind::Retired  ? "retired code, " + Path
       : Home.Is == Fold::Kind::Trial    ? "tests and examples, " + Path
       : Files.size() == 1 ? ("the " + Kind + " " + Path).str()
                           : countOf(Files.size(), Kind) + ", such as " + Path;

@@ -43,10 +43,11 @@ struct Fold {
     Generated,
     Vendored,
     Trial,
+    Retired,
     Unbuilt,
     Unchecking
   } Is = Kind::Generated;
-  /// The folder that it is in; empty unless it is vendored or a trial.
+  /// The folder that it is in; empty unless that is the reason.
   std::string Folder;
 
   auto operator<=>(const Fold &) const = default;
