@@ -46,6 +46,22 @@ static std::optional<std::string> valueOf(Interpreter &CMake, Span Where,
   return IsOn ? substitute(CMake, Rest) : std::nullopt;
 }
 
+/// Whether it is `#ifdef A` or `#if defined(A) || defined(B)`, for a macro that
+/// was configured.
+static bool asksForDefined(ArrayRef<std::string> Defines, StringRef Directive,
+                           StringRef Test) {
+  if (Directive == "ifndef" || Test.find_first_of("&!<>=") != StringRef::npos)
+    return false;
+  return llvm::any_of(llvm::split(Test, "||"), [&](StringRef Each) {
+    Each = Each.trim(" \t()");
+    if (Directive != "ifdef" && !Each.consume_front("defined"))
+      return false;
+    return llvm::any_of(Defines, [&](StringRef Known) {
+      return Known.split('=').first == Each.trim(" \t(");
+    });
+  });
+}
+
 static void runConfigureFile(Interpreter &CMake, const Call &C) {
   const SourceFile *Template =
       isHeaderFile(C.word(1))
@@ -53,8 +69,9 @@ static void runConfigureFile(Interpreter &CMake, const Call &C) {
           : nullptr;
   if (!Template || !CMake.spend(Template->contents().size(), C.where()))
     return;
-  // For each open `#if`, whether it is more than a guard against redefinition.
-  SmallVector<bool> Tests;
+  // A guard is only against redefinition.
+  enum class Test : uint8_t { Guard, Passed, Unknown };
+  SmallVector<Test> Tests;
   bool IsComplete = true;
   for (StringRef Line :
        llvm::split(Template->contents().substr(Template->textStart()), '\n')) {
@@ -68,18 +85,25 @@ static void runConfigureFile(Interpreter &CMake, const Call &C) {
       End = Operands.find(')') + 1;
     StringRef Name = Operands.take_front(End), Rest = Operands.substr(End);
     if (Directive.starts_with("if"))
-      Tests.push_back(Directive != "ifndef" || Name.contains("WIN"));
+      Tests.push_back(
+          asksForDefined(CMake.State.ConfiguredDefines, Directive, Operands)
+              ? Test::Passed
+          : Directive == "ifndef" && !Name.contains("WIN") ? Test::Guard
+                                                           : Test::Unknown);
     else if (Directive.starts_with("el") && !Tests.empty())
-      Tests.back() = true;
+      Tests.back() = Test::Unknown;
     else if (Directive == "endif" && !Tests.empty())
       Tests.pop_back();
-    if (llvm::is_contained(Tests, true) ||
+    if (llvm::is_contained(Tests, Test::Unknown) ||
         !isIdentifier(Name.split('(').first)) {
       IsComplete &= !Directive.contains("define") && Directive != "include";
       continue;
     }
     std::optional<std::string> Value =
         valueOf(CMake, C.where(), Directive, Name, Rest.trim());
+    if (Directive == "define" && Rest.empty() &&
+        llvm::is_contained(Tests, Test::Passed))
+      Value = "";
     if (Value && CMake.spend(Value->size(), C.where()))
       CMake.State.ConfiguredDefines.push_back(Name.str() + "=" + *Value);
     else if (Directive.starts_with("cmakedefine"))
