@@ -119,6 +119,10 @@ static Type typeOfCall(const Invocation &Call, const Frame &In) {
   const auto *Named = as<Name>(Call.Callee);
   if (Named && isType(resolve(*Named, In).Meant))
     return typeNamed(*Named, In);
+  // A specialisation's function may have another result.
+  if (Named && Named->Qualifier && Named->Qualifier->Arguments &&
+      typeNamed(*Named->Qualifier, In).IsUncertain)
+    return {};
   if (auto Callees = calleesOf(Call, In); !Callees.empty())
     return commonResult(Callees);
   if (Named && !Named->Meant)
