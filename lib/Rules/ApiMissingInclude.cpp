@@ -49,9 +49,13 @@ static std::optional<SmallVector<StringRef>> knownHeadersOf(Code &In) {
 
 static bool isUse(const Name &Named, StringRef Space, const Code &In) {
   const Routine *Around = enclosingFunction(Named);
-  // Other headers declare this template, which is enough to declare a function.
-  if (Named.Spelling == "array" && !Around &&
-      In.tokens()[Named.Tokens.End + 1].is("("))
+  // Other headers declare this template, which is enough to declare a function,
+  // and to define a template.
+  const Decl *Owner =
+      Around ? static_cast<const Decl *>(Around) : enclosing<Class>(Named);
+  if (Named.Spelling == "array" &&
+      ((!Around && In.tokens()[Named.Tokens.End + 1].is("(")) ||
+       (Owner && Owner->isTemplated())))
     return false;
   return Named.isForeign() && Named.qualifier() == Space &&
          (!Named.Qualifier || !Named.Qualifier->Qualifier) &&
