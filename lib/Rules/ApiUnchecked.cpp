@@ -62,6 +62,9 @@ static bool mayBeDropped(StringRef Function) {
 /// work whose results are missing if it fails. Other calls only describe, order
 /// or ask, and fail for a fault that such a call shows too.
 static bool acquiresOrWorks(StringRef Function) {
+  // Copies work without pinned memory too.
+  if (Function == "cudaHostRegister")
+    return false;
   if (containsAny(Function, {"Malloc", "Alloc", "Register", "Memcpy", "Launch",
                              "Open", "ModuleLoad", "CtxCreate", "Instantiate"}))
     return !containsAny(Function, {"Get", "Set"});
