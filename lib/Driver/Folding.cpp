@@ -90,6 +90,7 @@ public:
       if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
         continue;
       ++Launches;
+      Launchers.insert(Path);
       InTrials += !trialAround(Root, Path).empty();
       Unbuilt += isUnbuilt(Path);
     }
@@ -113,6 +114,26 @@ public:
     if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
+  }
+
+  /// Whether the kernel's name is only in its definition, in a source of a
+  /// project that launches others.
+  bool isNeverLaunched(const Finding &Found) const {
+    StringRef Name = StringRef(Found.Proof->Kernel).split('<').first;
+    Name = Name.substr(Name.rfind(':') + 1);
+    const SourceFile &Own = *Found.Where.File;
+    // A program may look such a kernel up by a name that it computes.
+    if (Name.empty() || Launchers.empty() || !Compiled.contains(Own.path()) ||
+        Own.contents().count(Name) != 1 ||
+        Own.contents().contains("extern \"C\" __global__"))
+      return false;
+    for (const auto &Project : Linted.Projects)
+      for (const llvm::StringSet<> *Paths : {&Compiled, &Launchers})
+        for (StringRef Path : Paths->keys())
+          if (const SourceFile *File = Project->Files.read(Path);
+              File && Path != Own.path() && File->contents().contains(Name))
+            return false;
+    return true;
   }
 
 private:
@@ -146,7 +167,7 @@ private:
   StringRef Root;
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
-  llvm::StringSet<> Compiled;
+  llvm::StringSet<> Compiled, Launchers;
   /// By the path of each build.
   llvm::StringMap<bool> BuildsOnlyTrials;
   bool HasTrials = false, HasLeftovers = false;
@@ -183,6 +204,10 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
     } else if (StringRef Folder = archiveAround(Top, Path);
                !Folder.empty() && isRetired(Folder, Found, Linted)) {
       Folded[&Found] = {Fold::Kind::Retired, Folder.str()};
+    } else if (Found.Proof) {
+      if (Products.try_emplace(Top, Top, Linted)
+              .first->second.isNeverLaunched(Found))
+        Folded[&Found] = {Fold::Kind::Unlaunched};
     } else if (needsUsers(Found)) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
                                            .first->second.placeBeside(Path))

@@ -47,21 +47,36 @@ public:
   /// With no file for a kind that is all over the project.
   using Kind = std::tuple<const SourceFile *, StringRef, StringRef>;
 
-  explicit Kinds(ArrayRef<const Finding *> All) {
+  Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
+    std::set<Span> Launches;
+    for (const Subject &Each : Subjects)
+      if (Each.Is == Subject::Kind::Launch)
+        Launches.insert(Each.Where);
+    std::map<Kind, size_t> AtLaunches;
     for (const Finding *Each : All) {
       ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
       ++Counts[{nullptr, Each->Rule, Each->Cause}];
       Copies[keyOfCopies(*Each)].insert(Each->Where.File);
+      if (Kind Whole{nullptr, Each->Rule, Each->Cause};
+          Launches.contains(Each->Where) &&
+          ++AtLaunches[Whole] * 2 > Launches.size())
+        AtMostLaunches.insert(Whole);
     }
   }
 
-  /// So many warnings are a habit of the project, and take one decision. So is
-  /// an error in a file that was copied from folder to folder.
+  /// Many warnings are a habit of the project, and take one decision. So are a
+  /// few notes, a few warnings that most launches get, and an error in a file
+  /// that was copied from folder to folder.
   Kind of(const Finding &Found) const {
-    size_t Count = Found.Level == Severity::Error
-                       ? Copies.at(keyOfCopies(Found)).size()
-                       : Counts.at({nullptr, Found.Rule, Found.Cause});
-    bool IsHabit = !Found.Cause.empty() && Count > MaxShownPerRule;
+    Kind Whole{nullptr, Found.Rule, Found.Cause};
+    bool IsError = Found.Level == Severity::Error;
+    size_t Count =
+        IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
+    bool NeedsFew = Found.Level == Severity::Note ||
+                    (!IsError && AtMostLaunches.contains(Whole));
+    bool IsHabit =
+        !Found.Cause.empty() &&
+        (NeedsFew ? Count >= MinFindingsOfCause : Count > MaxShownPerRule);
     return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
   }
 
@@ -73,6 +88,7 @@ private:
   }
 
   std::map<Kind, size_t> Counts;
+  std::set<Kind> AtMostLaunches;
   std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
       Copies;
 };
@@ -82,7 +98,8 @@ private:
 /// configuration of a build may, or have the same fix.
 class Repeats {
 public:
-  explicit Repeats(ArrayRef<const Finding *> All) : Alike(All) {}
+  Repeats(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects)
+      : Alike(All, Subjects) {}
 
   bool absorbs(const Finding &Found) {
     const SourceFile &File = *Found.Where.File;
@@ -226,16 +243,35 @@ static void printFolded(const Fold &Home, const Group &Findings,
     Files.insert(Each->Where.File->path());
   std::string Path = toPrintable(relativePath(
       Options.Directory, Home.Folder.empty() ? *Files.begin() : Home.Folder));
-  StringRef Kind =
-      Home.Is == Fold::Kind::Generated ? "generated file" : "unbuilt file";
-  std::string Place =
-      Home.Is == Fold::Kind::Unchecking
-          ? "code that checks hardly any status, such as " + Path
-      : Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
-      : Home.Is == Fold::Kind::Retired  ? "retired code, " + Path
-      : Home.Is == Fold::Kind::Trial    ? "tests and examples, " + Path
-      : Files.size() == 1 ? ("the " + Kind + " " + Path).str()
-                          : countOf(Files.size(), Kind) + ", such as " + Path;
+  auto InFiles = [&](StringRef Kind) {
+    return Files.size() == 1
+               ? ("the " + Kind + " " + Path).str()
+               : countOf(Files.size(), Kind) + ", such as " + Path;
+  };
+  std::string Place;
+  switch (Home.Is) {
+  case Fold::Kind::Generated:
+    Place = InFiles("generated file");
+    break;
+  case Fold::Kind::Vendored:
+    Place = "vendored code, " + Path;
+    break;
+  case Fold::Kind::Trial:
+    Place = "tests and examples, " + Path;
+    break;
+  case Fold::Kind::Retired:
+    Place = "retired code, " + Path;
+    break;
+  case Fold::Kind::Unbuilt:
+    Place = InFiles("unbuilt file");
+    break;
+  case Fold::Kind::Unlaunched:
+    Place = "kernels that nothing launches, such as in " + Path;
+    break;
+  case Fold::Kind::Unchecking:
+    Place = "code that checks hardly any status, such as " + Path;
+    break;
+  }
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
 }
 
@@ -254,7 +290,7 @@ void printText(const Report &Result, const PrintOptions &Options,
   for (const Finding &Found : Result.Findings)
     if (!Options.Folded.contains(&Found))
       Rest.push_back(&Found);
-  Kinds Alike(Rest);
+  Kinds Alike(Rest, Result.Subjects);
   // A part of a kind's findings is shown with the rest, unless it is a good
   // part and has a fix.
   std::erase_if(ByCause, [&](const auto &Entry) {
@@ -270,7 +306,7 @@ void printText(const Report &Result, const PrintOptions &Options,
   std::map<StringRef, size_t> CountOfRule;
   std::erase_if(Rest,
                 [&](const Finding *Each) { return Grouped.contains(Each); });
-  Repeats Repeated(Rest);
+  Repeats Repeated(Rest, Result.Subjects);
   for (const Finding *Found : Rest)
     if (!Repeated.absorbs(*Found) &&
         (++CountOfRule[Found->Rule] <= MaxShownPerRule || !Options.IsTerminal))

@@ -75,8 +75,10 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
                       In.describeElement(Later, Offset),
                       In.describeThread(Found.Values, true), verbOf(Later),
                       In.describeBlock())}}};
-  if (Found.IsWithinWarp && !Found.IsContended)
-    Result.Cause = "A warp is taken to run in lockstep";
+  // Kernels that were written from one pattern have the same race.
+  Result.Cause = Found.IsWithinWarp && !Found.IsContended
+                     ? "A warp is taken to run in lockstep"
+                     : Message;
   if (Span Call = callOf(Found); Call && Call != Result.Where)
     Result.Notes.push_back({Call, "the later access is made by this call"});
   Judged.attach(Result, In, Found.Values, Found.Asked, "racecheck");

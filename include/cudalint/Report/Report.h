@@ -45,6 +45,7 @@ struct Fold {
     Trial,
     Retired,
     Unbuilt,
+    Unlaunched,
     Unchecking
   } Is = Kind::Generated;
   /// The folder that it is in; empty unless that is the reason.
