@@ -78,6 +78,8 @@ void parseAttributes(Parser &P, Specifiers &Into) {
 static StringRef builtinSpelling(ArrayRef<StringRef> Words) {
   auto Has = [&](StringRef Word) { return llvm::is_contained(Words, Word); };
   bool IsUnsigned = Has("unsigned");
+  if (Has("_Complex"))
+    return Has("float") ? "_Complex float" : "_Complex double";
   if (Has("double"))
     return Has("long") ? "long double" : "double";
   if (Has("char"))
