@@ -14,7 +14,8 @@ static bool mayReadLastError(StringRef Text) {
          !Text.contains("hipGetLastError");
 }
 
-static void addMacros(StringRef Block, std::vector<std::string> &Macros) {
+static void addMacros(StringRef Block, bool IsSkipped,
+                      std::vector<std::string> &Macros) {
   llvm::StringMap<std::pair<bool, bool>> ChecksAndDoesNot;
   for (StringRef Directive : llvm::split(Block, "\n#")) {
     if (Directive = Directive.ltrim(); !Directive.consume_front("define "))
@@ -24,7 +25,7 @@ static void addMacros(StringRef Block, std::vector<std::string> &Macros) {
     (mayReadLastError(Directive) ? Checks : DoesNot) = true;
   }
   for (const auto &[Name, Ways] : ChecksAndDoesNot)
-    if (Ways.first && Ways.second)
+    if (Ways.first && (Ways.second || IsSkipped))
       Macros.push_back(Name.str());
 }
 
@@ -37,7 +38,9 @@ OptionalChecks findOptionalChecks(Code &In) {
     if (Each.IsIncludeGuard || Block.size() > MaxBlockSize ||
         Each.Test.text().trim() == "0" || !mayReadLastError(Block))
       continue;
-    addMacros(Block, Found.Macros);
+    addMacros(Block,
+              Each.Tokens.Begin == Each.Tokens.End && !Block.contains("#else"),
+              Found.Macros);
     if (Each.Tokens.Begin != Each.Tokens.End)
       continue;
     Found.Blocks.push_back(Each.Test);

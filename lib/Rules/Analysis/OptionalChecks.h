@@ -11,7 +11,8 @@ namespace cudalint {
 struct OptionalChecks {
   /// The tests of the skipped blocks that read the last error.
   std::vector<Span> Blocks;
-  /// The macros that read it in only one of their definitions.
+  /// The macros that read it in only one of their definitions, or in a skipped
+  /// one.
   std::vector<std::string> Macros;
 
   /// The functions that hold one of those blocks.
