@@ -17,7 +17,22 @@ struct Facts {
 
 } // namespace
 
+/// Its Thrust and its CUB are ROCm's.
+static bool isForRocm(Code &In) {
+  auto Includes = [&](StringRef Start) {
+    return llvm::any_of(
+        In.directives().Includes, [&](const ForeignInclude &Each) {
+          return Each.Where.File->path() == In.job().Path &&
+                 Each.Where.text().starts_with(Start) && !In.isDoubtful(Each);
+        });
+  };
+  return !StringRef(In.job().Path).ends_with(".cu") &&
+         Includes("hip/hip_runtime") && !Includes("cuda");
+}
+
 static Facts read(Code &In) {
+  if (isForRocm(In))
+    return {};
   Facts Found{findRemovedUses(In, /*OfTorch=*/false)};
   for (const ForeignInclude &Each : llvm::reverse(In.directives().Includes))
     if (In.flags().Lang == Language::Cxx && isCcclHeader(Each.Where.text()) &&
