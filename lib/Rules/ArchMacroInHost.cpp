@@ -64,6 +64,14 @@ static bool startsWithCode(const Guard &Each) {
          (!Branch.empty() && !Branch.starts_with("#"));
 }
 
+/// A header's function that only asks which side it is on is written for both,
+/// as for a compiler that infers `__device__`.
+static bool onlyAsksForSide(const Guard &Each, const Code &In) {
+  return Each.Test.text().find_first_of("<>=") == StringRef::npos &&
+         isHeaderFile(Each.Test.File->path()) &&
+         isDiscardable(*In.tree().functionAt(Each.Tokens.Begin));
+}
+
 /// Where host code reads a constant that the test gives one of several values,
 /// or another that is made from it.
 static const Name *findHostReader(const Guard &Choice, const Code &In) {
@@ -99,7 +107,8 @@ static std::vector<Finding> read(Code &In) {
     if (!expectsGpu(Each))
       continue;
     if (In.tree().functionAt(Each.Tokens.Begin)) {
-      if (startsWithCode(Each) && isHostOnly(Each.Tokens.Begin, In))
+      if (startsWithCode(Each) && isHostOnly(Each.Tokens.Begin, In) &&
+          !onlyAsksForSide(Each, In))
         Found.push_back(
             {Each.Test, Describe("this goes the same way on every GPU")});
     } else if (const Name *Reader =
