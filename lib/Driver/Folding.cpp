@@ -30,10 +30,12 @@ static StringRef trialAround(StringRef Root, StringRef Path) {
   return "";
 }
 
-/// The outermost folder whose name says that it is only kept for the record.
+/// The outermost folder, or else the file, whose name says that it is only kept
+/// for the record. Such a header is mostly still included.
 static StringRef archiveAround(StringRef Root, StringRef Path) {
-  for (StringRef Part :
-       llvm::split(path::parent_path(Path).substr(Root.size()), '/')) {
+  if (isHeaderFile(Path))
+    Path = path::parent_path(Path);
+  for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
     std::string Lower = Part.lower();
     SmallVector<StringRef> Words;
     llvm::SplitString(Lower, Words, "_-. ");
@@ -45,10 +47,20 @@ static StringRef archiveAround(StringRef Root, StringRef Path) {
   return "";
 }
 
-/// Whether no build outside that folder compiles a source in it. An error may
-/// stop such a build from a header, unless the folder is a project of its own.
-static bool isRetired(StringRef Folder, const Finding &Found,
-                      const LintResult &Linted) {
+static StringRef copyAround(StringRef Root, StringRef Path,
+                            const LintResult &Linted) {
+  for (const auto &Project : Linted.Projects)
+    if (StringRef Folder = copiedFolderOf(Project->Files, Root, Path);
+        !Folder.empty())
+      return Folder;
+  return "";
+}
+
+/// Whether no build outside that folder compiles a source in it, or reads the
+/// finding's file. An error may stop such a build from a header, unless the
+/// folder is a project of its own.
+static bool standsApart(StringRef Folder, const Finding &Found,
+                        const LintResult &Linted) {
   bool HasBuild = false;
   for (const auto &Project : Linted.Projects)
     for (const Build &Each : Project->Builds.Builds) {
@@ -56,6 +68,8 @@ static bool isRetired(StringRef Folder, const Finding &Found,
         HasBuild = true;
         continue;
       }
+      if (Each.Files.contains(Found.Where.File->path().str()))
+        return false;
       for (TargetInBuild In : Each.distinctTargets())
         for (const Compile &Step : In.Output.Compiles)
           if (llvm::any_of(Step.Sources, [&](StringRef Source) {
@@ -102,10 +116,6 @@ public:
 
   /// Nothing if the file is part of it.
   std::optional<Fold> placeBeside(StringRef Path) const {
-    for (const auto &Project : Linted.Projects)
-      if (StringRef Folder = copiedFolderOf(Project->Files, Root, Path);
-          !Folder.empty())
-        return Fold{Fold::Kind::Vendored, Folder.str()};
     if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
@@ -202,8 +212,13 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
     } else if (isGenerated(*Found.Where.File)) {
       Folded[&Found] = {Fold::Kind::Generated};
     } else if (StringRef Folder = archiveAround(Top, Path);
-               !Folder.empty() && isRetired(Folder, Found, Linted)) {
+               !Folder.empty() && standsApart(Folder, Found, Linted)) {
       Folded[&Found] = {Fold::Kind::Retired, Folder.str()};
+    } else if (StringRef Folder = copyAround(Top, Path, Linted);
+               !Folder.empty() &&
+               (needsUsers(Found) || (!trialAround(Top, Folder).empty() &&
+                                      standsApart(Folder, Found, Linted)))) {
+      Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
     } else if (Found.Proof) {
       if (Products.try_emplace(Top, Top, Linted)
               .first->second.isNeverLaunched(Found))
