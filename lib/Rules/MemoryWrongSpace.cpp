@@ -102,7 +102,20 @@ private:
             "was encountered\"; pass memory from cudaMalloc");
   }
 
-  static bool isDereferenced(const Name &Pointer) {
+  /// A reference is an address. A kernel that is not in sight may take one.
+  bool mayBindReference(const Node &Argument) const {
+    auto Parameters = parametersTaking(Argument, In.frame());
+    if (Parameters.empty())
+      return as<List>(Argument.Parent) &&
+             as<Chevrons>(Argument.Parent->Parent) &&
+             as<Chevrons>(Argument.Parent->Parent)->Arguments ==
+                 Argument.Parent;
+    return llvm::any_of(Parameters, [](const Variable *Each) {
+      return Each->Type.IsReference;
+    });
+  }
+
+  bool isDereferenced(const Name &Pointer) const {
     const Node *Access = Pointer.Parent;
     if (as<Binary>(Access) && as<Binary>(Access)->Operator == "+")
       Access = Access->Parent;
@@ -120,7 +133,7 @@ private:
     const auto *Row = as<Subscript>(Access->Parent);
     return !as<Member>(Access->Parent) && !(Row && Row->Object == Access) &&
            !(Applied && Applied->Operator == "&") &&
-           !(Holder && Holder->Type.IsReference);
+           !(Holder && Holder->Type.IsReference) && !mayBindReference(*Access);
   }
 
   /// Only of a local pointer: a method that uses a field may run on the GPU.
