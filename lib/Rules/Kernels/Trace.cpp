@@ -87,7 +87,10 @@ std::optional<Event::Kind> orderingOf(const Step &Each) {
     return orderingOfCall(Each.Name, Each.Library);
   std::optional<Event::Kind> Found;
   for (const PtxInstruction &One : Each.Instructions) {
-    if (One.mnemonic().contains("bar") && One.mnemonic() != "membar")
+    // AMD's instructions have no semicolons, so those after the first are
+    // unseen.
+    if ((One.mnemonic().contains("bar") && One.mnemonic() != "membar") ||
+        One.mnemonic().starts_with("s_"))
       return Event::Kind::Unclear;
     if (One.hasModifier("sync") || One.mnemonic() == "shfl")
       Found = Event::Kind::WarpBarrier;
