@@ -41,7 +41,8 @@ static StringRef archiveAround(StringRef Root, StringRef Path) {
     llvm::SplitString(Lower, Words, "_-. ");
     for (StringRef Word : Words)
       if (isOneOf(Word, {"archive", "archived", "attic", "backup", "bak",
-                         "deprecated", "legacy", "obsolete", "old", "unused"}))
+                         "deprecated", "issues", "legacy", "obsolete", "old",
+                         "scratch", "unused"}))
         return Path.take_front(Part.end() - Path.begin());
   }
   return "";
