@@ -39,8 +39,13 @@ TargetDefinition &addTarget(Interpreter &CMake, const Call &By, Kind Type) {
     Name += "#" + std::to_string(Earlier + 1);
   TargetDefinition &New = CMake.State.Targets.emplace_back(
       TargetDefinition{Name, Type, By.where(), CMake.Here});
-  CMake.State.TargetsByName[By.word(0)] = &New;
+  const TargetDefinition *Twin =
+      std::exchange(CMake.State.TargetsByName[By.word(0)], &New);
   New.IsImported = hasWord(By.from(1).take_front(2), "IMPORTED");
+  // CMake refuses two back ends that are turned on at once in this way.
+  if (Twin && By[0].isKnown() && Twin->isBuilt() && New.isBuilt() &&
+      Twin->Where.File == New.Where.File && Twin->Where != New.Where)
+    CMake.Run.fail(By.where());
   New.UnknownInput = By[0].isKnown() ? Span() : By.where();
   if (New.isBuilt())
     inheritProperties(CMake, New);
