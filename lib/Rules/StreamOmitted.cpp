@@ -130,8 +130,10 @@ static Streams findStreams(const Code &In) {
 /// Whether the stream is only handed to what takes it by value.
 static bool isPassedByValue(const Code &In, const Name &Stream) {
   const Invocation *Taker = callTaking(Stream);
+  // `Timer watch(stream)` only keeps it.
   if (!Taker)
-    return as<Chevrons>(Stream.Parent->Parent);
+    return as<Chevrons>(Stream.Parent->Parent) ||
+           (as<List>(Stream.Parent) && as<Variable>(Stream.Parent->Parent));
   auto Parameters = parametersTaking(Stream, In.frame());
   if (Parameters.empty())
     return libraryOfFunction(Taker->foreignName()) ||
