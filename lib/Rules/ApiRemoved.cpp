@@ -1,3 +1,4 @@
+#include "Analysis/Rocm.h"
 #include "Removed/RemovedFiles.h"
 #include "Removed/RemovedUses.h"
 #include "SourceRule.h"
@@ -17,20 +18,8 @@ struct Facts {
 
 } // namespace
 
-/// Its Thrust and its CUB are ROCm's.
-static bool isForRocm(Code &In) {
-  auto Includes = [&](StringRef Start) {
-    return llvm::any_of(
-        In.directives().Includes, [&](const ForeignInclude &Each) {
-          return Each.Where.File->path() == In.job().Path &&
-                 Each.Where.text().starts_with(Start) && !In.isDoubtful(Each);
-        });
-  };
-  return !StringRef(In.job().Path).ends_with(".cu") &&
-         Includes("hip/hip_runtime") && !Includes("cuda");
-}
-
 static Facts read(Code &In) {
+  // Its Thrust and its CUB are ROCm's.
   if (isForRocm(In))
     return {};
   Facts Found{findRemovedUses(In, /*OfTorch=*/false)};

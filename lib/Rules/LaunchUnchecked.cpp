@@ -1,5 +1,6 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/OptionalChecks.h"
+#include "Analysis/Rocm.h"
 #include "Fixes/LaunchFixer.h"
 #include "Fixes/WaitingHelpers.h"
 #include "SourceRule.h"
@@ -16,20 +17,20 @@ namespace {
 struct NearChecks {
   std::vector<WaitingHelper> Helpers;
   OptionalChecks Optional;
+  bool IsForRocm = false;
 };
 
 } // namespace
 
 static NearChecks read(Code &In) {
-  return {findWaitingHelpers(In), findOptionalChecks(In)};
+  return {findWaitingHelpers(In), findOptionalChecks(In), isForRocm(In)};
 }
 
-static bool hasOptionalCheck(RuleContext &Context,
-                             const LaunchVerdict &Verdict) {
+static bool isExcused(RuleContext &Context, const LaunchVerdict &Verdict) {
   const LaunchVerdict::Expansion &First = Verdict.Expansions.front();
-  const OptionalChecks &Optional = Context.factsOf<read>(*First.In.In).Optional;
-  return Optional.follow(*First.Facts) ||
-         Optional.areCalledAfter(*First.In.Body, First.Node);
+  const NearChecks &Near = Context.factsOf<read>(*First.In.In);
+  return Near.IsForRocm || Near.Optional.follow(*First.Facts) ||
+         Near.Optional.areCalledAfter(*First.In.Body, First.Node);
 }
 
 static Finding describe(const LaunchVerdict &Verdict) {
@@ -100,7 +101,7 @@ static void judge(RuleContext &Context) {
   std::vector<const LaunchVerdict *> Unchecked;
   for (const auto &[Where, Verdict] : Context.get<LaunchVerdicts>().all())
     if (Verdict.Result == LaunchVerdict::Kind::Unchecked &&
-        !hasOptionalCheck(Context, Verdict))
+        !isExcused(Context, Verdict))
       Unchecked.push_back(&Verdict);
   auto IsReported = [&](const LaunchVerdict *Each) {
     return Context.hasReported(Each->launch().Where);
