@@ -2,6 +2,7 @@
 #include "Removed/RemovedFiles.h"
 #include "Removed/RemovedUses.h"
 #include "SourceRule.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint {
@@ -14,6 +15,9 @@ struct Facts {
   std::vector<RemovedUse> Uses;
   /// In a file for the host's compiler.
   Span CcclHeader;
+  /// The blocks that add to a library's namespace under a test of its version,
+  /// which is not known.
+  std::vector<Span> Additions;
 };
 
 } // namespace
@@ -27,6 +31,11 @@ static Facts read(Code &In) {
     if (In.flags().Lang == Language::Cxx && isCcclHeader(Each.Where.text()) &&
         !In.isDoubtful(Each))
       Found.CcclHeader = Each.Where;
+  for (const Guard &Each : In.directives().Guards)
+    if (Each.Test.text().contains("_VERSION") &&
+        containsAny(Each.block(), {"namespace thrust", "namespace cub"}))
+      Found.Additions.push_back(
+          {Each.Test.File, Each.Test.End, Each.EndOffset});
   return Found;
 }
 
@@ -81,6 +90,15 @@ static bool searchesNvtx3(const BuildModel &Builds) {
   return false;
 }
 
+/// Whether the project has its own class of that name. The build may force it
+/// on a source in a way that was not read.
+static bool isRestored(const RemovedUse &Use, const std::set<Span> &Additions) {
+  return !Use.row().Scope.empty() && llvm::any_of(Additions, [&](Span Block) {
+    return containsAny(Block.text(), {"struct " + Use.Name, "class " + Use.Name,
+                                      "using " + Use.Name});
+  });
+}
+
 static void judge(RuleContext &Context) {
   llvm::DenseSet<const Unit *> WithKnownFolders;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
@@ -93,6 +111,10 @@ static void judge(RuleContext &Context) {
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       checkLibraries(Context, In);
+  std::set<Span> Additions;
+  for (const Unit &Each : Context.Sources.Units)
+    for (Span Block : Context.factsOf<read>(Each).Additions)
+      Additions.insert(Block);
   std::vector<const RemovedUse *> Uses;
   for (const Unit &Each : Context.Sources.Units)
     for (const RemovedUse &Use : Context.factsOf<read>(Each).Uses)
@@ -102,7 +124,7 @@ static void judge(RuleContext &Context) {
            WithKnownFolders.contains(&Each)) &&
           !(Use.Name.starts_with("nvToolsExt") &&
             searchesNvtx3(Context.Builds)) &&
-          !Use.isBesideSuccessor())
+          !Use.isBesideSuccessor() && !isRestored(Use, Additions))
         Uses.push_back(&Use);
   reportRemoved(Context, Uses, [](const RemovedUse &Use) {
     return Finding{
