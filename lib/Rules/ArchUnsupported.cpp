@@ -84,6 +84,15 @@ static void report(RuleContext &Context, const CudaCompile &Each,
   Context.report(std::move(Found));
 }
 
+/// A menu of GPUs may also hold those of another vendor, for its back end.
+static bool isOtherEntry(const CudaCompile &Each, const ArchName &Name) {
+  return !Name.Value &&
+         llvm::any_of(Each.In.Variant.Assumptions, [&](const Assumption &Set) {
+           return Set.Type == Assumption::Kind::Switch &&
+                  Set.Value == Name.Spelling.str();
+         });
+}
+
 static void checkNames(RuleContext &Context, const CudaCompile &Each) {
   std::map<Span, std::vector<const ArchName *>> RejectedByStatement;
   for (const ArchName *Name : Each.archs().names())
@@ -94,7 +103,7 @@ static void checkNames(RuleContext &Context, const CudaCompile &Each) {
     std::ranges::stable_sort(Rejected, {}, &ArchName::where);
     const ArchName &First = *Rejected.front();
     Span Where = First.where();
-    if (Context.hasReported(Where) ||
+    if (Context.hasReported(Where) || isOtherEntry(Each, First) ||
         (First.Value &&
          (Each.isPickedFromMenu(Where) || Each.dependsOnMachine(Where))))
       continue;
