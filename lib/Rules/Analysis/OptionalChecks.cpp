@@ -71,7 +71,8 @@ bool OptionalChecks::follow(const Launch &Made) const {
     // In a macro's definition, only what comes next is known to belong to it.
     const SourceFile *File = Statement->Where.File;
     uint32_t Begin = Statement->Where.End;
-    StringRef Next = File->contents().substr(Begin).ltrim().split('\n').first;
+    StringRef Next =
+        File->contents().substr(Begin).ltrim(" \t\r\n\\").split('\n').first;
     // A check that is commented out was given up on purpose.
     if (Next.starts_with("//") && mayReadLastError(Next) && Next.contains(");"))
       return true;

@@ -4,15 +4,18 @@
 namespace cudalint {
 
 bool isForRocm(Code &In) {
-  auto Includes = [&](StringRef Start) {
-    return llvm::any_of(
-        In.directives().Includes, [&](const ForeignInclude &Each) {
-          return Each.Where.File->path() == In.job().Path &&
-                 Each.Where.text().starts_with(Start) && !In.isDoubtful(Each);
-        });
+  auto IncludesOnlyHip = [&](bool InOwnText) {
+    bool Hip = false, Cuda = false;
+    for (const ForeignInclude &Each : In.directives().Includes)
+      if ((!InOwnText || Each.Where.File->path() == In.job().Path) &&
+          !In.isDoubtful(Each)) {
+        Hip |= Each.Where.text().starts_with("hip/hip_runtime");
+        Cuda |= Each.Where.text().starts_with("cuda");
+      }
+    return Hip && !Cuda;
   };
   return !StringRef(In.job().Path).ends_with(".cu") &&
-         Includes("hip/hip_runtime") && !Includes("cuda");
+         (IncludesOnlyHip(true) || IncludesOnlyHip(false));
 }
 
 } // namespace cudalint

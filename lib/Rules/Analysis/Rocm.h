@@ -7,7 +7,8 @@
 
 namespace cudalint {
 
-/// Whether the file itself includes HIP's runtime, and nothing of CUDA's.
+/// Whether the file, by itself or with its headers, includes HIP's runtime and
+/// nothing of CUDA's.
 bool isForRocm(Code &In);
 
 } // namespace cudalint
