@@ -2,6 +2,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
+#include "cudalint/Rules/Causes.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
@@ -29,6 +30,57 @@ static StringRef trialAround(StringRef Root, StringRef Path) {
   return "";
 }
 
+/// The outermost folder, or else the file, whose name says that it is only kept
+/// for the record. Such a header is mostly still included.
+static StringRef archiveAround(StringRef Root, StringRef Path) {
+  if (isHeaderFile(Path))
+    Path = path::parent_path(Path);
+  for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
+    std::string Lower = Part.lower();
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Lower, Words, "_-. ");
+    for (StringRef Word : Words)
+      if (isOneOf(Word, {"archive", "archived", "attic", "backup", "bak",
+                         "deprecated", "issues", "legacy", "obsolete", "old",
+                         "scratch", "unused"}))
+        return Path.take_front(Part.end() - Path.begin());
+  }
+  return "";
+}
+
+static StringRef copyAround(StringRef Root, StringRef Path,
+                            const LintResult &Linted) {
+  for (const auto &Project : Linted.Projects)
+    if (StringRef Folder = copiedFolderOf(Project->Files, Root, Path);
+        !Folder.empty())
+      return Folder;
+  return "";
+}
+
+/// Whether no build outside that folder compiles a source in it, or reads the
+/// finding's file. An error may stop such a build from a header, unless the
+/// folder is a project of its own.
+static bool standsApart(StringRef Folder, const Finding &Found,
+                        const LintResult &Linted) {
+  bool HasBuild = false;
+  for (const auto &Project : Linted.Projects)
+    for (const Build &Each : Project->Builds.Builds) {
+      if (isWithin(Folder, Each.Path)) {
+        HasBuild = true;
+        continue;
+      }
+      if (Each.Files.contains(Found.Where.File->path().str()))
+        return false;
+      for (TargetInBuild In : Each.distinctTargets())
+        for (const Compile &Step : In.Output.Compiles)
+          if (llvm::any_of(Step.Sources, [&](StringRef Source) {
+                return isWithin(Folder, Source);
+              }))
+            return false;
+    }
+  return HasBuild || Found.Level != Severity::Error;
+}
+
 namespace {
 
 /// Tells what is a project's product, and what only lies beside it.
@@ -53,6 +105,7 @@ public:
       if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
         continue;
       ++Launches;
+      Launchers.insert(Path);
       InTrials += !trialAround(Root, Path).empty();
       Unbuilt += isUnbuilt(Path);
     }
@@ -72,6 +125,26 @@ public:
     if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
+  }
+
+  /// Whether the kernel's name is only in its definition, in a source of a
+  /// project that launches others.
+  bool isNeverLaunched(const Finding &Found) const {
+    StringRef Name = StringRef(Found.Proof->Kernel).split('<').first;
+    Name = Name.substr(Name.rfind(':') + 1);
+    const SourceFile &Own = *Found.Where.File;
+    // A program may look such a kernel up by a name that it computes.
+    if (Name.empty() || Launchers.empty() || !Compiled.contains(Own.path()) ||
+        Own.contents().count(Name) != 1 ||
+        Own.contents().contains("extern \"C\" __global__"))
+      return false;
+    for (const auto &Project : Linted.Projects)
+      for (const llvm::StringSet<> *Paths : {&Compiled, &Launchers})
+        for (StringRef Path : Paths->keys())
+          if (const SourceFile *File = Project->Files.read(Path);
+              File && Path != Own.path() && File->contents().contains(Name))
+            return false;
+    return true;
   }
 
 private:
@@ -105,7 +178,7 @@ private:
   StringRef Root;
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
-  llvm::StringSet<> Compiled;
+  llvm::StringSet<> Compiled, Launchers;
   /// By the path of each build.
   llvm::StringMap<bool> BuildsOnlyTrials;
   bool HasTrials = false, HasLeftovers = false;
@@ -139,10 +212,25 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
     } else if (isGenerated(*Found.Where.File)) {
       Folded[&Found] = {Fold::Kind::Generated};
+    } else if (StringRef Folder = archiveAround(Top, Path);
+               !Folder.empty() && standsApart(Folder, Found, Linted)) {
+      Folded[&Found] = {Fold::Kind::Retired, Folder.str()};
+    } else if (StringRef Folder = copyAround(Top, Path, Linted);
+               !Folder.empty() &&
+               (needsUsers(Found) || (!trialAround(Top, Folder).empty() &&
+                                      standsApart(Folder, Found, Linted)))) {
+      Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
+    } else if (Found.Proof) {
+      if (Products.try_emplace(Top, Top, Linted)
+              .first->second.isNeverLaunched(Found))
+        Folded[&Found] = {Fold::Kind::Unlaunched};
     } else if (needsUsers(Found)) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
                                            .first->second.placeBeside(Path))
         Folded[&Found] = std::move(*Beside);
+      else if (Found.Cause == StatusesAreNeverChecked &&
+               Found.Level == Severity::Note)
+        Folded[&Found] = {Fold::Kind::Unchecking};
     }
   }
   return Folded;

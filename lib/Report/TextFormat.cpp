@@ -4,6 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/Path.h"
 #include <map>
 #include <set>
 
@@ -46,39 +47,77 @@ public:
   /// With no file for a kind that is all over the project.
   using Kind = std::tuple<const SourceFile *, StringRef, StringRef>;
 
-  explicit Kinds(ArrayRef<const Finding *> All) {
+  Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
+    std::set<Span> Launches;
+    for (const Subject &Each : Subjects)
+      if (Each.Is == Subject::Kind::Launch)
+        Launches.insert(Each.Where);
+    std::map<Kind, size_t> AtLaunches;
     for (const Finding *Each : All) {
       ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
       ++Counts[{nullptr, Each->Rule, Each->Cause}];
+      Copies[keyOfCopies(*Each)].insert(Each->Where.File);
+      if (Kind Whole{nullptr, Each->Rule, Each->Cause};
+          Launches.contains(Each->Where) &&
+          ++AtLaunches[Whole] * 2 > Launches.size())
+        AtMostLaunches.insert(Whole);
     }
   }
 
-  /// So many warnings are a habit of the project, and take one decision.
+  /// Many warnings are a habit of the project, and take one decision. So are a
+  /// few notes, a few warnings that most launches get, and an error in a file
+  /// that was copied from folder to folder.
   Kind of(const Finding &Found) const {
+    Kind Whole{nullptr, Found.Rule, Found.Cause};
+    bool IsError = Found.Level == Severity::Error;
+    size_t Count =
+        IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
+    bool NeedsFew = Found.Level == Severity::Note ||
+                    (!IsError && AtMostLaunches.contains(Whole));
     bool IsHabit =
-        !Found.Cause.empty() && Found.Level != Severity::Error &&
-        Counts.at({nullptr, Found.Rule, Found.Cause}) > MaxShownPerRule;
+        !Found.Cause.empty() &&
+        (NeedsFew ? Count >= MinFindingsOfCause : Count > MaxShownPerRule);
     return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
   }
 
   size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
 
 private:
+  static std::pair<StringRef, StringRef> keyOfCopies(const Finding &Found) {
+    return {llvm::sys::path::filename(Found.Where.File->path()), Found.Message};
+  }
+
   std::map<Kind, size_t> Counts;
+  std::set<Kind> AtMostLaunches;
+  std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
+      Copies;
 };
 
 /// The findings that add only a place to an earlier one: they are many of one
-/// kind, or in one file they say the same, as each configuration of a build
-/// may, or have the same fix.
+/// kind, or in a copy of its file, or in one file they say the same, as each
+/// configuration of a build may, or have the same fix.
 class Repeats {
 public:
-  explicit Repeats(ArrayRef<const Finding *> All) : Alike(All) {}
+  Repeats(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects)
+      : Alike(All, Subjects) {}
 
   bool absorbs(const Finding &Found) {
+    const SourceFile &File = *Found.Where.File;
+    const Finding *Original =
+        Originals
+            .try_emplace({llvm::sys::path::filename(File.path()),
+                          File.line(Found.Where.line()).trim(), Found.Message},
+                         &Found)
+            .first->second;
+    if (Original->Where.File != &File) {
+      Later[ShownAs.at(Original)].push_back(&Found);
+      return true;
+    }
     Group &Earlier = Firsts[Alike.of(Found)];
     auto First = llvm::find_if(
         Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
     bool IsRepeat = First != Earlier.end();
+    ShownAs[&Found] = IsRepeat ? *First : &Found;
     (IsRepeat ? Later[*First] : Earlier).push_back(&Found);
     return IsRepeat;
   }
@@ -99,6 +138,9 @@ private:
   Kinds Alike;
   std::map<Kinds::Kind, Group> Firsts;
   llvm::DenseMap<const Finding *, Group> Later;
+  llvm::DenseMap<const Finding *, const Finding *> ShownAs;
+  /// The first with each file name, line of text and message.
+  std::map<std::array<StringRef, 3>, const Finding *> Originals;
 };
 
 } // namespace
@@ -201,13 +243,35 @@ static void printFolded(const Fold &Home, const Group &Findings,
     Files.insert(Each->Where.File->path());
   std::string Path = toPrintable(relativePath(
       Options.Directory, Home.Folder.empty() ? *Files.begin() : Home.Folder));
-  StringRef Kind =
-      Home.Is == Fold::Kind::Generated ? "generated file" : "unbuilt file";
-  std::string Place =
-      Home.Is == Fold::Kind::Vendored ? "vendored code, " + Path
-      : Home.Is == Fold::Kind::Trial  ? "tests and examples, " + Path
-      : Files.size() == 1 ? ("the " + Kind + " " + Path).str()
-                          : countOf(Files.size(), Kind) + ", such as " + Path;
+  auto InFiles = [&](StringRef Kind) {
+    return Files.size() == 1
+               ? ("the " + Kind + " " + Path).str()
+               : countOf(Files.size(), Kind) + ", such as " + Path;
+  };
+  std::string Place;
+  switch (Home.Is) {
+  case Fold::Kind::Generated:
+    Place = InFiles("generated file");
+    break;
+  case Fold::Kind::Vendored:
+    Place = "vendored code, " + Path;
+    break;
+  case Fold::Kind::Trial:
+    Place = "tests and examples, " + Path;
+    break;
+  case Fold::Kind::Retired:
+    Place = "retired code, " + Path;
+    break;
+  case Fold::Kind::Unbuilt:
+    Place = InFiles("unbuilt file");
+    break;
+  case Fold::Kind::Unlaunched:
+    Place = "kernels that nothing launches, such as in " + Path;
+    break;
+  case Fold::Kind::Unchecking:
+    Place = "code that checks hardly any status, such as " + Path;
+    break;
+  }
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
 }
 
@@ -226,13 +290,14 @@ void printText(const Report &Result, const PrintOptions &Options,
   for (const Finding &Found : Result.Findings)
     if (!Options.Folded.contains(&Found))
       Rest.push_back(&Found);
-  Kinds Alike(Rest);
-  // With no fix to offer, a part of a kind's findings is shown with the rest.
+  Kinds Alike(Rest, Result.Subjects);
+  // A part of a kind's findings is shown with the rest, unless it is a good
+  // part and has a fix.
   std::erase_if(ByCause, [&](const auto &Entry) {
     const Group &Caused = Entry.second;
+    size_t Weight = Caused.size() * (Caused.front()->Remedy ? 3 : 1);
     return Caused.size() < MinFindingsOfCause ||
-           (!Caused.front()->Remedy &&
-            Caused.size() < Alike.countLike(*Caused.front()));
+           Weight < Alike.countLike(*Caused.front());
   });
   std::set<const Finding *> Grouped;
   for (const auto &[Cause, Caused] : ByCause)
@@ -241,7 +306,7 @@ void printText(const Report &Result, const PrintOptions &Options,
   std::map<StringRef, size_t> CountOfRule;
   std::erase_if(Rest,
                 [&](const Finding *Each) { return Grouped.contains(Each); });
-  Repeats Repeated(Rest);
+  Repeats Repeated(Rest, Result.Subjects);
   for (const Finding *Found : Rest)
     if (!Repeated.absorbs(*Found) &&
         (++CountOfRule[Found->Rule] <= MaxShownPerRule || !Options.IsTerminal))

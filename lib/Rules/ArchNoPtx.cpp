@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Fixes/ArchFixes.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -16,6 +17,18 @@ static bool isCutForOldToolkit(RuleContext &Context, const CudaCompile &Each,
              });
 }
 
+/// A CI job builds for its runner if it names one architecture, and for nobody
+/// if nothing leaves it.
+static bool staysInJob(Span Literal, size_t Images) {
+  return Literal &&
+         (Literal.File->path().ends_with(".yml") ||
+          Literal.File->path().ends_with(".yaml")) &&
+         (Images == 1 ||
+          !containsAnyInsensitive(Literal.File->contents(),
+                                  {"upload", "publish", "release", "deploy",
+                                   "artifact", "wheel", "docker", "package"}));
+}
+
 static void judge(RuleContext &Context) {
   for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
     const ArchSet &Archs = Each.archs();
@@ -25,9 +38,9 @@ static void judge(RuleContext &Context) {
         llvm::any_of(Images, std::mem_fn(&GpuCode::isPortable)))
       continue;
     Arch Highest = Images.back().Target;
-    // No GPU that is known could use its PTX.
-    if (!Highest.Suffix &&
-        Highest.major() >= allToolkits().back().Archs.back().major())
+    // No GPU that is known could use its PTX, or the code is for certain ones.
+    if (Highest.major() >= allToolkits().back().Archs.back().major() ||
+        Each.isSpecialized() || Each.isEmbeddedOnly())
       continue;
     std::vector<const ArchName *> Names = Archs.names();
     // `arch=compute_100f,code=sm_103` gives an image that no name spells.
@@ -35,23 +48,17 @@ static void judge(RuleContext &Context) {
         (*std::ranges::find(Names, Highest.Number, [](const ArchName *Name) {
           return Name->Value.value_or(Arch()).Number;
         }))->where();
-    // A CI job with one architecture builds for its runner.
-    bool IsForRunner = Images.size() == 1 && Where &&
-                       (Where.File->path().ends_with(".yml") ||
-                        Where.File->path().ends_with(".yaml"));
-    if (Context.hasReported(Where) || IsForRunner ||
+    if (Context.hasReported(Where) || staysInJob(Where, Images.size()) ||
         Each.isPickedFromMenu(Where) || Each.servesPartOfTarget() ||
         isCutForOldToolkit(Context, Each, Where))
       continue;
-    std::string WayOut =
-        Each.isSpecialized() || Each.isEmbeddedOnly()
-            ? "if the code is only for these GPUs, say so with NOLINT"
-            : "add PTX for compute_" + Highest.str();
-    Finding Found{Where, "the build holds no portable PTX, so GPU generations "
-                         "after sm_" +
-                             Highest.str() +
-                             " get \"no kernel image is available\"; " +
-                             WayOut};
+    Finding Found{
+        Where,
+        "the build holds no portable PTX, so GPU generations "
+        "after sm_" +
+            Highest.str() +
+            " get \"no kernel image is available\"; add PTX for compute_" +
+            Highest.str()};
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = addPtx(Each);
     Context.report(std::move(Found));

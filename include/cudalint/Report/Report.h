@@ -39,8 +39,16 @@ struct RuleHelp {
 
 /// Why text only counts a finding.
 struct Fold {
-  enum class Kind { Generated, Vendored, Trial, Unbuilt } Is = Kind::Generated;
-  /// The folder that it is in; empty for a generated or an unbuilt file.
+  enum class Kind {
+    Generated,
+    Vendored,
+    Trial,
+    Retired,
+    Unbuilt,
+    Unlaunched,
+    Unchecking
+  } Is = Kind::Generated;
+  /// The folder that it is in; empty unless that is the reason.
   std::string Folder;
 
   auto operator<=>(const Fold &) const = default;

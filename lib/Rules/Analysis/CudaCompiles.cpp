@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "Fixes/BuildEditors.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
 
 namespace cudalint {
@@ -27,6 +28,23 @@ bool CudaCompile::isPickedFromMenu(Span Literal) const {
     return !Variants.usesLiteral(*Before, Literal);
   }
   return false;
+}
+
+bool CudaCompile::isPickedBySwitch(Span Literal) const {
+  if (!In.Variant.Parent)
+    return false;
+  const Assumption &Last = In.Variant.Assumptions.back();
+  const Configuration &Before = In.Project.Configurations[*In.Variant.Parent];
+  const Target *Same = Variants.find(Before, In.Output.Name);
+  return Last.Type == Assumption::Kind::Switch &&
+         isOneOf(Last.Value, {"ON", "1", "yes"}) && Same &&
+         !Variants.usesLiteral(Before, Literal) &&
+         llvm::any_of(Same->Compiles, [&](const Compile &Other) {
+           std::vector<const ArchName *> Usual = Other.Archs.names();
+           return !Usual.empty() &&
+                  !std::ranges::equal(Usual, archs().names(), {},
+                                      &ArchName::Value, &ArchName::Value);
+         });
 }
 
 /// Whether no architecture comes from the value of a user's variable.

@@ -1,5 +1,7 @@
 #include "Analysis/OptionalChecks.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Source/Launches.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
 
@@ -12,7 +14,8 @@ static bool mayReadLastError(StringRef Text) {
          !Text.contains("hipGetLastError");
 }
 
-static void addMacros(StringRef Block, std::vector<std::string> &Macros) {
+static void addMacros(StringRef Block, bool IsSkipped,
+                      std::vector<std::string> &Macros) {
   llvm::StringMap<std::pair<bool, bool>> ChecksAndDoesNot;
   for (StringRef Directive : llvm::split(Block, "\n#")) {
     if (Directive = Directive.ltrim(); !Directive.consume_front("define "))
@@ -22,7 +25,7 @@ static void addMacros(StringRef Block, std::vector<std::string> &Macros) {
     (mayReadLastError(Directive) ? Checks : DoesNot) = true;
   }
   for (const auto &[Name, Ways] : ChecksAndDoesNot)
-    if (Ways.first && Ways.second)
+    if (Ways.first && (Ways.second || IsSkipped))
       Macros.push_back(Name.str());
 }
 
@@ -35,7 +38,9 @@ OptionalChecks findOptionalChecks(Code &In) {
     if (Each.IsIncludeGuard || Block.size() > MaxBlockSize ||
         Each.Test.text().trim() == "0" || !mayReadLastError(Block))
       continue;
-    addMacros(Block, Found.Macros);
+    addMacros(Block,
+              Each.Tokens.Begin == Each.Tokens.End && !Block.contains("#else"),
+              Found.Macros);
     if (Each.Tokens.Begin != Each.Tokens.End)
       continue;
     Found.Blocks.push_back(Each.Test);
@@ -44,6 +49,16 @@ OptionalChecks findOptionalChecks(Code &In) {
         Helper && Helper->body() && Helper->body()->Children.empty())
       Found.Functions.push_back(Helper->Spelling.str());
   }
+  if (Found.Blocks.empty() && Found.Macros.empty())
+    return Found;
+  for (const LaunchSite &Site : In.launches())
+    if (const syntax::Routine *Around = enclosingFunction(*Site.Whole);
+        Around && Around->body()) {
+      Span Open = In.place(Around->body()->Tokens.Begin),
+           Close = In.place(Around->body()->Tokens.End - 1);
+      if (Open.File == Close.File && Open.Begin < Close.End)
+        Found.Launchers.push_back({Open.File, Open.Begin, Close.End});
+    }
   return Found;
 }
 
@@ -51,26 +66,43 @@ bool OptionalChecks::follow(const Launch &Made) const {
   auto FollowStatement = [&](const std::optional<LaunchStatement> &Statement) {
     if (!Statement)
       return false;
+    const auto Body = llvm::find_if(
+        Launchers, [&](Span Each) { return Each.contains(Statement->Where); });
+    // In a macro's definition, only what comes next is known to belong to it.
     const SourceFile *File = Statement->Where.File;
-    StringRef Rest = File->contents().substr(Statement->Where.End).ltrim();
-    while (Rest.starts_with("//"))
-      Rest = Rest.split('\n').second.ltrim();
-    uint32_t Begin = Rest.begin() - File->contents().begin();
-    Span Line{File, Begin, uint32_t(Begin + Rest.split('\n').first.size())};
-    return llvm::is_contained(Macros, Rest.take_while(isNameChar)) ||
-           (Rest.starts_with("#") && llvm::any_of(Blocks, [&](Span Test) {
-              return Line.contains(Test.atBegin());
-            }));
+    uint32_t Begin = Statement->Where.End;
+    StringRef Next =
+        File->contents().substr(Begin).ltrim(" \t\r\n\\").split('\n').first;
+    // A check that is commented out was given up on purpose.
+    if (Next.starts_with("//") && mayReadLastError(Next) && Next.contains(");"))
+      return true;
+    Span Rest{File, Begin,
+              Body == Launchers.end()
+                  ? uint32_t(Next.end() - File->contents().begin())
+                  : Body->End};
+    return llvm::any_of(
+               Macros,
+               [&](StringRef Each) { return Rest.text().contains(Each); }) ||
+           llvm::any_of(Blocks, [&](Span Test) {
+             return Rest.contains(Test.atBegin());
+           });
   };
   return FollowStatement(Made.Statement) || FollowStatement(Made.Shared);
 }
 
 bool OptionalChecks::areCalledAfter(const Function &Body, uint32_t Node) const {
-  if (Body.Nodes[Node].Next.size() != 1)
+  if (Functions.empty())
     return false;
-  const FlowNode &Next = Body.Nodes[Body.Nodes[Node].Next.front()];
-  return Next.Does == FlowNode::Kind::Call &&
-         llvm::is_contained(Functions, Body.Calls[Next.Operand].Name);
+  llvm::SmallSetVector<uint32_t, 16> Reached;
+  Reached.insert(Node);
+  for (size_t At = 0; At < Reached.size(); ++At) {
+    const FlowNode &Each = Body.Nodes[Reached[At]];
+    if (Each.Does == FlowNode::Kind::Call &&
+        llvm::is_contained(Functions, Body.Calls[Each.Operand].Name))
+      return true;
+    Reached.insert_range(Each.Next);
+  }
+  return false;
 }
 
 } // namespace cudalint
