@@ -59,14 +59,14 @@ public:
       Copies[keyOfCopies(*Each)].insert(Each->Where.File);
       if (Kind Whole{nullptr, Each->Rule, Each->Cause};
           Launches.contains(Each->Where) &&
-          ++AtLaunches[Whole] * 2 > Launches.size())
+          ++AtLaunches[Whole] * 5 >= Launches.size() * 4)
         AtMostLaunches.insert(Whole);
     }
   }
 
   /// Many warnings are a habit of the project, and take one decision. So are a
-  /// few notes, a few warnings that most launches get, and an error in a file
-  /// that was copied from folder to folder.
+  /// few notes, a few warnings that nearly all launches get, and an error in a
+  /// file that was copied from folder to folder.
   Kind of(const Finding &Found) const {
     Kind Whole{nullptr, Found.Rule, Found.Cause};
     bool IsError = Found.Level == Severity::Error;
