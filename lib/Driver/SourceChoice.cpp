@@ -79,10 +79,11 @@ std::vector<StringRef> SourceChoice::includersOf(StringRef Path) {
           !std::ranges::binary_search(Code, StringRef(Beside)))
         Reached.insert(Each);
     }
-  std::vector<StringRef> Sources = Reached.takeVector();
-  std::erase_if(
-      Sources, [&](StringRef Each) { return Each == Path || !isSource(Each); });
-  return Sources;
+  std::vector<StringRef> Found(Reached.begin() + 1, Reached.end());
+  // A library of headers alone is read from those.
+  if (llvm::any_of(Found, [&](StringRef Each) { return isSource(Each); }))
+    std::erase_if(Found, [&](StringRef Each) { return !isSource(Each); });
+  return Found;
 }
 
 void SourceChoice::show(StringRef Path, const SourceModel &Read) {

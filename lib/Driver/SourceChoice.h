@@ -30,7 +30,8 @@ public:
 
 private:
   bool isSource(StringRef Path) const;
-  /// The sources that may include the file, the nearest first.
+  /// The sources that may include the file, the nearest first; or the headers,
+  /// if no source does.
   std::vector<StringRef> includersOf(StringRef Path);
   void indexIncludes();
   /// Sees to it that some unit has the file.

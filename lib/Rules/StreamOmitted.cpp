@@ -20,6 +20,8 @@ static constexpr StringRef NonBlockingWords[] = {"cudaStreamNonBlocking",
                                                  "getStreamFromPool",
                                                  "rmm",
                                                  "raft"};
+/// What shows that a library works in its callers' streams too.
+static constexpr StringRef Setters[] = {"setStream", "SetStream", "set_stream"};
 static constexpr StringRef Makers[] = {"cudaStreamCreate",
                                        "cudaStreamCreateWithFlags",
                                        "cudaStreamCreateWithPriority"};
@@ -49,6 +51,7 @@ struct Streams {
   /// The holders of streams that wait for the default one, and it for them.
   std::vector<Span> Blocking;
   bool MayHaveNonBlocking = false;
+  bool HasSetter = false;
 };
 
 } // namespace
@@ -113,9 +116,9 @@ static const Variable *holderOf(const Code &In, const Node *Stream) {
 
 static Streams findStreams(const Code &In) {
   Streams Found;
-  Found.MayHaveNonBlocking =
-      llvm::any_of(NonBlockingWords,
-                   [&](StringRef Word) { return In.tokens().mentions(Word); });
+  auto IsMentioned = [&](StringRef Word) { return In.tokens().mentions(Word); };
+  Found.MayHaveNonBlocking = llvm::any_of(NonBlockingWords, IsMentioned);
+  Found.HasSetter = llvm::any_of(Setters, IsMentioned);
   for (StringRef Maker : Makers)
     for (const Invocation *Call : In.tree().callsOf(Maker)) {
       const Node *Flags = (*Call->Arguments)[1];
@@ -348,12 +351,16 @@ static Streams read(Code &In) {
 /// may those of a library that makes its own.
 static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
   ArrayRef<CompiledUnit> Compiled = Context.get<CompiledUnits>().all();
-  for (StringRef Word : llvm::concat<const StringRef>(Makers, NonBlockingWords))
+  for (StringRef Word :
+       llvm::concat<const StringRef>(Makers, Setters, NonBlockingWords))
     Context.Wanted.askForMentions(Word);
   if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
         return Context.factsOf<read>(Each).MayHaveNonBlocking;
       }))
     return false;
+  bool HasSetter = llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
+    return Context.factsOf<read>(Each).HasSetter;
+  });
   // Where no build shows its target, `main` shows a program.
   if (llvm::none_of(Compiled, [&](const CompiledUnit &Each) {
         return &Each.Facts == &In;
@@ -366,7 +373,7 @@ static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
         return Body->Name == "main";
       });
     }
-    return HasMain && CreatesOne;
+    return HasMain && CreatesOne && !HasSetter;
   }
   llvm::DenseSet<const Target *> Creators;
   for (const CompiledUnit &Each : Compiled)
@@ -376,7 +383,7 @@ static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
          llvm::all_of(Compiled, [&](const CompiledUnit &Each) {
            return &Each.Facts != &In ||
                   Each.In.Output.Type == Target::Kind::Executable ||
-                  Creators.contains(&Each.In.Output);
+                  (!HasSetter && Creators.contains(&Each.In.Output));
          });
 }
 

@@ -45,6 +45,8 @@ struct Context {
   llvm::SetVector<const SourceFile *> &Makefiles;
   /// Null if the makefiles are the project's own.
   Generator *Maker = nullptr;
+  /// The makefiles in the folders above, which may start this build.
+  ArrayRef<const SourceFile *> Starters;
   StepBudget Budget{MaxStepsPerRun, "this makefile"};
   unsigned Depth = 0;
   /// A limit was hit deep in a recursion, which must not try its other paths.

@@ -2,6 +2,7 @@
 
 #include "Recipes.h"
 #include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Paths.h"
 
 namespace cudalint {
 
@@ -25,13 +26,29 @@ static bool hasDefaultName(StringRef Path) {
   return llvm::is_contained(make::defaultMakefileNames(), path::filename(Path));
 }
 
+static SmallVector<const SourceFile *> makefilesAbove(FileStore &Files,
+                                                      StringRef Path) {
+  SmallVector<const SourceFile *> Found;
+  for (StringRef Folder = path::parent_path(Path);
+       Folder.size() > Files.root().size();) {
+    Folder = path::parent_path(Folder);
+    for (StringRef Name : make::defaultMakefileNames())
+      if (std::string Above = resolvePath(Folder, Name); Files.isFile(Above))
+        if (const SourceFile *File = Files.read(Above))
+          Found.push_back(File);
+  }
+  return Found;
+}
+
 static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
   llvm::SetVector<const SourceFile *> Makefiles;
 
+  SmallVector<const SourceFile *> Starters = makefilesAbove(Files, Path);
   Build Result = explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
-    make::Context Shared{Files, Run, Parsed, Makefiles};
+    make::Context Shared{Files,   Run, Parsed, Makefiles, /*Maker=*/nullptr,
+                         Starters};
     std::vector<Target> Targets = make::evaluateMakefile(Shared, Path);
     Run.charge(Shared.Budget.used());
     return Targets;

@@ -206,6 +206,25 @@ Text Evaluator::expandReference(const Node &Source) {
                            valueOf(Name, Source.Where));
 }
 
+/// By its text, since the way in which it starts this build was not followed.
+static bool mayExport(const SourceFile &Makefile, StringRef Name) {
+  auto HasName = [&](StringRef Line) {
+    return llvm::is_contained(
+        llvm::split(Line.split('=').first.rtrim(" \t:?+"), ' '), Name);
+  };
+  if (!Makefile.contents().contains(Name))
+    return false;
+  bool ExportsAll = false, IsSet = false;
+  for (StringRef Line : llvm::split(Makefile.contents(), '\n')) {
+    Line = Line.trim(" \r");
+    if (Line.starts_with("export ") && HasName(Line))
+      return true;
+    ExportsAll |= Line == "export" || Line.starts_with(".EXPORT_ALL_VARIABLES");
+    IsSet |= Line.contains('=') && HasName(Line);
+  }
+  return ExportsAll && IsSet;
+}
+
 Text Evaluator::undefinedValue(StringRef Name, Span Where) {
   if (std::optional<Text> Made =
           Shared.Maker ? Shared.Maker->valueOf(Name, Where) : std::nullopt)
@@ -220,7 +239,11 @@ Text Evaluator::undefinedValue(StringRef Name, Span Where) {
                     Name.ends_with("COMPILER") || Name.ends_with("LINKER"));
   bool IsArgument = llvm::all_of(Name, llvm::isDigit);
   if (IsProgram || Name.contains(Text::UnknownChar) ||
-      (MissesMakefile && !IsArgument && Name != "VPATH"))
+      (!IsArgument && Name != "VPATH" &&
+       (MissesMakefile ||
+        llvm::any_of(Shared.Starters, [&](const SourceFile *Each) {
+          return mayExport(*Each, Name);
+        }))))
     return Text::unknown(Where);
   return {};
 }
