@@ -25,7 +25,8 @@ public:
       deferPlainSources(Plan, Files, Index);
     addLooseSources();
     analyzeWanted();
-    wantCallersOfCuda(Plan, Files, Index);
+    while (wantCallersOfCuda(Plan, Files, Index))
+      analyzeWanted();
     auto Matters = [&](const SourceFile &Each) {
       return isChosen(Each.path());
     };

@@ -58,17 +58,18 @@ static StringRef copyAround(StringRef Root, StringRef Path,
 }
 
 /// Whether no build outside that folder compiles a source in it, or reads the
-/// finding's file. An error may stop such a build from a header, unless the
-/// folder is a project of its own.
+/// finding's file. Unless the folder is a project of its own, such a build may
+/// include its headers, and there must be one.
 static bool standsApart(StringRef Folder, const Finding &Found,
                         const LintResult &Linted) {
-  bool HasBuild = false;
+  bool HasBuild = false, HasOtherBuild = false;
   for (const auto &Project : Linted.Projects)
     for (const Build &Each : Project->Builds.Builds) {
       if (isWithin(Folder, Each.Path)) {
         HasBuild = true;
         continue;
       }
+      HasOtherBuild = true;
       if (Each.Files.contains(Found.Where.File->path().str()))
         return false;
       for (TargetInBuild In : Each.distinctTargets())
@@ -78,7 +79,8 @@ static bool standsApart(StringRef Folder, const Finding &Found,
               }))
             return false;
     }
-  return HasBuild || Found.Level != Severity::Error;
+  return HasBuild || (HasOtherBuild && Found.Level != Severity::Error &&
+                      !isHeaderFile(Found.Where.File->path()));
 }
 
 namespace {
@@ -88,15 +90,16 @@ class Product {
 public:
   Product(StringRef Root, const LintResult &Linted)
       : Root(Root), Linted(Linted) {
-    bool HasLibrary = false;
     for (const auto &Project : Linted.Projects)
       for (const Build &Each : Project->Builds.Builds)
         for (TargetInBuild In : Each.distinctTargets())
           for (const Compile &Step : In.Output.Compiles) {
             Compiled.insert_range(Step.Sources);
             for (StringRef Source : Step.Sources)
-              BuildsOnlyTrials.try_emplace(Each.Path, true).first->second &=
-                  isWithin(Root, Source) && !trialAround(Root, Source).empty();
+              if (bool &Only = BuildsOnlyTrials.try_emplace(Each.Path, true)
+                                   .first->second)
+                Only = isWithin(Root, Source) &&
+                       !trialAround(Root, Source).empty();
             HasLibrary = HasLibrary || isOwnLibrary(In.Output, Step);
           }
     size_t Launches = 0, InTrials = 0, Unbuilt = 0;
@@ -106,6 +109,7 @@ public:
         continue;
       ++Launches;
       Launchers.insert(Path);
+      LaunchPlaces.insert(Each.Where);
       InTrials += !trialAround(Root, Path).empty();
       Unbuilt += isUnbuilt(Path);
     }
@@ -128,11 +132,16 @@ public:
   }
 
   /// Whether the kernel's name is only in its definition, in a source of a
-  /// project that launches others.
+  /// program that launches others.
   bool isNeverLaunched(const Finding &Found) const {
     StringRef Name = StringRef(Found.Proof->Kernel).split('<').first;
     Name = Name.substr(Name.rfind(':') + 1);
     const SourceFile &Own = *Found.Where.File;
+    // A macro may paste its name together.
+    if (HasLibrary || llvm::any_of(Found.Notes, [&](const Note &Each) {
+          return LaunchPlaces.contains(Each.Where);
+        }))
+      return false;
     // A program may look such a kernel up by a name that it computes.
     if (Name.empty() || Launchers.empty() || !Compiled.contains(Own.path()) ||
         Own.contents().count(Name) != 1 ||
@@ -179,9 +188,10 @@ private:
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
   llvm::StringSet<> Compiled, Launchers;
+  std::set<Span> LaunchPlaces;
   /// By the path of each build.
   llvm::StringMap<bool> BuildsOnlyTrials;
-  bool HasTrials = false, HasLeftovers = false;
+  bool HasLibrary = false, HasTrials = false, HasLeftovers = false;
 };
 
 } // namespace

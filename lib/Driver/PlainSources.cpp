@@ -82,13 +82,13 @@ static llvm::DenseSet<StringRef> namesLeadingToCuda(const SourcePlan &Plan) {
   return Names;
 }
 
-void wantCallersOfCuda(SourcePlan &Plan, FileStore &Files,
+bool wantCallersOfCuda(SourcePlan &Plan, FileStore &Files,
                        MentionIndex &Index) {
   auto HasChoice = [](const PlannedFile &File) {
     return File.IsPlain && File.Uses.size() > 1;
   };
   if (llvm::none_of(llvm::make_second_range(Plan.Files), HasChoice))
-    return;
+    return false;
   llvm::DenseSet<StringRef> Names = namesLeadingToCuda(Plan);
   auto HasName = [&](StringRef Text) {
     bool HasOne = false;
@@ -107,6 +107,7 @@ void wantCallersOfCuda(SourcePlan &Plan, FileStore &Files,
     return IsNew ? Known->second = llvm::any_of(Use.Flags->Defines, HasName)
                  : Known->second;
   };
+  bool HasAny = false;
   for (auto &[Path, File] : Plan.Files) {
     if (!HasChoice(File) || !(llvm::any_of(File.Uses, DefinesOne) ||
                               NamesOne.holdsForAny(*Files.read(Path))))
@@ -114,7 +115,9 @@ void wantCallersOfCuda(SourcePlan &Plan, FileStore &Files,
     File.IsPlain = false;
     for (SourceUse &Use : File.Uses)
       Use.IsWanted |= Use.IsDefault;
+    HasAny = true;
   }
+  return HasAny;
 }
 
 } // namespace cudalint

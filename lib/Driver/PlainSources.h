@@ -13,8 +13,8 @@ namespace cudalint {
 void deferPlainSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Takes that back for those that name, under an `#if` or in a flag, what may
-/// lead to CUDA code.
-void wantCallersOfCuda(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
+/// lead to CUDA code. False if there is none.
+bool wantCallersOfCuda(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 } // namespace cudalint
 

@@ -146,8 +146,9 @@ static bool mayDefine(StringRef Before, StringRef After) {
     return false;
   if (isOneOf(Before.take_back(), {"(", ","}) &&
       isOneOf(After.take_front(), {")", ","}))
-    return endsInMacroUse(Before.take_back(MaxBracketed));
-  if (InLine.ends_with("return") ||
+    return After.starts_with(")(") ||
+           endsInMacroUse(Before.take_back(MaxBracketed));
+  if ((InLine.consume_back("return") && InLine.trim().empty()) ||
       (!InLine.empty() && StringRef("(,=+!?<|[").contains(InLine.back())))
     return false;
   if (After.starts_with("<"))

@@ -93,6 +93,16 @@ private:
       Copies;
 };
 
+/// One line alone, such as a barrier, is the same in unrelated code.
+static StringRef linesUpTo(Span Where) {
+  constexpr unsigned Count = 3;
+  unsigned Last = Where.line();
+  const SourceFile &File = *Where.File;
+  return File.contents().slice(
+      File.lineStart(std::max(Last, Count) - Count + 1),
+      File.lineStart(Last) + File.line(Last).size());
+}
+
 /// The findings that add only a place to an earlier one: they are many of one
 /// kind, or in a copy of its file, or in one file they say the same, as each
 /// configuration of a build may, or have the same fix.
@@ -106,7 +116,7 @@ public:
     const Finding *Original =
         Originals
             .try_emplace({llvm::sys::path::filename(File.path()),
-                          File.line(Found.Where.line()).trim(), Found.Message},
+                          linesUpTo(Found.Where), Found.Message},
                          &Found)
             .first->second;
     if (Original->Where.File != &File) {
@@ -126,6 +136,8 @@ public:
 
 private:
   bool repeats(const Finding &Found, const Finding &First) const {
+    if (Found.Level > First.Level)
+      return false;
     if (!Found.Cause.empty() && Alike.countLike(Found) >= MinFindingsOfCause)
       return true;
     // The faults of kernels differ only in their notes.
@@ -139,7 +151,7 @@ private:
   std::map<Kinds::Kind, Group> Firsts;
   llvm::DenseMap<const Finding *, Group> Later;
   llvm::DenseMap<const Finding *, const Finding *> ShownAs;
-  /// The first with each file name, line of text and message.
+  /// The first with each file name, lines of text and message.
   std::map<std::array<StringRef, 3>, const Finding *> Originals;
 };
 

@@ -47,15 +47,24 @@ static std::optional<SmallVector<StringRef>> knownHeadersOf(Code &In) {
   return IsSure ? std::optional(Headers) : std::nullopt;
 }
 
+static bool isDependent(const Name &Named) {
+  bool Found = false;
+  walk(Named.Arguments, [&](const Node &Each) {
+    const auto *Part = as<Name>(&Each);
+    Found |=
+        Part && Part->Meant && Part->Meant->Owner->Is == Scope::Kind::Template;
+    return true;
+  });
+  return Found;
+}
+
 static bool isUse(const Name &Named, StringRef Space, const Code &In) {
   const Routine *Around = enclosingFunction(Named);
   // Other headers declare this template, which is enough to declare a function,
-  // and to define a template.
-  const Decl *Owner =
-      Around ? static_cast<const Decl *>(Around) : enclosing<Class>(Named);
+  // and to define a template that gives it its parameters.
   if (Named.Spelling == "array" &&
       ((!Around && In.tokens()[Named.Tokens.End + 1].is("(")) ||
-       (Owner && Owner->isTemplated())))
+       isDependent(Named)))
     return false;
   return Named.isForeign() && Named.qualifier() == Space &&
          (!Named.Qualifier || !Named.Qualifier->Qualifier) &&

@@ -27,6 +27,32 @@ static bool isFollowedByBarrier(const Trace &In, const Event &Barrier,
       });
 }
 
+/// The axes along which no thread's index in the grid reaches the value, which
+/// is a parameter or a fraction of one.
+static unsigned axesCoveredBy(const Scenarios &Setting, Kernel::ValueId Id) {
+  const Kernel &Form = Setting.Form;
+  const Kernel::Value *Count = &Form.Values[unconverted(Form, Id)];
+  int64_t Divisor = 1;
+  if (isOneOf(Count->Operator, {"/", ">>"})) {
+    const Kernel::Value &By =
+        Form.Values[unconverted(Form, Count->Operands[1])];
+    bool IsShift = Count->Operator == ">>";
+    if (By.Is != Kernel::Value::Kind::Constant || By.Number < 1 ||
+        (IsShift && By.Number > 30))
+      return 0;
+    Divisor = IsShift ? int64_t(1) << By.Number : By.Number;
+    Count = &Form.Values[unconverted(Form, Count->Operands[0])];
+  }
+  unsigned Axes = 0;
+  for (auto [Own, Given] : llvm::zip(Form.Parameters, Setting.Launch.Arguments))
+    if (Count->Is == Kernel::Value::Kind::Parameter &&
+        Own.Is == Kernel::Parameter::Kind::Integer &&
+        Own.Number == Count->Number)
+      for (auto [Axis, Most] : llvm::enumerate(Given.CoversGrid))
+        Axes |= unsigned(Divisor <= Most) << Axis;
+  return Axes;
+}
+
 /// Whether all that the test asks of a thread is `index < count`, along axes on
 /// which the launch has no thread beyond its count.
 static bool passesAllThreads(const Scenarios &Setting, Kernel::ValueId Id) {
@@ -41,19 +67,15 @@ static bool passesAllThreads(const Scenarios &Setting, Kernel::ValueId Id) {
     std::swap(Index, Count);
   else if (Asked.Operator != "<")
     return false;
-  // `index + 1 < count` and `index < count - 1` keep a thread out.
-  for (Kernel::ValueId Side : {Index, Count})
-    if (const Kernel::Value &Sum = Values[unconverted(Setting.Form, Side)];
-        isOneOf(Sum.Operator, {"+", "-"}) &&
-        Values[unconverted(Setting.Form, Sum.Operands[1])].Is ==
-            Kernel::Value::Kind::Constant)
-      return false;
-  Leaning Of = Setting.leaningOf(Index), Bound = Setting.leaningOf(Count);
-  unsigned Filled = 0;
-  for (auto [Axis, Holds] : llvm::enumerate(Setting.Launch.HasNoSurplus))
-    Filled |= Holds << Axis;
-  return !(Of.ThreadAxes & ~(Of.BlockAxes & Filled)) && !Of.OnLoop &&
-         Bound.OnUnshown && !Bound.ThreadAxes;
+  // `index + 1 < count` keeps a thread out.
+  if (const Kernel::Value &Sum = Values[unconverted(Setting.Form, Index)];
+      Sum.Operator == "+" &&
+      Values[unconverted(Setting.Form, Sum.Operands[1])].Is ==
+          Kernel::Value::Kind::Constant)
+    return false;
+  Leaning Of = Setting.leaningOf(Index);
+  return !(Of.ThreadAxes & ~(Of.BlockAxes & axesCoveredBy(Setting, Count))) &&
+         !Of.OnLoop;
 }
 
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {

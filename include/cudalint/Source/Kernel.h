@@ -180,6 +180,9 @@ struct KernelLaunch {
     /// For each axis, whether the value, or the length of the allocation, is
     /// the count that the grid is rounded up from.
     std::array<bool, 3> IsCount = {};
+    /// For each axis, a number by which the value can be divided, and still
+    /// be no less than the grid's threads; or 0.
+    std::array<int64_t, 3> CoversGrid = {};
   };
 
   /// Nowhere for a launch that is only supposed.
@@ -187,9 +190,6 @@ struct KernelLaunch {
   std::array<Size, 3> Grid, Block;
   /// The grid is some count divided by this, and rounded up.
   std::array<Size, 3> RoundedBy;
-  /// No thread lies beyond the count: the grid is the count divided by the
-  /// block and rounded down, or an argument is the product of the two.
-  std::array<bool, 3> HasNoSurplus = {};
   Size SharedBytes;
   /// Empty, or one for each parameter.
   std::vector<Argument> Arguments;

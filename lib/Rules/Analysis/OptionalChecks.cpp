@@ -80,10 +80,17 @@ bool OptionalChecks::follow(const Launch &Made) const {
               Body == Launchers.end()
                   ? uint32_t(Next.end() - File->contents().begin())
                   : Body->End};
-    return llvm::any_of(
-               Macros,
-               [&](StringRef Each) { return Rest.text().contains(Each); }) ||
-           llvm::any_of(Blocks, [&](Span Test) {
+    // Nothing is reached beyond a `return` in the launch's own block.
+    StringRef InBlock = Rest.text().substr(0, Rest.text().find_first_of("{}"));
+    for (StringRef Each : llvm::split(InBlock, ';'))
+      if (Each.ltrim().take_while(isNameChar) == "return")
+        Rest.End =
+            std::min<uint32_t>(Rest.End, Each.end() - File->contents().begin());
+    bool HasMacro = false;
+    forEachWord(Rest.text(), [&](StringRef Word) {
+      HasMacro |= llvm::is_contained(Macros, Word);
+    });
+    return HasMacro || llvm::any_of(Blocks, [&](Span Test) {
              return Rest.contains(Test.atBegin());
            });
   };

@@ -10,11 +10,16 @@ bool isForRocm(Code &In) {
       if ((!InOwnText || Each.Where.File->path() == In.job().Path) &&
           !In.isDoubtful(Each)) {
         Hip |= Each.Where.text().starts_with("hip/hip_runtime");
-        Cuda |= Each.Where.text().starts_with("cuda");
+        Cuda |= Each.Where.text().starts_with("cu");
       }
     return Hip && !Cuda;
   };
-  return !StringRef(In.job().Path).ends_with(".cu") &&
+  // HIP also runs on top of CUDA.
+  bool IsForNvcc = !In.job().Archs.empty() ||
+                   llvm::any_of(In.flags().Defines, [](StringRef Each) {
+                     return Each.starts_with("__HIP_PLATFORM_NV");
+                   });
+  return !IsForNvcc && !StringRef(In.job().Path).ends_with(".cu") &&
          (IncludesOnlyHip(true) || IncludesOnlyHip(false));
 }
 

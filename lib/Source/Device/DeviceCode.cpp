@@ -1,6 +1,6 @@
 #include "Device/DeviceCode.h"
 #include "Device/KernelBudget.h"
-#include "cudalint/Core/Strings.h"
+#include "Device/NeededFiles.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cudalint {
@@ -112,32 +112,7 @@ DeviceCode::filesNeededBy(ArrayRef<const Routine *> Functions) {
       for (const FunctionInstance &Use : In.instances().of(*Each))
         All.addWordsOf(spellInstantiation(*Each, Use.In));
   }
-  // Another pass may take the branches that this one has skipped.
-  ArrayRef<Guard> Guards = In.directives().Guards;
-  const SourceFile *Source = In.facts().Files.front();
-  for (const Guard &Each : Guards)
-    if (Each.Test.File == Source && Each.Tokens.empty() &&
-        containsAny(Each.block(), {"__global__", "__device__"}))
-      All.addWordsOf(Each.block());
-  llvm::DenseSet<const SourceFile *> Files{Source};
-  for (size_t At = 0; At < All.declarations().size(); ++At) {
-    const Declaration &Whole = *All.declarations()[At];
-    Files.insert(In.source().fileAt(Whole.At));
-    if (pieces().of(Whole).Record)
-      continue;
-    for (const Token &Each : In.tokens().slice(Whole.Tokens))
-      if (Each.isWord() && In.source().isFromMacro(Each))
-        Files.insert(In.source().spelling(Each).File);
-    for (const Guard *Each = llvm::partition_point(
-             Guards,
-             [&](const Guard &Other) {
-               return Other.Tokens.Begin <= Whole.Tokens.Begin;
-             });
-         Each != Guards.end() && Whole.Tokens.contains(Each->Tokens.Begin);
-         ++Each)
-      All.addWordsOf(Each->block());
-  }
-  return Files;
+  return filesBehind(All, pieces(), In);
 }
 
 void DeviceCode::addInstances(const Routine &Function,

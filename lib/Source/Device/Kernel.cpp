@@ -14,11 +14,11 @@ bool hasAny(ArrayRef<Step> Steps, function_ref<bool(const Step &)> Is) {
 uint64_t KernelLaunch::hash() const {
   uint64_t Hash = llvm::hash_value(SharedBytes);
   for (size_t Axis = 0; Axis < 3; ++Axis)
-    Hash = llvm::hash_combine(Hash, Grid[Axis], Block[Axis], RoundedBy[Axis],
-                              HasNoSurplus[Axis]);
-  for (const auto &[Value, Bytes, IsCount] : Arguments)
+    Hash = llvm::hash_combine(Hash, Grid[Axis], Block[Axis], RoundedBy[Axis]);
+  for (const auto &[Value, Bytes, IsCount, CoversGrid] : Arguments)
     Hash = llvm::hash_combine(Hash, Value, Bytes,
-                              llvm::hash_combine_range(IsCount));
+                              llvm::hash_combine_range(IsCount),
+                              llvm::hash_combine_range(CoversGrid));
   return Hash;
 }
 

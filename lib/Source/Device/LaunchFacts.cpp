@@ -134,31 +134,34 @@ static bool isSameValue(const Operand &One, const Operand &Other) {
          Product::of(One).over(Product::of(Other)) == 1;
 }
 
-/// `n / threads`, or `n / threads / more`.
-static bool isRoundedDown(const Operand &Blocks, const Operand &Threads) {
-  Operand Value = originalOf(Blocks);
-  bool ByThreads = false;
-  for (const Binary *Quotient;
-       (Quotient = as<Binary>(Value.Expression)) && Quotient->Operator == "/";
-       Value = originalOf({Quotient->Left, Value.In}))
-    ByThreads |= isSameValue({Quotient->Right, Value.In}, Threads);
-  // A sum may round it up.
-  const auto *Joined = as<Binary>(Value.Expression);
-  return ByThreads && !(Joined && isOneOf(Joined->Operator, {"+", "-"}));
-}
-
-static bool hasNoSurplus(const LaunchSite &Site, const Operand &Blocks,
-                         const Operand &Threads, const Frame &In) {
+/// As KernelLaunch::Argument::CoversGrid: \p Count is `blocks * threads`, or
+/// the blocks are `count / threads`, perhaps with more divisions.
+static int64_t coverOf(const Operand &Count, const Operand &Blocks,
+                       const Operand &Threads) {
   if (!Blocks.Expression || !Threads.Expression)
-    return false;
-  if (isRoundedDown(Blocks, Threads))
-    return true;
+    return 0;
   Product All = Product::of(Blocks), InBlock = Product::of(Threads);
   llvm::append_range(All.Unknowns, InBlock.Unknowns);
-  return !llvm::MulOverflow(All.Constant, InBlock.Constant, All.Constant) &&
-         llvm::any_of(Site.Arguments, [&](const Node *Each) {
-           return Product::of({Each, In}).over(All) == 1;
-         });
+  if (!llvm::MulOverflow(All.Constant, InBlock.Constant, All.Constant) &&
+      Product::of(Count).over(All) == 1)
+    return 1;
+  bool ByThreads = false;
+  int64_t Factor = 1;
+  Operand Value = originalOf(Blocks);
+  while (!ByThreads || !isSameValue(Value, Count)) {
+    const auto *Quotient = as<Binary>(Value.Expression);
+    if (!Quotient || !isOneOf(Quotient->Operator, {"/", ">>"}))
+      return 0;
+    bool IsShift = Quotient->Operator == ">>";
+    int64_t By = constantOf(Quotient->Right, Value.In).value_or(0);
+    if (!ByThreads && !IsShift &&
+        isSameValue({Quotient->Right, Value.In}, Threads))
+      ByThreads = true;
+    else if (By > 0 && By < (IsShift ? 31 : INT32_MAX) && Factor < INT32_MAX)
+      Factor *= IsShift ? int64_t(1) << By : By;
+    Value = originalOf({Quotient->Left, Value.In});
+  }
+  return Factor;
 }
 
 /// The size in the one allocation of a local pointer that nothing else changes.
@@ -220,6 +223,7 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
                            : LaunchSite::valueOf(Site.SharedBytes, In);
 
   std::array<std::optional<Rounded>, 3> Grid;
+  std::array<std::pair<Operand, Operand>, 3> Sizes;
   for (auto [Axis, Blocks] : llvm::enumerate(Result.Grid)) {
     if (Blocks < 1 || Blocks > INT32_MAX)
       Blocks.reset();
@@ -232,9 +236,8 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
         !isOneOf(as<Invocation>(Whole)->foreignName(), {"", "dim3"}))
       From = {Whole, In};
     const auto &[Block, Field] = Site.Block[Axis];
-    Result.HasNoSurplus[Axis] = hasNoSurplus(
-        Site, From,
-        Field.empty() ? Operand{Block, In} : sourceOf(Block, Field, In), In);
+    Sizes[Axis] = {From, Field.empty() ? Operand{Block, In}
+                                       : sourceOf(Block, Field, In)};
     std::optional<Rounded> Found =
         From.Expression ? roundedUp(From) : std::nullopt;
     const Routine *Launcher = enclosingFunction(*Site.Whole);
@@ -244,8 +247,12 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
       Grid[Axis] = std::move(Found);
     }
   }
-  for (const Node *Each : Site.Arguments)
+  for (const Node *Each : Site.Arguments) {
     Result.Arguments.push_back(describe({Each, In}, Grid));
+    for (auto [Cover, OfAxis] :
+         llvm::zip(Result.Arguments.back().CoversGrid, Sizes))
+      Cover = coverOf({Each, In}, OfAxis.first, OfAxis.second);
+  }
   return Result;
 }
 

@@ -1,0 +1,94 @@
+#include "Device/NeededFiles.h"
+#include "cudalint/Core/Strings.h"
+#include "cudalint/Source/DirectiveText.h"
+
+namespace cudalint {
+
+using namespace syntax;
+
+/// What follows the name in each `#define` of \p Macro.
+static SmallVector<StringRef, 2> definitionsIn(StringRef Text,
+                                               StringRef Macro) {
+  SmallVector<StringRef, 2> Found;
+  for (size_t At = 0; (At = Text.find(Macro, At)) != StringRef::npos;
+       At += Macro.size())
+    if (StringRef Rest = Text.substr(At + Macro.size());
+        Text.take_front(At).rtrim(" \t").ends_with("define") &&
+        (Rest.empty() || !isNameChar(Rest.front())))
+      Found.push_back(continuedLine(Rest));
+  return Found;
+}
+
+namespace {
+
+class FileFinder {
+public:
+  FileFinder(Slice &Needed, Code &In) : Needed(Needed), In(In) {}
+
+  llvm::DenseSet<const SourceFile *> run(Pieces &Declared) {
+    const SourceFile *Source = In.facts().Files.front();
+    Files.insert(Source);
+    for (const Guard &Each : In.directives().Guards)
+      if (Each.Test.File == Source && Each.Tokens.empty() &&
+          containsAny(Each.block(), {"__global__", "__device__"}))
+        Unread.push_back(Each.block());
+    for (size_t At = 0; !Unread.empty() || At < Needed.declarations().size();) {
+      if (Unread.empty()) {
+        visit(Declared.of(*Needed.declarations()[At++]));
+        continue;
+      }
+      StringRef Text = Unread.pop_back_val();
+      Needed.addWordsOf(Text);
+      followMacrosOf(Text);
+    }
+    return std::move(Files);
+  }
+
+private:
+  void visit(const Piece &Each) {
+    Range Whole = Each.Whole->Tokens;
+    Files.insert(In.source().fileAt(Whole.Begin));
+    if (Each.Record)
+      return;
+    Span First = In.source().expansion(In.tokens()[Whole.Begin]),
+         Last = In.source().expansion(In.tokens()[Whole.End - 1]);
+    if (First && First.File == Last.File && First.Begin < Last.End)
+      followMacrosOf(Span{First.File, First.Begin, Last.End}.text());
+    ArrayRef<Guard> Guards = In.directives().Guards;
+    for (const Guard *Inside = std::ranges::upper_bound(
+             Guards, Whole.Begin, {},
+             [](const Guard &Other) { return Other.Tokens.Begin; });
+         Inside != Guards.end() && Whole.contains(Inside->Tokens.Begin);
+         ++Inside)
+      Unread.push_back(Inside->block());
+  }
+
+  void followMacrosOf(StringRef Text) {
+    forEachWord(Text, [&](StringRef Word) {
+      if (!Seen.insert(Word).second ||
+          !(looksLikeMacro(Word) || In.source().hasDefined(Word)))
+        return;
+      for (const SourceFile *File : In.filesMentioning(Word))
+        for (StringRef Definition : definitionsIn(File->contents(), Word)) {
+          Files.insert(File);
+          Unread.push_back(Definition);
+        }
+    });
+  }
+
+  Slice &Needed;
+  Code &In;
+  llvm::DenseSet<const SourceFile *> Files;
+  /// Text for which this pass may have no tokens.
+  SmallVector<StringRef> Unread;
+  llvm::DenseSet<StringRef> Seen;
+};
+
+} // namespace
+
+llvm::DenseSet<const SourceFile *> filesBehind(Slice &Needed, Pieces &Declared,
+                                               Code &In) {
+  return FileFinder(Needed, In).run(Declared);
+}
+
+} // namespace cudalint
