@@ -152,11 +152,16 @@ static std::string findTemplate(FileStore &Files, StringRef Directory,
 }
 
 void Evaluator::include(const Text &Name, const Statement &Line) {
-  // Compilers write these, and they hold no flags.
+  std::string Path = resolvePath(Directory, Name.str());
+  // Compilers write these, with no flags. One that sets a variable is not
+  // theirs.
   StringRef Extension = path::extension(Name.str());
   if (Extension == ".d" || Extension.starts_with(".dep") || Extension == ".P")
-    return;
-  if (Shared.isMade(resolvePath(Directory, Name.str())))
+    if (const SourceFile *File =
+            Shared.Files.isFile(Path) ? Shared.Files.read(Path) : nullptr;
+        !File || !File->contents().contains('='))
+      return;
+  if (Shared.isMade(Path))
     return readFile(Name.str(), Line.Where);
   std::optional<std::vector<Text>> Matches =
       shell::glob(Shared.Files, Directory, Name);
