@@ -136,8 +136,7 @@ std::vector<GoalWalker::Match>
 GoalWalker::matchingRules(const Text &Name, bool IsIntermediate) const {
   StringRef File = shell::programName(Name.str());
   std::multimap<size_t, Match> ByStemSize;
-  bool IsSpecific =
-      IsIntermediate || isCodeFile(File);
+  bool IsSpecific = IsIntermediate || isCodeFile(File);
   Make.context().spend(Make.rules().patterns().size() / 16);
   for (const PatternRule &Each : Make.rules().patterns()) {
     bool HasSlash = Each.Pattern.str().contains('/');
