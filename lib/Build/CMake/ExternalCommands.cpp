@@ -3,12 +3,33 @@
 
 #include "Commands.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/ArchFlags.h"
 #include "cudalint/Cuda/MachineNames.h"
 
 namespace cudalint::cmake {
 
 static bool isNvcc(const Text &Program) {
   return classifyCompiler(Program.str()) == Compiler::Nvcc;
+}
+
+/// Whether the command tries an architecture on nvcc that it does not take.
+static bool triesRefusedArch(const List &Line, const Toolkit &Nvcc) {
+  if (Line.empty() || !isNvcc(Line[0]))
+    return false;
+  for (const Text &Word : llvm::drop_begin(Line)) {
+    StringRef Rest = Word.str();
+    if (!Rest.consume_front("-arch=") && !Rest.consume_front("arch=") &&
+        !Rest.consume_front("--gpu-architecture=") &&
+        !Rest.consume_front("--cuda-gpu-arch=") &&
+        !Rest.consume_front("-gencode=arch=") && !Rest.starts_with("sm_"))
+      continue;
+    ArchFlag Flag =
+        ArchFlag::fromArchOption(Text(), Text(Rest.split(',').first));
+    for (const ArchName &Name : Flag.Names)
+      if (Name.Value && !Nvcc.accepts(*Name.Value))
+        return true;
+  }
+  return false;
 }
 
 static void runExecuteProcess(Interpreter &CMake, const Call &C) {
@@ -40,6 +61,9 @@ static void runExecuteProcess(Interpreter &CMake, const Call &C) {
                              Text::AboutToolkit);
     else if (IsVersion)
       Result = Text(Keyword == "ERROR_VARIABLE" ? "" : "0");
+    else if (Keyword.starts_with("RESULT") &&
+             triesRefusedArch(Line, CMake.Run.toolkit()))
+      Result = Text::derived("1", C.where(), Text::AboutToolkit);
     CMake.assign(Parts.first(Keyword).str(), std::move(Result), C);
   }
 }
