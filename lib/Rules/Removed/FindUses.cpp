@@ -1,6 +1,7 @@
 #include "RemovedUses.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Source/Calls.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
@@ -107,6 +108,25 @@ static bool isNeverLookedUp(const Name &Named, const RemovedApi &Row,
          !In.instances().mayBeInstantiated(*Around);
 }
 
+/// Whether the token is in the branch that a macro for HIP turns on. A build's
+/// switches are tried together, so nvcc may seem to get it.
+static bool isInBranchForHip(uint32_t At, const Code &In) {
+  Span Where = In.spelling(At);
+  return In.directives().isUnder(At, Where, [&](const Guard &Each) {
+    StringRef Test = Each.Test.text();
+    if (!isOneOf(Each.Directive, {"if", "ifdef"}) || Test.contains('!') ||
+        Where.File != Each.Test.File || Where.Begin < Each.Test.End ||
+        Each.block().take_front(Where.Begin - Each.Test.End).contains("#el"))
+      return false;
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Test, Words, " \t()&|<>=");
+    return llvm::any_of(Words, [&](StringRef Word) {
+      return (Word.ends_with("_HIP") || Word.ends_with("_ROCM")) &&
+             In.source().hasDefined(Word);
+    });
+  });
+}
+
 static RemovedUse describe(const Name &Named, unsigned Row, const Code &In) {
   RemovedUse Use{Row, Named.Spelling.str(), In.spelling(Named.At)};
   if (!Use.Where)
@@ -144,7 +164,7 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
         continue;
       for (const Name *Each : In.tree().namesOf(Word))
         if (isUse(*Each, Row, In) && !In.isDoubtful(Each->At) &&
-            !isNeverLookedUp(*Each, Row, In))
+            !isInBranchForHip(Each->At, In) && !isNeverLookedUp(*Each, Row, In))
           ByToken.try_emplace(Each->At, Each, Index);
     }
   }
