@@ -134,6 +134,13 @@ static bool isSameValue(const Operand &One, const Operand &Other) {
          Product::of(One).over(Product::of(Other)) == 1;
 }
 
+static const Variable *globalOf(const Operand &Given) {
+  const auto *Named =
+      Given.Expression ? as<Name>(originalOf(Given).Expression) : nullptr;
+  const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
+  return Holder && Holder->Use == Variable::Role::Global ? Holder : nullptr;
+}
+
 /// `n / threads`, or `n / threads / more`.
 static bool isRoundedDown(const Operand &Blocks, const Operand &Threads) {
   Operand Value = originalOf(Blocks);
@@ -141,17 +148,38 @@ static bool isRoundedDown(const Operand &Blocks, const Operand &Threads) {
   for (const Binary *Quotient;
        (Quotient = as<Binary>(Value.Expression)) && Quotient->Operator == "/";
        Value = originalOf({Quotient->Left, Value.In}))
-    ByThreads |= isSameValue({Quotient->Right, Value.In}, Threads);
+    ByThreads |= isSameValue({Quotient->Right, Value.In}, Threads) ||
+                 (globalOf(Threads) &&
+                  globalOf(Threads) == globalOf({Quotient->Right, Value.In}));
   // A sum may round it up.
   const auto *Joined = as<Binary>(Value.Expression);
   return ByThreads && !(Joined && isOneOf(Joined->Operator, {"+", "-"}));
+}
+
+/// Whether it is a global that the unit sets only to `n / threads`.
+static bool holdsRoundedDown(const Operand &Blocks, const Operand &Threads) {
+  const Variable *Holder = globalOf(Blocks);
+  if (!Holder)
+    return false;
+  bool IsSet = false;
+  for (const Name *Each : Blocks.In.tree().namesOf(Holder->Spelling)) {
+    if (Each->Meant != Holder ||
+        classify(*Each, Blocks.In).How == Use::Kind::Read)
+      continue;
+    const auto *Set = as<Binary>(Each->Parent);
+    if (!Set || Set->Operator != "=" ||
+        !isRoundedDown({Set->Right, Blocks.In}, Threads))
+      return false;
+    IsSet = true;
+  }
+  return IsSet;
 }
 
 static bool hasNoSurplus(const LaunchSite &Site, const Operand &Blocks,
                          const Operand &Threads, const Frame &In) {
   if (!Blocks.Expression || !Threads.Expression)
     return false;
-  if (isRoundedDown(Blocks, Threads))
+  if (isRoundedDown(Blocks, Threads) || holdsRoundedDown(Blocks, Threads))
     return true;
   Product All = Product::of(Blocks), InBlock = Product::of(Threads);
   llvm::append_range(All.Unknowns, InBlock.Unknowns);
