@@ -1,6 +1,7 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
 #include "cudalint/Core/Strings.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
@@ -48,6 +49,8 @@ public:
   }
 
 private:
+  using FunctionPair = std::pair<const Function *, const Function *>;
+
   /// What the direct callers of a function do with an error that it leaves.
   struct Callers {
     bool Exist = false;
@@ -123,19 +126,56 @@ private:
                                    " here, and does not check after it"};
   }
 
+  /// The words between a call's name and its arguments.
+  static SmallVector<StringRef> templateWords(const Call &Made) {
+    SmallVector<StringRef> Words;
+    StringRef Rest =
+        Made.Where ? Made.Where.File->contents().substr(Made.Where.End) : "";
+    if (Rest.starts_with("<"))
+      llvm::SplitString(Rest.split('(').first, Words, "<>,: \t\r\n");
+    return Words;
+  }
+
+  /// The method whose class is still to be chosen by the callers of \p Site.
+  static const Function *pickedAbove(const CallSite &Site,
+                                     const Function &Callee,
+                                     const Function *Picked) {
+    const Call &Made = Site.call();
+    if (Picked)
+      return llvm::is_contained(templateWords(Made), Picked->Class) ? nullptr
+                                                                    : Picked;
+    return Made.How == Call::Kind::Member && !Made.IsReceiverKnown ? &Callee
+                                                                   : nullptr;
+  }
+
+  /// A template has one graph, but `dispatch<A>()` does not lead to `B::run`.
+  bool picksAnother(const Call &Made, const Function &Picked) {
+    SmallVector<StringRef> Words = templateWords(Made);
+    if (Words.empty() || llvm::is_contained(Words, Picked.Class))
+      return false;
+    if (Methods.empty())
+      for (const Function *Each : Calls.functions())
+        Methods.insert({Each->Class, Each->Name});
+    return llvm::any_of(Words, [&](StringRef Word) {
+      return Methods.contains({Word, Picked.Name});
+    });
+  }
+
   /// Searches upwards, breadth first, for a chain of callers that never checks.
   Judgement judgeCallers(const Function &Launcher) {
     struct Step {
       const Function *Body;
       size_t Callee;
       Note Reached;
+      /// The method on the way that a template's argument picks, if any.
+      const Function *Picked = nullptr;
     };
     std::vector<Step> Steps = {{&Launcher, 0, {}}};
-    llvm::DenseSet<const Function *> Seen = {&Launcher};
+    llvm::DenseSet<FunctionPair> Seen = {{&Launcher, nullptr}};
     std::optional<Note> Check;
     for (size_t At = 0; At < Steps.size(); ++At) {
       const Function &Body = *Steps[At].Body;
-      const Callers &Above = callersOf(Body);
+      const Callers &Above = callersOf(Body, Steps[At].Picked);
       if (!Above.Exist || !Above.Loss.empty()) {
         std::vector<Note> Path;
         for (size_t Back = At; Back; Back = Steps[Back].Callee)
@@ -146,9 +186,11 @@ private:
         return {Verdict::Unchecked, std::move(Path)};
       }
       Check = Check ? Check : Above.Check;
-      for (const CallSite &Site : Above.HandedOn)
-        if (Seen.insert(Site.Caller.Body).second)
-          Steps.push_back({Site.Caller.Body, At, noteCall(Site, Body)});
+      for (const CallSite &Site : Above.HandedOn) {
+        const Function *Picked = pickedAbove(Site, Body, Steps[At].Picked);
+        if (Seen.insert({Site.Caller.Body, Picked}).second)
+          Steps.push_back({Site.Caller.Body, At, noteCall(Site, Body), Picked});
+      }
     }
     if (!Check)
       return {Verdict::Unchecked};
@@ -178,8 +220,8 @@ private:
     return Known->second;
   }
 
-  const Callers &callersOf(const Function &Callee) {
-    auto [Entry, IsNew] = KnownCallers.try_emplace(&Callee);
+  const Callers &callersOf(const Function &Callee, const Function *Picked) {
+    auto [Entry, IsNew] = KnownCallers.try_emplace({&Callee, Picked});
     Callers &Result = Entry->second;
     if (!IsNew || (Callee.Name == "main" && Callee.Scope.empty()))
       return Result;
@@ -192,6 +234,8 @@ private:
       std::erase_if(Sites, IsInTest);
     for (const CallSite &Site : Sites) {
       Result.Exist |= Site.Caller.Body->Where != Callee.Where;
+      if (Picked && picksAnother(Site.call(), *Picked))
+        continue;
       if (escapes(Site)) {
         Result.Loss = {
             {Site.call().Where,
@@ -214,7 +258,9 @@ private:
 
   const CallGraph &Calls;
   ErrorFlow Flow;
-  std::map<const Function *, Callers> KnownCallers;
+  std::map<FunctionPair, Callers> KnownCallers;
+  /// Each function's class and name, once they are asked for.
+  llvm::DenseSet<std::pair<StringRef, StringRef>> Methods;
   llvm::DenseMap<const Unit *, bool> IsTest;
 };
 
