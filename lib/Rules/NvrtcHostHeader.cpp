@@ -1,6 +1,7 @@
 #include "Nvrtc/RuntimeSource.h"
 #include "SourceRule.h"
 #include "cudalint/Cuda/ApiTables.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
@@ -35,9 +36,18 @@ static bool testsUnknownMacro(const Guard &Each, const Preprocessed &Source) {
   return IsUnknown;
 }
 
-static SourceFlags nvrtcFlags(const SourceFlags &Host) {
+static SourceFlags nvrtcFlags(const Code &In) {
+  const SourceFlags &Host = In.flags();
   SourceFlags Flags{Language::Cxx, Host.CudaVersion};
   Flags.Defines = {"__CUDACC__", "__CUDACC_RTC__", "__CUDA_ARCH__=750"};
+  // The options are among the source's strings.
+  for (uint32_t At : In.tokens().strings())
+    if (StringRef Option = In.tokens()[At].Text.trim('"');
+        Option.consume_front("-D") || Option.consume_front("--define-macro="))
+      if (StringRef Name = Option.take_while(
+              [](char Each) { return llvm::isAlnum(Each) || Each == '_'; });
+          !Name.empty())
+        Flags.Defines.push_back(Name.str());
   Flags.IncludeDirs = Host.IncludeDirs;
   return Flags;
 }
@@ -51,7 +61,7 @@ static std::vector<std::string> checkText(const Text &Contents,
     return {};
   SourceFile Substitute(In.job().Path, Contents.str().str());
   std::unique_ptr<Preprocessed> Source =
-      In.preprocess(Substitute, nvrtcFlags(In.flags()));
+      In.preprocess(Substitute, nvrtcFlags(In));
 
   std::vector<std::string> Passed;
   for (const ForeignInclude &Include : Source->Directives.Includes) {
