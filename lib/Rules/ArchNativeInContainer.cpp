@@ -26,9 +26,14 @@ static bool mayFallBack(const Build &Project, const ArchFlag &Flag) {
   auto Mentions = [&](StringRef Word) {
     return Typed.File->contents().contains(Word);
   };
-  return !Typed || (Project.HasGuesses &&
-                    (Mentions("nvidia-smi") || Mentions("try_run") ||
-                     Mentions("device_query") || Mentions("is_available")));
+  // One folder may ask for those below it.
+  bool AsksDriver = llvm::any_of(Project.Scripts, [](const SourceFile *File) {
+    return File->contents().contains("nvidia-smi");
+  });
+  return !Typed ||
+         (Project.HasGuesses &&
+          (AsksDriver || Mentions("nvidia-smi") || Mentions("try_run") ||
+           Mentions("device_query") || Mentions("is_available")));
 }
 
 static StringRef machineOf(Span Command) {
