@@ -1,6 +1,7 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -31,6 +32,16 @@ public:
 
   /// Adds the verdicts on the launches that \p Verdicts does not have yet.
   void judgeNew(std::map<Span, LaunchVerdict> &Verdicts, const Focus &Wanted) {
+    addVerdicts(Verdicts, Wanted, /*OfLoneHeaders=*/false);
+    // By itself, a header lacks the macros that its includers give it.
+    addVerdicts(Verdicts, Wanted, /*OfLoneHeaders=*/true);
+  }
+
+private:
+  using FunctionPair = std::pair<const Function *, const Function *>;
+
+  void addVerdicts(std::map<Span, LaunchVerdict> &Verdicts, const Focus &Wanted,
+                   bool OfLoneHeaders) {
     std::map<Span, LaunchVerdict> Fresh;
     for (const Function *Body : Calls.functions()) {
       for (auto [Index, Node] : llvm::enumerate(Body->Nodes)) {
@@ -41,15 +52,13 @@ public:
         if (!Verdicts.contains(Facts.Where) &&
             (IsWanted || Wanted.Asked.Habits))
           for (const Unit *In : Calls.unitsWith(*Body))
-            addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where],
-                         IsWanted);
+            if (isHeaderFile(In->Files.front()->path()) == OfLoneHeaders)
+              addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where],
+                           IsWanted);
       }
     }
     Verdicts.merge(Fresh);
   }
-
-private:
-  using FunctionPair = std::pair<const Function *, const Function *>;
 
   /// What the direct callers of a function do with an error that it leaves.
   struct Callers {
