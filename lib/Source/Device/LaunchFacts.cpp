@@ -129,9 +129,17 @@ static bool isAllowedFor(const Rounded &Grid, const Operand &Blocks,
   return Found;
 }
 
+static const Variable *globalOf(const Operand &Given) {
+  const auto *Named =
+      Given.Expression ? as<Name>(originalOf(Given).Expression) : nullptr;
+  const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
+  return Holder && Holder->Use == Variable::Role::Global ? Holder : nullptr;
+}
+
 static bool isSameValue(const Operand &One, const Operand &Other) {
   return One.Expression && Other.Expression &&
-         Product::of(One).over(Product::of(Other)) == 1;
+         (Product::of(One).over(Product::of(Other)) == 1 ||
+          (globalOf(One) && globalOf(One) == globalOf(Other)));
 }
 
 /// As KernelLaunch::Argument::CoversGrid: \p Count is `blocks * threads`, or
@@ -162,6 +170,24 @@ static int64_t coverOf(const Operand &Count, const Operand &Blocks,
     Value = originalOf({Quotient->Left, Value.In});
   }
   return Factor;
+}
+
+/// Likewise, for the least of the values that the unit gives to a global grid.
+static int64_t coverOfAny(const Operand &Count, const Operand &Blocks,
+                          const Operand &Threads) {
+  const Variable *Holder = globalOf(Blocks);
+  if (int64_t Own = coverOf(Count, Blocks, Threads); Own || !Holder)
+    return Own;
+  std::optional<int64_t> Least;
+  for (const Name *Each : Blocks.In.tree().namesOf(Holder->Spelling)) {
+    if (Each->Meant != Holder)
+      continue;
+    Use Made = classify(*Each, Blocks.In);
+    if (Made.How != Use::Kind::Read)
+      Least = std::min(Least.value_or(INT64_MAX),
+                       coverOf(Count, {Made.Value, Blocks.In}, Threads));
+  }
+  return Least.value_or(0);
 }
 
 /// The size in the one allocation of a local pointer that nothing else changes.
@@ -251,7 +277,7 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     Result.Arguments.push_back(describe({Each, In}, Grid));
     for (auto [Cover, OfAxis] :
          llvm::zip(Result.Arguments.back().CoversGrid, Sizes))
-      Cover = coverOf({Each, In}, OfAxis.first, OfAxis.second);
+      Cover = coverOfAny({Each, In}, OfAxis.first, OfAxis.second);
   }
   return Result;
 }
