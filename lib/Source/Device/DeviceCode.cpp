@@ -1,6 +1,5 @@
 #include "Device/DeviceCode.h"
 #include "Device/KernelBudget.h"
-#include "Device/NeededFiles.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cudalint {
@@ -112,7 +111,7 @@ DeviceCode::filesNeededBy(ArrayRef<const Routine *> Functions) {
       for (const FunctionInstance &Use : In.instances().of(*Each))
         All.addWordsOf(spellInstantiation(*Each, Use.In));
   }
-  return filesBehind(All, pieces(), In);
+  return filesBehind(All, pieces(), In, Store.Macros);
 }
 
 void DeviceCode::addInstances(const Routine &Function,

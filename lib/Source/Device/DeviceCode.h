@@ -5,6 +5,7 @@
 #define CUDALINT_LIB_SOURCE_DEVICE_DEVICECODE_H
 
 #include "Device/ClangRunner.h"
+#include "Device/NeededFiles.h"
 #include "cudalint/Source/Code.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -23,6 +24,7 @@ public:
   bool mentions(const SourceFile &File, StringRef Word);
 
   std::map<uint64_t, std::shared_ptr<const void>> Verdicts;
+  MacroTexts Macros;
 
 private:
   FileStore &Files;

@@ -6,24 +6,25 @@ namespace cudalint {
 
 using namespace syntax;
 
-/// What follows the name in each `#define` of \p Macro.
-static SmallVector<StringRef, 2> definitionsIn(StringRef Text,
-                                               StringRef Macro) {
-  SmallVector<StringRef, 2> Found;
-  for (size_t At = 0; (At = Text.find(Macro, At)) != StringRef::npos;
-       At += Macro.size())
-    if (StringRef Rest = Text.substr(At + Macro.size());
-        Text.take_front(At).rtrim(" \t").ends_with("define") &&
-        (Rest.empty() || !isNameChar(Rest.front())))
-      Found.push_back(continuedLine(Rest));
-  return Found;
+ArrayRef<StringRef> MacroTexts::of(StringRef Macro, const SourceFile &File) {
+  auto [Known, IsNew] = InFile.try_emplace(&File);
+  for (StringRef Rest = IsNew ? File.contents() : "";
+       !(Rest = Rest.split('#').second.ltrim(" \t")).empty();)
+    if (Rest.consume_front("define")) {
+      Rest = Rest.ltrim(" \t");
+      StringRef Name = Rest.take_while(isNameChar);
+      Known->second[Name].push_back(continuedLine(Rest.substr(Name.size())));
+    }
+  auto Found = Known->second.find(Macro);
+  return Found == Known->second.end() ? ArrayRef<StringRef>() : Found->second;
 }
 
 namespace {
 
 class FileFinder {
 public:
-  FileFinder(Slice &Needed, Code &In) : Needed(Needed), In(In) {}
+  FileFinder(Slice &Needed, Code &In, MacroTexts &Macros)
+      : Needed(Needed), In(In), Macros(Macros) {}
 
   llvm::DenseSet<const SourceFile *> run(Pieces &Declared) {
     const SourceFile *Source = In.facts().Files.front();
@@ -68,8 +69,8 @@ private:
       if (!Seen.insert(Word).second ||
           !(looksLikeMacro(Word) || In.source().hasDefined(Word)))
         return;
-      for (const SourceFile *File : In.filesMentioning(Word))
-        for (StringRef Definition : definitionsIn(File->contents(), Word)) {
+      for (const SourceFile *File : In.facts().Files)
+        for (StringRef Definition : Macros.of(Word, *File)) {
           Files.insert(File);
           Unread.push_back(Definition);
         }
@@ -78,6 +79,7 @@ private:
 
   Slice &Needed;
   Code &In;
+  MacroTexts &Macros;
   llvm::DenseSet<const SourceFile *> Files;
   /// Text for which this pass may have no tokens.
   SmallVector<StringRef> Unread;
@@ -87,8 +89,8 @@ private:
 } // namespace
 
 llvm::DenseSet<const SourceFile *> filesBehind(Slice &Needed, Pieces &Declared,
-                                               Code &In) {
-  return FileFinder(Needed, In).run(Declared);
+                                               Code &In, MacroTexts &Macros) {
+  return FileFinder(Needed, In, Macros).run(Declared);
 }
 
 } // namespace cudalint

@@ -10,10 +10,20 @@
 
 namespace cudalint {
 
+/// What follows the name in each `#define` of a file, in any branch.
+class MacroTexts {
+public:
+  ArrayRef<StringRef> of(StringRef Macro, const SourceFile &File);
+
+private:
+  using ByName = llvm::DenseMap<StringRef, SmallVector<StringRef, 1>>;
+  llvm::DenseMap<const SourceFile *, ByName> InFile;
+};
+
 /// Adds to \p Needed what the branches name that this pass has skipped, and
 /// what its macros name under any of their definitions.
 llvm::DenseSet<const SourceFile *> filesBehind(Slice &Needed, Pieces &Declared,
-                                               Code &In);
+                                               Code &In, MacroTexts &Macros);
 
 } // namespace cudalint
 
