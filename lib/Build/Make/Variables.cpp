@@ -208,19 +208,21 @@ Text Evaluator::expandReference(const Node &Source) {
 
 /// By its text, since the way in which it starts this build was not followed.
 static bool mayExport(const SourceFile &Makefile, StringRef Name) {
-  auto HasName = [&](StringRef Line) {
-    return llvm::is_contained(
-        llvm::split(Line.split('=').first.rtrim(" \t:?+"), ' '), Name);
-  };
   if (!Makefile.contents().contains(Name))
     return false;
   bool ExportsAll = false, IsSet = false;
-  for (StringRef Line : llvm::split(Makefile.contents(), '\n')) {
-    Line = Line.trim(" \r");
-    if (Line.starts_with("export ") && HasName(Line))
+  for (StringRef Line : llvm::split(Makefile.all().text(), '\n')) {
+    Line = Line.split('#').first;
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Line.split('=').first, Words, " \t\r:?+");
+    if (Words.empty())
+      continue;
+    bool HasName = llvm::is_contained(Words, Name);
+    if (Words.front() == "export" && HasName)
       return true;
-    ExportsAll |= Line == "export" || Line.starts_with(".EXPORT_ALL_VARIABLES");
-    IsSet |= Line.contains('=') && HasName(Line);
+    ExportsAll |= Words.size() == 1 &&
+                  isOneOf(Words.front(), {"export", ".EXPORT_ALL_VARIABLES"});
+    IsSet |= HasName && Line.contains('=');
   }
   return ExportsAll && IsSet;
 }
