@@ -49,9 +49,12 @@ StringRef copiedFolderOf(FileStore &Files, StringRef Root, StringRef Path) {
     StringRef Folder = Path.take_front(Part.end() - Path.begin());
     if (Part.empty() || !readOneOf(Files, Folder, {"README"}))
       continue;
-    std::string Own = licenceOf(Files, Folder), Outer = licenceOf(Files, Root);
+    std::string Own = licenceOf(Files, Folder);
+    if (Own.empty())
+      continue;
     // With no licence, the root may just hold several projects.
-    if (!Own.empty() && !Outer.empty() && Own != Outer)
+    if (std::string Outer = licenceOf(Files, Root);
+        !Outer.empty() && Own != Outer)
       return Folder;
   }
   return "";

@@ -10,42 +10,40 @@ namespace cudalint {
 
 namespace path = llvm::sys::path;
 
-/// The outermost folder, or else the file, with a word in its name that says it
-/// only tries the product out; empty if there is none.
-static StringRef trialAround(StringRef Root, StringRef Path) {
+/// The outermost folder, or else the file, that has one of \p Words in its name
+/// or is called one of \p Names; empty if there is none.
+static StringRef partNamed(StringRef Root, StringRef Path,
+                           ArrayRef<StringRef> Words,
+                           ArrayRef<StringRef> Names = {}) {
   for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
     std::string Lower = Part.lower();
-    SmallVector<StringRef> Words;
-    llvm::SplitString(Lower, Words, "_-. ");
-    // Among other words, a sample is mostly a random one.
-    if (isOneOf(Lower, {"sample", "samples"}))
+    SmallVector<StringRef> Own;
+    llvm::SplitString(Lower, Own, "_-. ");
+    if (llvm::is_contained(Names, Lower) ||
+        std::ranges::find_first_of(Own, Words) != Own.end())
       return Path.take_front(Part.end() - Path.begin());
-    for (StringRef Word : Words)
-      if (isOneOf(Word, {"test", "tests", "testing", "testsuite", "unittest",
-                         "unittests", "gtest", "gtests", "example", "examples",
-                         "demo", "demos", "tutorial", "tutorials", "bench",
-                         "benchmark", "benchmarks", "benchmarking"}))
-        return Path.take_front(Part.end() - Path.begin());
   }
   return "";
 }
 
-/// The outermost folder, or else the file, whose name says that it is only kept
-/// for the record. Such a header is mostly still included.
+/// Its name says that it only tries the product out.
+static StringRef trialAround(StringRef Root, StringRef Path) {
+  // Among other words, a sample is mostly a random one.
+  return partNamed(Root, Path,
+                   {"test", "tests", "testing", "testsuite", "unittest",
+                    "unittests", "gtest", "gtests", "example", "examples",
+                    "demo", "demos", "tutorial", "tutorials", "bench",
+                    "benchmark", "benchmarks", "benchmarking"},
+                   {"sample", "samples"});
+}
+
+/// Its name says that it is only kept for the record. Such a header is mostly
+/// still included.
 static StringRef archiveAround(StringRef Root, StringRef Path) {
-  if (isHeaderFile(Path))
-    Path = path::parent_path(Path);
-  for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
-    std::string Lower = Part.lower();
-    SmallVector<StringRef> Words;
-    llvm::SplitString(Lower, Words, "_-. ");
-    for (StringRef Word : Words)
-      if (isOneOf(Word, {"archive", "archived", "attic", "backup", "bak",
-                         "deprecated", "issues", "legacy", "obsolete", "old",
-                         "scratch", "unused"}))
-        return Path.take_front(Part.end() - Path.begin());
-  }
-  return "";
+  return partNamed(Root, isHeaderFile(Path) ? path::parent_path(Path) : Path,
+                   {"archive", "archived", "attic", "backup", "bak",
+                    "deprecated", "issues", "legacy", "obsolete", "old",
+                    "scratch", "unused"});
 }
 
 static StringRef copyAround(StringRef Root, StringRef Path,

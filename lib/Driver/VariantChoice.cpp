@@ -180,7 +180,6 @@ void wantUnseenKernels(SourcePlan &Plan) {
         if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
-
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
                     .second;
 }

@@ -26,14 +26,14 @@ static bool mayFallBack(const Build &Project, const ArchFlag &Flag) {
   auto Mentions = [&](StringRef Word) {
     return Typed.File->contents().contains(Word);
   };
-  // One folder may ask for those below it.
-  bool AsksDriver = llvm::any_of(Project.Scripts, [](const SourceFile *File) {
+  auto AsksDriver = [](const SourceFile *File) {
     return File->contents().contains("nvidia-smi");
-  });
-  return !Typed ||
-         (Project.HasGuesses &&
-          (AsksDriver || Mentions("nvidia-smi") || Mentions("try_run") ||
-           Mentions("device_query") || Mentions("is_available")));
+  };
+  // One folder may ask for those below it.
+  return !Typed || (Project.HasGuesses &&
+                    (AsksDriver(Typed.File) || Mentions("try_run") ||
+                     Mentions("device_query") || Mentions("is_available") ||
+                     llvm::any_of(Project.Scripts, AsksDriver)));
 }
 
 static StringRef machineOf(Span Command) {

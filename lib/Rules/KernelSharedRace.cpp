@@ -128,7 +128,7 @@ static Span findTieToBlock(const Launched &Judged) {
   for (const syntax::Invocation *Call : In.tree().callsOf("assert")) {
     const syntax::Routine *Around = enclosingFunction(*Call);
     auto Names = [&](StringRef Word) {
-      return !In.tokens().find(Word, Call->Tokens).empty();
+      return In.tokens().mentions(Word, Call->Tokens);
     };
     if (Around && In.place(*Around) == Form.Where && Names("blockDim") &&
         llvm::any_of(Form.Parameters, [&](const Kernel::Parameter &Each) {

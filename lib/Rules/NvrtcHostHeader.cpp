@@ -1,7 +1,7 @@
 #include "Nvrtc/RuntimeSource.h"
 #include "SourceRule.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
 
@@ -44,9 +44,7 @@ static SourceFlags nvrtcFlags(const Code &In) {
   for (uint32_t At : In.tokens().strings())
     if (StringRef Option = In.tokens()[At].Text.trim('"');
         Option.consume_front("-D") || Option.consume_front("--define-macro="))
-      if (StringRef Name = Option.take_while(
-              [](char Each) { return llvm::isAlnum(Each) || Each == '_'; });
-          !Name.empty())
+      if (StringRef Name = Option.take_while(isNameChar); !Name.empty())
         Flags.Defines.push_back(Name.str());
   Flags.IncludeDirs = Host.IncludeDirs;
   return Flags;
