@@ -33,6 +33,7 @@ cudalint_add_library(cudalintDriver
   Selection.cpp
   Settings.cpp
   SettingsFile.cpp
+  SideBuilds.cpp
   SourceChoice.cpp
   SourcePlan.cpp
   SourceRunner.cpp

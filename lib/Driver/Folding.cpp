@@ -1,4 +1,5 @@
 #include "cudalint/Driver/Folding.h"
+#include "SideBuilds.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
@@ -33,7 +34,8 @@ static StringRef trialAround(StringRef Root, StringRef Path) {
                    {"test", "tests", "testing", "testsuite", "unittest",
                     "unittests", "gtest", "gtests", "example", "examples",
                     "demo", "demos", "tutorial", "tutorials", "bench",
-                    "benchmark", "benchmarks", "benchmarking"},
+                    "benchmark", "benchmarks", "benchmarking", "perftest",
+ "experimental", "experiments"},
                    {"sample", "samples"});
 }
 
@@ -81,6 +83,15 @@ static bool standsApart(StringRef Folder, const Finding &Found,
                       !isHeaderFile(Found.Where.File->path()));
 }
 
+/// Whether it has sources of its own, beside a folder of tests or examples.
+static bool hasProductFolder(FileStore &Files, StringRef Root) {
+  std::string Folder = resolvePath(Root, "src");
+  return Files.isDirectory(Folder) &&
+         llvm::none_of(Files.list(Folder), [&](const DirectoryEntry &Each) {
+           return !trialAround(Folder, resolvePath(Folder, Each.Name)).empty();
+         });
+}
+
 namespace {
 
 /// Tells what is a project's product, and what only lies beside it.
@@ -112,7 +123,10 @@ public:
       Unbuilt += isUnbuilt(Path);
     }
     // In a collection of samples, they are the product.
-    HasTrials = HasLibrary || InTrials * 20 < Launches * 19;
+    HasTrials = HasLibrary || InTrials * 20 < Launches * 19 ||
+                llvm::any_of(Linted.Projects, [&](const auto &Project) {
+                  return hasProductFolder(Project->Files, Root);
+                });
     // Otherwise the project is built in a way that was not read.
     HasLeftovers = Unbuilt * 3 < Launches;
   }
@@ -208,6 +222,13 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
         !Request.Disk->getRealPath(resolvePath(Request.Directory, Given), Path))
       Named.emplace(Path);
   std::map<StringRef, Product> Products;
+  llvm::StringSet<> Aside;
+  for (const auto &Project : Linted.Projects)
+    if (!Linted.Outcome.Findings.empty() &&
+        llvm::any_of(Named, [&](StringRef Path) {
+          return isWithin(Path, Project->Files.root());
+        }))
+      Aside.insert_range(filesOfSideBuilds(*Project).keys());
   Folds Folded;
   for (const Finding &Found : Linted.Outcome.Findings) {
     // Only what lies below the nearest named path counts.
@@ -228,6 +249,8 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
                (needsUsers(Found) || (!trialAround(Top, Folder).empty() &&
                                       standsApart(Folder, Found, Linted)))) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
+    } else if (Aside.contains(Path)) {
+      Folded[&Found] = {Fold::Kind::SideBuild};
     } else if (Found.Proof) {
       if (Products.try_emplace(Top, Top, Linted)
               .first->second.isNeverLaunched(Found))

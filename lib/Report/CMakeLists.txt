@@ -9,6 +9,7 @@ cudalint_add_library(cudalintReport
   GitHubFormat.cpp
   GitLabFormat.cpp
   JsonFormat.cpp
+  Repeats.cpp
   ReplaceFiles.cpp
   SarifFormat.cpp
   Snippet.cpp

@@ -1,28 +1,13 @@
 #include "Formats.h"
+#include "Repeats.h"
 #include "Snippet.h"
 #include "TextParts.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Wording.h"
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/Support/Path.h"
 #include <map>
 #include <set>
 
 namespace cudalint {
-
-/// On a terminal, a rule's findings past this many are only counted.
-static constexpr size_t MaxShownPerRule = 10;
-
-/// Fewer findings with a common cause are shown each in its place.
-static constexpr size_t MinFindingsOfCause = 3;
-
-using Group = std::vector<const Finding *>;
-
-static bool isSame(const Finding &Found, const Finding &Other) {
-  return Found.Message == Other.Message ||
-         (Found.Remedy && Other.Remedy &&
-          Found.Remedy->Edits == Other.Remedy->Edits);
-}
 
 /// A message starts with what is wrong, and goes on to what follows from it.
 static Note abridge(const Finding &Found) {
@@ -38,124 +23,6 @@ static void printPlaces(ArrayRef<Note> Places, const PrintOptions &Options,
     Out << "... and " << Places.size() - Shown
         << " more; --format concise lists them all.\n";
 }
-
-namespace {
-
-/// Counts the findings that have one rule and one cause.
-class Kinds {
-public:
-  /// With no file for a kind that is all over the project.
-  using Kind = std::tuple<const SourceFile *, StringRef, StringRef>;
-
-  Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
-    std::set<Span> Launches;
-    for (const Subject &Each : Subjects)
-      if (Each.Is == Subject::Kind::Launch)
-        Launches.insert(Each.Where);
-    std::map<Kind, size_t> AtLaunches;
-    for (const Finding *Each : All) {
-      ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
-      ++Counts[{nullptr, Each->Rule, Each->Cause}];
-      Copies[keyOfCopies(*Each)].insert(Each->Where.File);
-      if (Kind Whole{nullptr, Each->Rule, Each->Cause};
-          Launches.contains(Each->Where) &&
-          ++AtLaunches[Whole] * 5 >= Launches.size() * 4)
-        AtMostLaunches.insert(Whole);
-    }
-  }
-
-  /// Many warnings are a habit of the project, and take one decision. So are a
-  /// few notes, a few warnings that nearly all launches get, and an error in a
-  /// file that was copied from folder to folder.
-  Kind of(const Finding &Found) const {
-    Kind Whole{nullptr, Found.Rule, Found.Cause};
-    bool IsError = Found.Level == Severity::Error;
-    size_t Count =
-        IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
-    bool NeedsFew = Found.Level == Severity::Note ||
-                    (!IsError && AtMostLaunches.contains(Whole));
-    bool IsHabit =
-        !Found.Cause.empty() &&
-        (NeedsFew ? Count >= MinFindingsOfCause : Count > MaxShownPerRule);
-    return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
-  }
-
-  size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
-
-private:
-  static std::pair<StringRef, StringRef> keyOfCopies(const Finding &Found) {
-    return {llvm::sys::path::filename(Found.Where.File->path()), Found.Message};
-  }
-
-  std::map<Kind, size_t> Counts;
-  std::set<Kind> AtMostLaunches;
-  std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
-      Copies;
-};
-
-/// One line alone, such as a barrier, is the same in unrelated code.
-static StringRef linesUpTo(Span Where) {
-  constexpr unsigned Count = 3;
-  unsigned Last = Where.line();
-  const SourceFile &File = *Where.File;
-  return File.contents().slice(
-      File.lineStart(std::max(Last, Count) - Count + 1),
-      File.lineStart(Last) + File.line(Last).size());
-}
-
-/// The findings that add only a place to an earlier one: they are many of one
-/// kind, or in a copy of its file, or in one file they say the same, as each
-/// configuration of a build may, or have the same fix.
-class Repeats {
-public:
-  Repeats(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects)
-      : Alike(All, Subjects) {}
-
-  bool absorbs(const Finding &Found) {
-    const SourceFile &File = *Found.Where.File;
-    const Finding *Original =
-        Originals
-            .try_emplace({llvm::sys::path::filename(File.path()),
-                          linesUpTo(Found.Where), Found.Message},
-                         &Found)
-            .first->second;
-    if (Original->Where.File != &File) {
-      Later[ShownAs.at(Original)].push_back(&Found);
-      return true;
-    }
-    Group &Earlier = Firsts[Alike.of(Found)];
-    auto First = llvm::find_if(
-        Earlier, [&](const Finding *Each) { return repeats(Found, *Each); });
-    bool IsRepeat = First != Earlier.end();
-    ShownAs[&Found] = IsRepeat ? *First : &Found;
-    (IsRepeat ? Later[*First] : Earlier).push_back(&Found);
-    return IsRepeat;
-  }
-
-  Group of(const Finding &Found) const { return Later.lookup(&Found); }
-
-private:
-  bool repeats(const Finding &Found, const Finding &First) const {
-    if (Found.Level > First.Level)
-      return false;
-    if (!Found.Cause.empty() && Alike.countLike(Found) >= MinFindingsOfCause)
-      return true;
-    // The faults of kernels differ only in their notes.
-    if (Found.Proof && !std::ranges::equal(Found.Notes, First.Notes, {},
-                                           &Note::Where, &Note::Where))
-      return false;
-    return isSame(Found, First);
-  }
-
-  Kinds Alike;
-  std::map<Kinds::Kind, Group> Firsts;
-  llvm::DenseMap<const Finding *, Group> Later;
-  llvm::DenseMap<const Finding *, const Finding *> ShownAs;
-  /// The first with each file name, lines of text and message.
-  std::map<std::array<StringRef, 3>, const Finding *> Originals;
-};
-
-} // namespace
 
 /// The findings that share a place, the places with errors first.
 static std::vector<Group> groupByPlace(ArrayRef<const Finding *> Findings) {
@@ -276,6 +143,9 @@ static void printFolded(const Fold &Home, const Group &Findings,
     break;
   case Fold::Kind::Unbuilt:
     Place = InFiles("unbuilt file");
+    break;
+  case Fold::Kind::SideBuild:
+    Place = "builds that no README or script tells of, such as in " + Path;
     break;
   case Fold::Kind::Unlaunched:
     Place = "kernels that nothing launches, such as in " + Path;

@@ -29,6 +29,18 @@ static bool staysInJob(Span Literal, size_t Images) {
                                    "artifact", "wheel", "docker", "package"}));
 }
 
+/// Whether it only stands in where the build cannot ask for the machine's GPU.
+static bool isFallback(RuleContext &Context, const CudaCompile &Each,
+                       Span Literal, size_t Images) {
+  return Images == 1 &&
+         (Each.dependsOn(Assumption::Kind::Condition, Literal) ||
+          Each.dependsOn(Assumption::Kind::GpuCondition, Literal)) &&
+         llvm::any_of(Context.get<CudaCompiles>().alternatives(Each),
+                      [](const CudaCompile *Other) {
+                        return !Other->archs().isKnown();
+                      });
+}
+
 static void judge(RuleContext &Context) {
   for (const CudaCompile &Each : Context.get<CudaCompiles>().all()) {
     const ArchSet &Archs = Each.archs();
@@ -50,7 +62,8 @@ static void judge(RuleContext &Context) {
         }))->where();
     if (Context.hasReported(Where) || staysInJob(Where, Images.size()) ||
         Each.isPickedFromMenu(Where) || Each.servesPartOfTarget() ||
-        isCutForOldToolkit(Context, Each, Where))
+        isCutForOldToolkit(Context, Each, Where) ||
+        isFallback(Context, Each, Where, Images.size()))
       continue;
     Finding Found{
         Where,
@@ -59,6 +72,7 @@ static void judge(RuleContext &Context) {
             Highest.str() +
             " get \"no kernel image is available\"; add PTX for compute_" +
             Highest.str()};
+    Found.Cause = "The build holds no PTX";
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = addPtx(Each);
     Context.report(std::move(Found));

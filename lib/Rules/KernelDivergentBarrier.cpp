@@ -78,11 +78,20 @@ static bool passesAllThreads(const Scenarios &Setting, Kernel::ValueId Id) {
          !Of.OnLoop;
 }
 
+/// Whether threads with roles of their own meet at barriers in other branches,
+/// also in an earlier one of an `else if` chain.
+static bool hasRoles(const Scenarios &Setting, const Scope &Side) {
+  const Scope *Outer = Side.Outer;
+  return mayWait(otherSideOf(Side)) ||
+         (Outer && Outer->IsElse && Outer->Of->Else.size() == 1 &&
+          Setting.leaningOf(Outer->Of->Operand).ThreadAxes &&
+          hasRoles(Setting, *Outer));
+}
+
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, Test::True, [&](const Scope &Each) {
-    // Warps with roles of their own meet at barriers in every branch.
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
-                    : !mayWait(otherSideOf(Each)) &&
+                    : !hasRoles(In.Setting, Each) &&
                           !passesAllThreads(In.Setting, Each.Of->Operand);
   });
 }

@@ -159,8 +159,11 @@ static std::optional<Model> findSurplusThread(Trace &In, const Event &Access) {
         All[All.add(Access.Operand, Number, -Stride)].Traits &
             ((OnThreadX | OnBlockX) << Axis))
       continue;
-    Test IsSurplus =
-        All.atLeast(Number, All.constant(supposedCount(*Launch.Block[Axis])));
+    // The first threads beyond the count may touch a halo that lies within it.
+    int64_t Lag = llvm::divideCeilSigned(
+        std::max<int64_t>(-All[Access.Operand].Constant, 0), Stride);
+    Test IsSurplus = All.atLeast(
+        Number, All.constant(supposedCount(*Launch.Block[Axis]) + Lag));
     if (Solution Answer = In.Asker.solve(IsSurplus, Access.On.Holds);
         Answer.Found && !isClamped(In.Setting, Access.From->Operand))
       return Answer.Found;
@@ -214,6 +217,8 @@ static void checkBuffers(Launched &Judged, std::vector<Finding> &Found) {
         IsRounded
             ? ", if the count is " + std::to_string(supposedCount(**Rounded))
             : ", and it has " + std::to_string(Size->second) + " bytes"));
+    if (IsRounded)
+      Found.back().Cause = "Threads beyond the count touch buffers";
     // The buffer is taken to end where the thread's element begins.
     for (auto [Own, Bytes] :
          llvm::zip(Form.Parameters, Found.back().Proof->Arguments))

@@ -347,45 +347,69 @@ static Streams read(Code &In) {
   return Found;
 }
 
+namespace {
+
 /// A program has no streams but its own, and those may all be blocking ones. So
 /// may those of a library that makes its own.
-static bool hasOnlyBlocking(RuleContext &Context, const Unit &In) {
-  ArrayRef<CompiledUnit> Compiled = Context.get<CompiledUnits>().all();
-  for (StringRef Word :
-       llvm::concat<const StringRef>(Makers, Setters, NonBlockingWords))
-    Context.Wanted.askForMentions(Word);
-  if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
-        return Context.factsOf<read>(Each).MayHaveNonBlocking;
-      }))
-    return false;
-  bool HasSetter = llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
-    return Context.factsOf<read>(Each).HasSetter;
-  });
-  // Where no build shows its target, `main` shows a program.
-  if (llvm::none_of(Compiled, [&](const CompiledUnit &Each) {
-        return &Each.Facts == &In;
-      })) {
-    Context.Wanted.askForMentions("main");
-    bool HasMain = false, CreatesOne = false;
+class BlockingStreams {
+public:
+  explicit BlockingStreams(RuleContext &Context) : Context(Context) {
+    for (StringRef Word :
+         llvm::concat<const StringRef>(Makers, Setters, NonBlockingWords))
+      Context.Wanted.askForMentions(Word);
+    for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
+      Compiles[&Each.Facts].push_back(&Each.In);
+      add(Each.Facts, OfBuild[&Each.In.Project]);
+      if (!Context.factsOf<read>(Each.Facts).Blocking.empty())
+        Creators.insert(&Each.In.Output);
+    }
     for (const Unit &Each : Context.Sources.Units) {
-      CreatesOne |= !Context.factsOf<read>(Each).Blocking.empty();
+      add(Each, OfAll);
       HasMain |= llvm::any_of(Each.Functions, [](const auto &Body) {
         return Body->Name == "main";
       });
     }
-    return HasMain && CreatesOne && !HasSetter;
   }
+
+  bool areAllOf(const Unit &In) const {
+    auto Known = Compiles.find(&In);
+    // Where no build shows its target, `main` shows a program.
+    if (Known == Compiles.end()) {
+      Context.Wanted.askForMentions("main");
+      return HasMain && OfAll.areBlocking() && !OfAll.HasSetter;
+    }
+    return llvm::all_of(Known->second, [&](const TargetInBuild *Each) {
+      // A library may get its streams from the programs of another build.
+      if (Each->Output.Type == Target::Kind::Executable)
+        return OfBuild.at(&Each->Project).areBlocking();
+      return OfAll.areBlocking() && !OfAll.HasSetter &&
+             Creators.contains(&Each->Output);
+    });
+  }
+
+private:
+  struct Made {
+    bool HasBlocking = false, MayHaveNonBlocking = false, HasSetter = false;
+
+    bool areBlocking() const { return HasBlocking && !MayHaveNonBlocking; }
+  };
+
+  void add(const Unit &Each, Made &Into) const {
+    const Streams &Own = Context.factsOf<read>(Each);
+    Into.HasBlocking |= !Own.Blocking.empty();
+    Into.MayHaveNonBlocking |= Own.MayHaveNonBlocking;
+    Into.HasSetter |= Own.HasSetter;
+  }
+
+  RuleContext &Context;
+  llvm::DenseMap<const Unit *, SmallVector<const TargetInBuild *, 1>> Compiles;
+  llvm::DenseMap<const Build *, Made> OfBuild;
   llvm::DenseSet<const Target *> Creators;
-  for (const CompiledUnit &Each : Compiled)
-    if (!Context.factsOf<read>(Each.Facts).Blocking.empty())
-      Creators.insert(&Each.In.Output);
-  return !Creators.empty() &&
-         llvm::all_of(Compiled, [&](const CompiledUnit &Each) {
-           return &Each.Facts != &In ||
-                  Each.In.Output.Type == Target::Kind::Executable ||
-                  (!HasSetter && Creators.contains(&Each.In.Output));
-         });
-}
+  Made OfAll;
+  bool HasMain = false;
+};
+
+} // namespace
 
 /// A field's stream is often made in another file.
 static void judge(RuleContext &Context) {
@@ -396,7 +420,7 @@ static void judge(RuleContext &Context) {
   for (const Unit &Each : Context.Sources.Units)
     for (const Race &Unordered : Context.factsOf<read>(Each).Races)
       if ((!Unordered.Holder || !Blocking.contains(Unordered.Holder)) &&
-          !hasOnlyBlocking(Context, Each))
+          !Context.get<BlockingStreams>().areAllOf(Each))
         Context.report(Unordered.Found);
 }
 

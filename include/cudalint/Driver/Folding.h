@@ -7,7 +7,7 @@
 
 namespace cudalint {
 
-/// Those in vendored, generated and retired code and in kernels that nothing
+/// Those in vendored, generated and retired code, in side builds and in kernels that nothing
 /// launches, and those that harm no user in tests, examples, copies of other
 /// projects, sources that no build compiles and code that checks no status.
 /// What the request names is not among them.

@@ -45,6 +45,7 @@ struct Fold {
     Trial,
     Retired,
     Unbuilt,
+    SideBuild,
     Unlaunched,
     Unchecking
   } Is = Kind::Generated;

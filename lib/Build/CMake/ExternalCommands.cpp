@@ -43,7 +43,8 @@ static void runExecuteProcess(Interpreter &CMake, const Call &C) {
     CMake.Run.addProgram(OtherProgram::of(Line));
   Text Joined = Text::join(Line, " ");
   // What `nvcc --run` prints is the program's answer, not the toolkit's.
-  bool AsksNvcc = Joined.str().contains("nvcc") && !hasWord(Line, "--run");
+  bool AsksNvcc =
+      containsAny(Joined.str(), {"nvcc", "ptxas"}) && !hasWord(Line, "--run");
   bool IsVersion = Line.size() == 2 && isNvcc(Line[0]) &&
                    isOneOf(Line[1].str(), {"--version", "-V"});
   uint8_t Traits = AsksNvcc ? Text::AboutToolkit : Text::None;

@@ -4,6 +4,7 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace cudalint::scripts {
 
@@ -78,11 +79,23 @@ static bool asksForGpu(ArrayRef<Text> Command) {
           Text::join(Command, " ").str().contains("compute_cap"));
 }
 
+static bool editsInPlace(ArrayRef<Text> Command) {
+  return isOneOf(shell::programName(Command[0].str()), {"sed", "perl"}) &&
+         llvm::any_of(Command, [](const Text &Word) {
+           return Word.str().starts_with("-i") ||
+                  isOneOf(Word.str(), {"--in-place", "-pi", "-Ei", "-ri"});
+         });
+}
+
 LinkCommand *CommandReader::observe(const Invocation &Command, Span Where) {
   if (On.IsImage && asksForGpu(Command.Words) && !Where.text().contains("||")) {
     Run.observe({Sighting::Kind::GpuQuery, Where});
     return nullptr;
   }
+  // The folder that it runs in is often not known, so the name must do.
+  if (Where && editsInPlace(Command.Words))
+    for (const Text &Word : Command.Words.drop_front())
+      Started.noteEdit(*Where.File, llvm::sys::path::filename(Word.str()));
   if (FollowsScripts && follow(Command))
     return nullptr;
   StringRef Program = shell::programName(Command.Words.front().str());

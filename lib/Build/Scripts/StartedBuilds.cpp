@@ -90,6 +90,25 @@ void scripts::StartedBuilds::start(BuildRequest Asked) {
   }
 }
 
+void scripts::StartedBuilds::noteEdit(const SourceFile &Script,
+                                      StringRef Name) {
+  Edits.emplace(&Script, Name);
+}
+
+std::vector<Build> scripts::StartedBuilds::finish() && {
+  for (const auto &[Script, Name] : Edits)
+    std::erase_if(Builds, [&](const Build &Each) {
+      const SourceFile *Starter = Each.StartedAt.File;
+      return Starter &&
+             (Starter == Script ||
+              Starter->contents().contains(path::filename(Script->path()))) &&
+             llvm::any_of(Each.Files, [&](StringRef Path) {
+               return path::filename(Path) == Name;
+             });
+    });
+  return std::move(Builds);
+}
+
 static bool isShellScript(StringRef Path) {
   return isOneOf(path::filename(Path), {"build", "compile", "make"}) ||
          llvm::is_contained(
@@ -130,7 +149,7 @@ std::vector<Build> readScripts(FileStore &Files, ArrayRef<std::string> Paths,
     if (const SourceFile *File = Files.read(Path))
       Read(*File, All);
   }
-  return std::move(All.Builds);
+  return std::move(All).finish();
 }
 
 } // namespace cudalint

@@ -40,6 +40,10 @@ public:
 
   /// Reads the build, unless it would show nothing new.
   void start(BuildRequest Asked);
+  /// \p Script edits a file of that name in place.
+  void noteEdit(const SourceFile &Script, StringRef Name);
+  /// Without the builds whose starter edits their files first.
+  std::vector<Build> finish() &&;
 
   FileStore &Files;
   const BuildOptions &Options;
@@ -48,6 +52,7 @@ public:
 
 private:
   std::set<std::string> Seen;
+  std::set<std::pair<const SourceFile *, std::string>> Edits;
 };
 
 void readShellScript(const SourceFile &File, StartedBuilds &Into);

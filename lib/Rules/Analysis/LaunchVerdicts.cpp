@@ -125,6 +125,9 @@ private:
   static std::string quoted(const Function &Body) {
     // A lambda's name ends in its offset.
     auto [Name, Offset] = StringRef(Body.Name).split('@');
+    // A macro from an absent header may make the name.
+    if (Name.empty())
+      return "the function";
     bool IsMethod = !Body.Class.empty() && Offset.empty();
     return "'" + (IsMethod ? Body.Class + "::" : "") + Name.str() + "'";
   }

@@ -14,6 +14,9 @@ static Term wrapped(Terms &All, Typed Given) {
   Interval Range = All[Value].Range;
   // Sizes are taken not to overflow; another rule sees to that.
   bool IsSize = Like.Bits >= 32 && (All[Value].Traits & ~(OnThread | OnRound));
+  // Nor is one that the host gives taken to be negative.
+  if (IsSize && !(All[Value].Traits & (PerThread | OnRound)))
+    return Value;
   if (IsSize || (Range.Least >= Least - Count && Range.Most < Least + Count))
     return IsSize && !Like.IsUnsigned
                ? Value

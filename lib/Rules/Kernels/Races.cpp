@@ -5,6 +5,7 @@ namespace cudalint::kernels {
 static constexpr unsigned MaxPairs = 30'000;
 /// Under a limit that the host keeps, only this many threads are sure to run.
 static constexpr int64_t FewThreads = 4;
+static constexpr int64_t FewRows = 2;
 
 namespace {
 
@@ -159,6 +160,11 @@ private:
             Holds, All.less(In.Values.thread(Axis), All.constant(FewThreads)));
     if (InOneRow.contains(Access.Memory))
       Holds = All.both(Holds, isInSureRow());
+    // Its parts may lie at offsets that leave room for few rows.
+    for (size_t Axis : {1, 2})
+      if (In.memoryOf(Access).IsDynamic && !In.Setting.Launch.Block[Axis])
+        Holds = All.both(
+            Holds, All.less(In.Values.thread(Axis), All.constant(FewRows)));
     std::optional<uint64_t> Size = In.memoryOf(Access).Size;
     if (Size && !In.Setting.leaningOf(Access.From->Operand).OnUnshown)
       Holds = All.both(Holds,

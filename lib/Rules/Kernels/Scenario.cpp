@@ -206,7 +206,10 @@ Shape Scenarios::shape(bool IsGenerous) const {
   if (std::optional<Shape> Fitting =
           Launch.Block[0] ? std::nullopt : shapeOfArrays(Form);
       Fitting && !Least[2] &&
-      ((*Fitting)[1] > 1) == (Least[1] && Launch.Block[1] != 1))
+      ((*Fitting)[1] > 1 ? Least[1] && Launch.Block[1] != 1
+                         : (*Fitting)[0] * Launch.Block[1].value_or(
+                                               Least[1] ? MaxThreads : 1) <=
+                               MaxThreads))
     return {(*Fitting)[0], Launch.Block[1].value_or((*Fitting)[1]),
             Launch.Block[2].value_or(1)};
   // All three indices are mostly read by a helper that serves any shape.

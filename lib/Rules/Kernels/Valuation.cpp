@@ -208,6 +208,14 @@ Term Valuation::compute(ValueId Id) {
                       Offset, Range);
   }
   case Value::Kind::Operation: {
+    // A template's constants fit each other in a way that is not supposed.
+    auto IsSupposed = [&](size_t Index) {
+      ValueId Side = unconverted(Form, Each.Operands[Index]);
+      return Form.Values[Side].Is == Value::Kind::Symbol &&
+             Form.Values[Side].Number != Kernel::SizeOfType;
+    };
+    if (Each.Operator == "/" && IsSupposed(0) && IsSupposed(1))
+      return All.unknown(OnSharedUnknown);
     Term Left = Operand(0);
     return apply(All, Each, {Left, Form.Values[Each.Operands[0]]},
                  {Operand(1), Form.Values[Each.Operands[1]]});

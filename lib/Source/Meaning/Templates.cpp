@@ -86,8 +86,10 @@ Frame bindDefaults(const Scope &Head, Frame Into) {
 
 std::vector<Argument> argumentsOf(const Scope &Head, const Frame &In) {
   std::vector<Argument> Result;
-  for (const Decl *Parameter : parametersOf(Head))
-    Result.push_back(In.find(*Parameter) ? *In.find(*Parameter) : Argument());
+  for (const Decl *Parameter : parametersOf(Head)) {
+    const Argument *Bound = In.find(*Parameter);
+    Result.push_back(Bound ? *Bound : Argument());
+  }
   return Result;
 }
 

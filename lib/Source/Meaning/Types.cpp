@@ -20,9 +20,14 @@ Frame Frame::with(const Decl &Parameter, Argument Value) const {
 }
 
 const Argument *Frame::find(const Decl &Parameter) const {
-  for (const Binding *Each = Last.get(); Each; Each = Each->Earlier.get())
+  // Templates that recurse make a frame long, and a search of it costs steps.
+  constexpr unsigned BindingsPerStep = 32;
+  unsigned Passed = 0;
+  for (const Binding *Each = Last.get(); Each; Each = Each->Earlier.get()) {
     if (Each->Parameter == &Parameter)
       return &Each->Value;
+    Spent->Steps += ++Passed % BindingsPerStep == 0;
+  }
   return nullptr;
 }
 

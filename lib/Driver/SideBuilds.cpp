@@ -1,0 +1,147 @@
+#include "SideBuilds.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/Support/Path.h"
+
+namespace cudalint {
+
+namespace path = llvm::sys::path;
+
+/// What a README would call the tool. Empty if only the file's name tells, or
+/// if the build needs no telling.
+static StringRef toolOf(BuildSystem System) {
+  switch (System) {
+  case BuildSystem::Make:
+    return "make";
+  case BuildSystem::CMake:
+    return "cmake";
+  case BuildSystem::Autotools:
+    return "/configure";
+  case BuildSystem::VisualStudio:
+    return "visual studio";
+  default:
+    return "";
+  }
+}
+
+static bool isPackage(const Build &Each) {
+  return Each.System == BuildSystem::Python ||
+         Each.System == BuildSystem::PyProject ||
+         Each.System == BuildSystem::Cargo;
+}
+
+/// Whether \p Text has \p Phrase, and not as a part of a longer name.
+static bool tellsOf(StringRef Text, StringRef Phrase) {
+  for (size_t At = 0;
+       (At = Text.find_insensitive(Phrase, At)) != StringRef::npos; ++At) {
+    StringRef After = Text.substr(At + Phrase.size());
+    if ((!At || !isNameChar(Phrase.front()) || !isNameChar(Text[At - 1])) &&
+        (After.empty() || !isNameChar(After.front())) &&
+        !After.starts_with(" sure"))
+      return true;
+  }
+  return false;
+}
+
+namespace {
+
+class SideBuildFinder {
+public:
+  explicit SideBuildFinder(LintedProject &Project)
+      : Files(Project.Files), Model(Project.Builds) {
+    for (const Build &Each : Model.Builds)
+      if (Each.StartedAt)
+        Started.insert(Each.Path);
+      else if (Each.System != BuildSystem::Script && Each.principal() &&
+               Each.principal()->compilesCuda())
+        InFolder[path::parent_path(Each.Path)].push_back(&Each);
+  }
+
+  bool isAside(const Build &Own) {
+    return (Own.System == BuildSystem::Script || !toolOf(Own.System).empty()) &&
+           !Started.contains(Own.Path) && hasRival(Own) && !isDescribed(Own) &&
+           !isNamedByAnother(Own);
+  }
+
+private:
+  /// Whether users would rather take another build, above it or beside it.
+  bool hasRival(const Build &Own) {
+    StringRef Home = path::parent_path(Own.Path);
+    for (StringRef Folder = Home; Files.isInProject(Folder);
+         Folder = path::parent_path(Folder))
+      for (const Build *Other : InFolder.lookup(Folder))
+        if (Other != &Own &&
+            (Folder != Home || isPackage(*Other) || isDescribed(*Other)))
+          return true;
+    return false;
+  }
+
+  /// Whether a README beside it or above it says how to start it.
+  bool isDescribed(const Build &Own) {
+    StringRef Home = path::parent_path(Own.Path), Tool = toolOf(Own.System),
+              Name = path::filename(Own.Path);
+    for (StringRef Folder = Home; Files.isInProject(Folder);
+         Folder = path::parent_path(Folder))
+      for (StringRef Text : guidesIn(Folder))
+        if ((tellsOf(Text, Name) || (!Tool.empty() && tellsOf(Text, Tool))) &&
+            (Folder == Home || tellsOf(Text, relativePath(Folder, Home))))
+          return true;
+    return false;
+  }
+
+  /// A script may start it in a way that is not followed.
+  bool isNamedByAnother(const Build &Own) {
+    StringRef Home = path::parent_path(Own.Path);
+    return llvm::any_of(Model.VariableUsers, [&](const SourceFile *User) {
+      StringRef Text = User->contents(), From = path::parent_path(User->path());
+      if (Own.Files.contains(User->path().str()))
+        return false;
+      if (Own.System == BuildSystem::Script)
+        return Text.contains(path::filename(Own.Path));
+      std::string Way =
+          relativePath(isWithin(From, Home) ? From : Files.root(), Home);
+      return (From == Home || Home == Files.root() || Text.contains(Way)) &&
+             (tellsOf(Text, toolOf(Own.System)) ||
+              (Own.System == BuildSystem::CMake &&
+               tellsOf(Text, "add_subdirectory")));
+    });
+  }
+
+  ArrayRef<StringRef> guidesIn(StringRef Folder) {
+    auto [Known, IsNew] = Guides.try_emplace(Folder);
+    for (const DirectoryEntry &Entry :
+         IsNew ? Files.list(Folder) : ArrayRef<DirectoryEntry>())
+      if (std::string Stem = path::stem(Entry.Name).lower();
+          isOneOf(Stem, {"readme", "install", "installation", "building"}))
+        if (const SourceFile *File =
+                Files.read(resolvePath(Folder, Entry.Name)))
+          Known->second.push_back(File->contents());
+    return Known->second;
+  }
+
+  FileStore &Files;
+  const BuildModel &Model;
+  llvm::StringSet<> Started;
+  /// The builds that have GPU code.
+  llvm::StringMap<SmallVector<const Build *, 1>> InFolder;
+  llvm::StringMap<SmallVector<StringRef, 1>> Guides;
+};
+
+} // namespace
+
+llvm::StringSet<> filesOfSideBuilds(LintedProject &Project) {
+  SideBuildFinder Finder(Project);
+  llvm::StringSet<> Aside, Offered;
+  for (const Build &Each : Project.Builds.Builds) {
+    llvm::StringSet<> &Into = Finder.isAside(Each) ? Aside : Offered;
+    Into.insert_range(Each.Files);
+    for (TargetInBuild In : Each.distinctTargets())
+      for (const Compile &Step : In.Output.Compiles)
+        Into.insert_range(Step.Sources);
+  }
+  for (StringRef Path : Offered.keys())
+    Aside.erase(Path);
+  return Aside;
+}
+
+} // namespace cudalint
