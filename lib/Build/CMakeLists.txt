@@ -10,7 +10,9 @@ cudalint_add_library(cudalintBuild
   Explorer.cpp
   Layout.cpp
   Readers.cpp
+  Scenario.cpp
   TypedList.cpp
+  VariantRuns.cpp
   DEPENDS cudalintCuda cudalintXml cudalintYaml)
 
 foreach(language Autotools Bazel Cargo CMake Make Meson Python Scripts Shell VisualStudio Xmake)

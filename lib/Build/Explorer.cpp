@@ -1,6 +1,5 @@
 #include "cudalint/Build/Explorer.h"
-#include "cudalint/Core/Strings.h"
-#include "cudalint/Cuda/MachineNames.h"
+#include "VariantRuns.h"
 #include <deque>
 
 namespace cudalint {
@@ -11,123 +10,37 @@ static constexpr size_t MaxRuns = 1500;
 static constexpr size_t MaxCost = 10'000'000;
 /// Switches that turn CUDA on, under each of which all others are tried again.
 static constexpr size_t MaxCudaSwitches = 2;
+/// Less work than this is done sooner than workers are started.
+static constexpr size_t MinSharedCost = 100'000;
 
-Scenario::Scenario(const BuildOptions &Options, const Toolkit &Nvcc,
-                   ArrayRef<Assumption> Assumptions, Build &Result)
-    : Options(Options), Nvcc(Nvcc), Assumptions(Assumptions), Result(Result),
-      Variables(Options.Variables), System(Options.System) {
-  for (const Assumption &Assumed : Assumptions)
-    if (Assumed.IsPlatform)
-      System = Assumed.Value == "Windows" ? Platform::Windows : Platform::MacOS;
-    else if (Assumed.Type == Assumption::Kind::Switch)
-      Variables[Assumed.Name] = Assumed.Value;
-}
-
-std::optional<Text> Scenario::given(StringRef Name, Span Where) const {
-  if (auto Found = Options.Environment.find(Name);
-      Found != Options.Environment.end())
-    return Text(Found->second).mark(Text::Overridable);
-  if (auto Found = Variables.find(Name); Found != Variables.end())
-    return Text::derived(Found->second, Where, Text::Overridable);
-  return std::nullopt;
-}
-
-std::optional<Text> Scenario::getenv(StringRef Name, Span Where) {
-  std::optional<Text> Value = given(Name, Where);
-  if (!Value)
-    offerSwitch(Name, StringRef(&Text::UnknownChar, 1), Where);
-  return Value;
-}
-
-void Scenario::offerPlatform(Platform Other, Span Where) {
-  if (Where && System == Platform::Linux && Other != System)
-    Offers.push_back({.Name = "platform",
-                      .Value = Other == Platform::Windows ? "Windows" : "macOS",
-                      .Where = Where,
-                      .IsPlatform = true});
-}
-
-void Scenario::offerPlatformsNamedAround(Span Where) {
-  if (!Where || !SearchedForPlatforms.insert(Where.File).second)
-    return;
-  StringRef Contents = Where.File->contents();
-  if (containsAny(Contents, {"MINGW", "mingw", "'windows'", "\"windows\""}))
-    offerPlatform(Platform::Windows, Where);
-  if (containsAny(Contents, {"Darwin", "darwin", "DARWIN", "\"macosx\""}))
-    offerPlatform(Platform::MacOS, Where);
-}
-
-const Toolkit &Scenario::toolkit() {
-  UsedToolkit = true;
-  return Nvcc;
-}
-
-void Scenario::offerSwitch(StringRef Name, StringRef Value, Span Where,
-                           bool IsGoal) {
-  if (!IsGoal)
-    noteChoice(Name, Value);
-  if (!Variables.contains(Name))
-    Offers.push_back({Assumption::Kind::Switch, Name.str(), Value.str(), Where,
-                      namesMachine(IsGoal ? Value : Name), IsGoal});
-}
-
-void Scenario::noteChoice(StringRef Name, StringRef Literal) {
-  if (mayNameMachine(Literal))
-    Menus.insert(Name);
-}
-
-void Scenario::observe(Sighting Seen) {
-  if (Seen.Where &&
-      std::ranges::find(Result.Sightings, Seen.Where, &Sighting::Where) ==
-          Result.Sightings.end())
-    Result.Sightings.push_back(std::move(Seen));
-}
-
-static Assumption::Kind kindOfCondition(uint8_t Traits, StringRef Against) {
-  // A test for nothing, 0 or 1 only asks whether there is a GPU.
-  if (Traits & Text::AboutGpu &&
-      (Against.find_first_of("23456789") != StringRef::npos ||
-       mayNameMachine(Against)))
-    return Assumption::Kind::GpuCondition;
-  return Traits & Text::AboutToolkit ? Assumption::Kind::ToolkitCondition
-                                     : Assumption::Kind::Condition;
-}
-
-bool Scenario::decide(StringRef Key, bool Likely, Span Where, uint8_t Traits,
-                      StringRef Against) {
-  for (const Assumption &Assumed : Assumptions)
-    if (Assumed.Type != Assumption::Kind::Switch && Assumed.Name == Key)
-      return Assumed.Value == "true";
-  Result.HasGuesses = true;
-  auto [Answer, IsNew] = Answers.try_emplace(Key, Likely);
-  if (!IsNew)
-    return Answer->second;
-  bool NamesMachine = Traits & Text::Overridable && mayNameMachine(Against);
-  Offers.push_back({kindOfCondition(Traits, Against), Key.str(),
-                    Likely ? "false" : "true", Where, NamesMachine});
-  // One such entry makes a menu of the switch that the value came from.
-  if (NamesMachine && !Assumptions.empty() &&
-      Assumptions.back().Value == StringRef(&Text::UnknownChar, 1))
-    Menus.insert(Assumptions.back().Name);
-  return Answer->second;
-}
+namespace {
 
 /// Explores one build file for one toolkit.
 class Explorer {
 public:
   Explorer(const BuildOptions &Options, const Toolkit &Nvcc, Evaluator Evaluate,
-           Build &Result)
-      : Options(Options), Nvcc(Nvcc), Evaluate(Evaluate), Result(Result) {}
+           FileStore *Files, Build &Result)
+      : Options(Options), Nvcc(Nvcc),
+        Runner(Options, Nvcc, Result.Path, Evaluate), Files(Files),
+        Result(Result) {}
 
   /// Returns whether anything depended on the toolkit.
   bool run() {
     Queue.push_back({{}, {}, {}, std::make_shared<OfferSet>()});
-    size_t Runs = 0;
-    for (; !Queue.empty() && Runs < MaxRuns && Cost < MaxCost; ++Runs) {
-      Plan Next = std::move(Queue.front());
-      Queue.pop_front();
-      evaluate(std::move(Next));
-    }
+    while (mayGoOn())
+      for (std::optional<VariantOutcome> &Ahead : runAhead()) {
+        if (!mayGoOn())
+          break;
+        Plan Next = std::move(Queue.front());
+        Queue.pop_front();
+        VariantOutcome Outcome = Ahead && !Ahead->Met.HasLearnt
+                                     ? std::move(*Ahead)
+                                     : Runner.run(requestFor(Next));
+        bool AreOthersOutdated = Outcome.Met.HasLearnt;
+        adopt(std::move(Next), std::move(Outcome));
+        if (AreOthersOutdated)
+          break;
+      }
     if (!Queue.empty())
       Result.Gaps.insert({Result.Path, 1,
                           "only the first " + std::to_string(Runs) +
@@ -149,12 +62,51 @@ private:
     std::shared_ptr<OfferSet> Taken;
   };
 
-  void evaluate(Plan Current) {
-    Scenario Run(Options, Nvcc, Current.Assumptions, Result);
-    std::vector<Target> Targets = Evaluate(Run);
+  bool mayGoOn() const {
+    return !Queue.empty() && Runs < MaxRuns && Cost < MaxCost;
+  }
+
+  const Configuration *parentOf(const Plan &Each) const {
+    return Each.Parent ? &Result.Configurations[*Each.Parent] : nullptr;
+  }
+
+  VariantRequest requestFor(const Plan &Each) const {
+    return {Each.Assumptions, parentOf(Each)};
+  }
+
+  /// For the first plans in the queue, what workers have made of them.
+  std::vector<std::optional<VariantOutcome>> runAhead() const {
+    size_t Usual = Runs ? Cost / Runs + 1 : 1;
+    size_t Count = std::min({Queue.size(), MaxRuns - Runs,
+                             (MaxCost - Cost) / Usual + Options.Jobs});
+    if (!Files || Options.Jobs < 2 || Count < 2 ||
+        Count * Usual < MinSharedCost)
+      return {std::nullopt};
+    std::vector<VariantRequest> Requests;
+    for (size_t At = 0; At < Count; ++At)
+      Requests.push_back(requestFor(Queue[At]));
+    return Runner.runApart(Requests, *Files);
+  }
+
+  void merge(Build Seen) {
+    Result.Files.merge(Seen.Files);
+    Result.Gaps.merge(Seen.Gaps);
+    Result.OtherPrograms.merge(Seen.OtherPrograms);
+    Result.HasGuesses |= Seen.HasGuesses;
+    Scenario Into(Options, Nvcc, {}, Result);
+    for (const SourceFile *Each : Seen.Scripts)
+      Into.addScript(*Each);
+    for (Sighting &Each : Seen.Sightings)
+      Into.observe(std::move(Each));
+  }
+
+  void adopt(Plan Current, VariantOutcome Outcome) {
+    Scenario::Record &Run = Outcome.Met;
+    merge(std::move(Outcome.Seen));
+    ++Runs;
     UsedToolkit |= Run.UsedToolkit;
     Cost += Run.Cost;
-    Menus.insert_range(Run.Menus.keys());
+    Menus.merge(Run.Menus);
     if (!Current.Parent)
       Result.Failures.insert(Run.Failures.begin(), Run.Failures.end());
 
@@ -162,7 +114,7 @@ private:
                  !std::ranges::includes(Current.ParentFailures, Run.Failures);
     if (!Fails) {
       Current.ParentFailures = std::move(Run.Failures);
-      keep(Current, std::move(Targets));
+      keep(Current, Outcome.Targets);
     }
     if (Options.StartedAt)
       return;
@@ -175,22 +127,12 @@ private:
   }
 
   /// Records the run as the parent of its offers, unless it changed nothing.
-  void keep(Plan &Current, std::vector<Target> Targets) {
-    const Configuration *Parent =
-        Current.Parent ? &Result.Configurations[*Current.Parent] : nullptr;
-    llvm::StringMap<std::shared_ptr<const Target>> Inherited;
-    if (Parent)
-      for (const auto &Output : Parent->Targets)
-        Inherited[Output->Name] = Output;
-
+  void keep(Plan &Current, ArrayRef<VariantOutcome::Output> Targets) {
+    const Configuration *Parent = parentOf(Current);
     Configuration Variant{Current.Assumptions, Current.Parent, Nvcc};
-    for (Target &Output : Targets) {
-      std::shared_ptr<const Target> Same = Inherited.lookup(Output.Name);
+    for (const VariantOutcome::Output &Each : Targets)
       Variant.Targets.push_back(
-          Same && *Same == Output
-              ? Same
-              : std::make_shared<const Target>(std::move(Output)));
-    }
+          Each.Own || !Parent ? Each.Own : Parent->Targets[Each.InParent]);
     if (Parent && Parent->Targets == Variant.Targets)
       return;
 
@@ -211,23 +153,26 @@ private:
 
   const BuildOptions &Options;
   const Toolkit &Nvcc;
-  Evaluator Evaluate;
+  VariantRuns Runner;
+  FileStore *Files;
   Build &Result;
   std::deque<Plan> Queue;
-  llvm::StringSet<> Menus;
+  std::set<std::string> Menus;
   size_t CudaSwitches = 0;
-  size_t Cost = 0;
+  size_t Runs = 0, Cost = 0;
   bool UsedToolkit = false;
 };
 
+} // namespace
+
 Build explore(BuildSystem System, StringRef Path, const BuildOptions &Options,
-              Evaluator Evaluate) {
+              Evaluator Evaluate, FileStore *Files) {
   Build Result{System, Path.str()};
   Result.Files.insert(Path.str());
   Result.StartedAt = Options.StartedAt;
   for (const Toolkit &Nvcc : llvm::reverse(Options.Toolkits)) {
     bool IsFirst = Result.Configurations.empty();
-    if (!Explorer(Options, Nvcc, Evaluate, Result).run() && IsFirst) {
+    if (!Explorer(Options, Nvcc, Evaluate, Files, Result).run() && IsFirst) {
       for (Configuration &Variant : Result.Configurations)
         Variant.Toolkits = Options.Toolkits;
       break;

@@ -15,5 +15,6 @@ cudalint_add_library(cudalintCore
   Table.cpp
   Text.cpp
   Wording.cpp
+  WorkerPool.cpp
   WriteFile.cpp
   DEPENDS cudalintLLVMSupport)

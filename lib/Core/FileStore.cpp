@@ -130,7 +130,8 @@ Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
 const FileStore::Slot &FileStore::load(StringRef Path) {
   auto [It, IsNew] = Slots.try_emplace(Path);
   Slot &Result = It->second;
-  Result.WasAskedFor = true;
+  if (!std::exchange(Result.WasAskedFor, true))
+    Asked.emplace_back(Path, false);
   if (IsNew)
     if (Error Problem = readFromDisk(Path).moveInto(Result.File))
       Result.Problem = llvm::toString(std::move(Problem));
@@ -177,6 +178,8 @@ bool FileStore::mayList(StringRef Directory) {
 ArrayRef<DirectoryEntry> FileStore::list(StringRef Directory) {
   auto [Listing, IsNew] = Listings.try_emplace(Directory);
   std::vector<DirectoryEntry> &Entries = Listing->second;
+  if (IsNew)
+    Asked.emplace_back(Directory, true);
   if (!IsNew || !mayList(Directory))
     return Entries;
   using llvm::sys::fs::file_type;
@@ -267,15 +270,10 @@ uint64_t FileStore::fingerprint(StringRef Path, bool IsListing) {
   return llvm::xxh3_64bits(Names);
 }
 
-std::vector<FileInput> FileStore::inputs() {
+std::vector<FileInput> FileStore::inputs(size_t Known) {
   std::vector<FileInput> Inputs;
-  for (StringRef Path : Listings.keys())
-    Inputs.push_back({Path.str(), true});
-  for (const auto &[Path, Known] : Slots)
-    if (Known.WasAskedFor)
-      Inputs.push_back({Path.str(), false});
-  for (FileInput &Input : Inputs)
-    Input.Fingerprint = fingerprint(Input.Path, Input.IsListing);
+  for (const auto &[Path, IsListing] : ArrayRef(Asked).drop_front(Known))
+    Inputs.push_back({Path, IsListing, fingerprint(Path, IsListing)});
   return Inputs;
 }
 

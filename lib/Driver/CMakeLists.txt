@@ -40,7 +40,6 @@ cudalint_add_library(cudalintDriver
   StepCache.cpp
   Suppressions.cpp
   VariantChoice.cpp
-  WorkerPool.cpp
   DEPENDS cudalintBinary cudalintRules cudalintReport cudalintYaml)
 cudalint_embed(cudalintDriver fixCheckTables FixCheck/known-names.txt)
 

@@ -24,6 +24,7 @@ static BuildOptions buildOptions(const Settings &Chosen,
   Options.Toolkits = Toolkits.value_or(Options.Toolkits);
   Options.AreToolkitsChosen = Toolkits.has_value();
   Options.Variables = Chosen.Variables;
+  Options.Jobs = Request.Jobs;
   return Options;
 }
 

@@ -4,7 +4,7 @@
 #define CUDALINT_LIB_DRIVER_SOURCERUNNER_H
 
 #include "AnalyzeSources.h"
-#include "WorkerPool.h"
+#include "cudalint/Core/WorkerPool.h"
 #include "cudalint/Core/Archive.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 

@@ -5,6 +5,7 @@
 #define CUDALINT_BUILD_EXPLORER_H
 
 #include "cudalint/Build/BuildModel.h"
+#include "cudalint/Core/FileStore.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
@@ -26,11 +27,25 @@ struct BuildOptions {
 
   /// Toolkits is the user's choice, and no default.
   bool AreToolkitsChosen = false;
+  /// Processes that may read variants at once. It does not change the result.
+  unsigned Jobs = 1;
 };
 
 /// One run of a reader: what it is to assume, and what it met.
 class Scenario {
 public:
+  /// What decides which other runs there are.
+  struct Record {
+    bool UsedToolkit = false;
+    /// The reader now knows more, which may change all later runs.
+    bool HasLearnt = false;
+    size_t Cost = 0;
+    std::vector<Assumption> Offers;
+    /// The variables that are compared with the name of a GPU or a toolkit.
+    std::set<std::string> Menus;
+    std::set<Span> Failures;
+  };
+
   Scenario(const BuildOptions &Options, const Toolkit &Nvcc,
            ArrayRef<Assumption> Assumptions, Build &Result);
 
@@ -73,11 +88,13 @@ public:
 
   /// The build stops here with an error. The reader goes on regardless: a
   /// configuration is dropped only for an error that its parent does not have.
-  void fail(Span Where) { Failures.insert(Where); }
+  void fail(Span Where) { Met.Failures.insert(Where); }
 
   /// Counts the steps of this run. No more variants of a build are read once
   /// they have cost too much.
-  void charge(size_t Steps) { Cost += Steps; }
+  void charge(size_t Steps) { Met.Cost += Steps; }
+  /// As Record::HasLearnt.
+  void noteLearning() { Met.HasLearnt = true; }
 
   void addGap(Gap Skipped) { Result.Gaps.insert(std::move(Skipped)); }
   /// With no place, it is listed with the build's first file.
@@ -85,13 +102,18 @@ public:
     addGap(Where ? Gap::at(Where, Reason) : Gap{Result.Path, 1, Reason.str()});
   }
   void addFile(StringRef Path) { Result.Files.insert(Path.str()); }
+  /// As Build::Scripts.
+  void addScript(const SourceFile &File) {
+    if (!llvm::is_contained(Result.Scripts, &File))
+      Result.Scripts.push_back(&File);
+  }
   void addProgram(const OtherProgram &Started) {
     Result.OtherPrograms.insert(Started);
   }
   void observe(Sighting Seen);
 
 private:
-  friend class Explorer;
+  friend class VariantRuns;
 
   const BuildOptions &Options;
   const Toolkit &Nvcc;
@@ -100,13 +122,8 @@ private:
   std::map<std::string, std::string, std::less<>> Variables;
   Platform System;
   llvm::SmallPtrSet<const SourceFile *, 2> SearchedForPlatforms;
-  bool UsedToolkit = false;
-  size_t Cost = 0;
   llvm::StringMap<bool> Answers;
-  std::vector<Assumption> Offers;
-  /// The variables that are compared with the name of a GPU or a toolkit.
-  llvm::StringSet<> Menus;
-  std::set<Span> Failures;
+  Record Met;
 };
 
 /// The work that a reader may do on one input, in steps of about a simple
@@ -141,8 +158,10 @@ private:
 /// project's files and the scenario.
 using Evaluator = function_ref<std::vector<Target>(Scenario &)>;
 
+/// With \p Files, variants may be evaluated in other processes, where all is
+/// lost that \p Evaluate does not return or tell its scenario.
 Build explore(BuildSystem System, StringRef Path, const BuildOptions &Options,
-              Evaluator Evaluate);
+              Evaluator Evaluate, FileStore *Files = nullptr);
 
 } // namespace cudalint
 

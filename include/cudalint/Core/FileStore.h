@@ -62,7 +62,9 @@ public:
 
   /// All that the store has been asked for. Work that reads nothing else gives
   /// the same result for as long as these are unchanged.
-  std::vector<FileInput> inputs();
+  /// The first \p Known of them are left out.
+  std::vector<FileInput> inputs(size_t Known = 0);
+  size_t inputCount() const { return Asked.size(); }
   bool wasAskedFor(StringRef Path) const { return Slots.contains(Path); }
   bool isUnchanged(const FileInput &Input);
 
@@ -88,6 +90,8 @@ private:
   uint64_t BytesInLargeFiles = 0;
   DirectoryEntry RootEntry{"", true};
   llvm::StringMap<Slot> Slots;
+  /// Each path, and whether it was listed, in the order of asking.
+  std::vector<std::pair<std::string, bool>> Asked;
   llvm::StringMap<std::vector<DirectoryEntry>> Listings;
   llvm::StringMap<std::string> ListingProblems;
 };

@@ -92,7 +92,7 @@ static Text withFolder(const Text &Line, const std::string &Folder) {
 Text Makefiles::fillIn(const SourceFile &Template, StringRef Folder,
                        unsigned Depth) {
   Shared.Run.addFile(Template.path());
-  Shared.Makefiles.insert(&Template);
+  Shared.Run.addScript(Template);
   bool IsForAutomake = Depth || Template.path().ends_with(".am");
   StringRef Own = path::parent_path(Template.path());
   Text Result;

@@ -57,13 +57,11 @@ static std::string firstMakefile(const Configured &Done, Makefiles &Made,
 static Build readProject(const SourceFile &File, const Expansion &Code,
                          FileStore &Files, const BuildOptions &Options) {
   StringRef Top = path::parent_path(File.path());
-  llvm::SetVector<const SourceFile *> Read;
   make::ParseCache Parsed;
   MadePrograms Cache;
-  Build Result =
-      explore(BuildSystem::Autotools, File.path(), Options, [&](Scenario &Run) {
+  auto Evaluate = [&](Scenario &Run) {
         Configured Done = runConfigure(Code, File, Files, Run);
-        make::Context Shared{Files, Run, Parsed, Read};
+        make::Context Shared{Files, Run, Parsed};
         Makefiles Made(Done, Top, Shared, Cache);
         Shared.Maker = &Made;
         std::string First = firstMakefile(Done, Made, Top, Files);
@@ -73,8 +71,8 @@ static Build readProject(const SourceFile &File, const Expansion &Code,
         Made.finish(Targets);
         Run.charge(Shared.Budget.used());
         return Targets;
-      });
-  Result.Scripts.assign(Read.begin(), Read.end());
+      };
+  Build Result = explore(BuildSystem::Autotools, File.path(), Options, Evaluate, &Files);
   Result.Files.insert(Code.Files.begin(), Code.Files.end());
   if (Code.Problem)
     Result.Gaps.insert(*Code.Problem);

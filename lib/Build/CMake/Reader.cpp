@@ -33,12 +33,17 @@ static Build readProject(FileStore &Files, StringRef Path,
     if (isCMakeFile(Other) && isWithin(path::parent_path(Path), Other))
       if (const SourceFile *File = Files.read(Other))
         Shared.Scripts.load(*File);
-  Build Result = explore(BuildSystem::CMake, Path, Options, [&](Scenario &Run) {
+  auto Evaluate = [&](Scenario &Run) {
+    size_t Known = Shared.Scripts.files().size();
     cmake::Interpreter CMake(Shared, Run);
     cmake::runProject(CMake, *Top);
     cmake::noteIdleArchs(CMake);
-    return cmake::generateTargets(CMake);
-  });
+    std::vector<Target> Targets = cmake::generateTargets(CMake);
+    if (Shared.Scripts.files().size() > Known)
+      Run.noteLearning();
+    return Targets;
+  };
+  Build Result = explore(BuildSystem::CMake, Path, Options, Evaluate, &Files);
   Result.Scripts = Shared.Scripts.files();
   return Result;
 }

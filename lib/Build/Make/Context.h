@@ -41,8 +41,6 @@ struct Context {
   FileStore &Files;
   Scenario &Run;
   ParseCache &Parsed;
-  /// Every makefile that any run of this build has read.
-  llvm::SetVector<const SourceFile *> &Makefiles;
   /// Null if the makefiles are the project's own.
   Generator *Maker = nullptr;
   /// The makefiles in the folders above, which may start this build.

@@ -54,7 +54,7 @@ const Program *Evaluator::parse(StringRef Path) {
     return nullptr;
   }
   Shared.Run.addFile(Path);
-  Shared.Makefiles.insert(File);
+  Shared.Run.addScript(*File);
   auto [Entry, IsNew] = Shared.Parsed.try_emplace(File);
   if (IsNew)
     Entry->second = parseMakefile(*File);

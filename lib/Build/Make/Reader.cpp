@@ -43,18 +43,14 @@ static SmallVector<const SourceFile *> makefilesAbove(FileStore &Files,
 static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
-  llvm::SetVector<const SourceFile *> Makefiles;
-
   SmallVector<const SourceFile *> Starters = makefilesAbove(Files, Path);
-  Build Result = explore(BuildSystem::Make, Path, Options, [&](Scenario &Run) {
-    make::Context Shared{Files,   Run, Parsed, Makefiles, /*Maker=*/nullptr,
-                         Starters};
+  auto Evaluate = [&](Scenario &Run) {
+    make::Context Shared{Files, Run, Parsed, /*Maker=*/nullptr, Starters};
     std::vector<Target> Targets = make::evaluateMakefile(Shared, Path);
     Run.charge(Shared.Budget.used());
     return Targets;
-  });
-  Result.Scripts.assign(Makefiles.begin(), Makefiles.end());
-  return Result;
+  };
+  return explore(BuildSystem::Make, Path, Options, Evaluate, &Files);
 }
 
 std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,

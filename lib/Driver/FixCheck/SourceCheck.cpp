@@ -2,7 +2,7 @@
 // links for what the new code calls.
 
 #include "../SourcePlan.h"
-#include "../WorkerPool.h"
+#include "cudalint/Core/WorkerPool.h"
 #include "UnitCheck.h"
 #include "cudalint/Core/Archive.h"
 #include "cudalint/Core/Paths.h"

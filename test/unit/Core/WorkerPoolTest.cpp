@@ -1,4 +1,4 @@
-#include "../../../lib/Driver/WorkerPool.h"
+#include "cudalint/Core/WorkerPool.h"
 #include <csignal>
 #include <gmock/gmock.h>
 #include <unistd.h>

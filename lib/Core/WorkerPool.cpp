@@ -1,4 +1,4 @@
-#include "WorkerPool.h"
+#include "cudalint/Core/WorkerPool.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,7 +1,7 @@
 // Runs jobs in forked processes, so that a crash or a hang costs one job.
 
-#ifndef CUDALINT_LIB_DRIVER_WORKERPOOL_H
-#define CUDALINT_LIB_DRIVER_WORKERPOOL_H
+#ifndef CUDALINT_CORE_WORKERPOOL_H
+#define CUDALINT_CORE_WORKERPOOL_H
 
 #include "cudalint/Core/LLVM.h"
 #include <chrono>
