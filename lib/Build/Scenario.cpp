@@ -33,10 +33,11 @@ std::optional<Text> Scenario::getenv(StringRef Name, Span Where) {
 
 void Scenario::offerPlatform(Platform Other, Span Where) {
   if (Where && System == Platform::Linux && Other != System)
-    Met.Offers.push_back({.Name = "platform",
-                      .Value = Other == Platform::Windows ? "Windows" : "macOS",
-                      .Where = Where,
-                      .IsPlatform = true});
+    Met.Offers.push_back(
+        {.Name = "platform",
+         .Value = Other == Platform::Windows ? "Windows" : "macOS",
+         .Where = Where,
+         .IsPlatform = true});
 }
 
 void Scenario::offerPlatformsNamedAround(Span Where) {
@@ -59,8 +60,8 @@ void Scenario::offerSwitch(StringRef Name, StringRef Value, Span Where,
   if (!IsGoal)
     noteChoice(Name, Value);
   if (!Variables.contains(Name))
-    Met.Offers.push_back({Assumption::Kind::Switch, Name.str(), Value.str(), Where,
-                      namesMachine(IsGoal ? Value : Name), IsGoal});
+    Met.Offers.push_back({Assumption::Kind::Switch, Name.str(), Value.str(),
+                          Where, namesMachine(IsGoal ? Value : Name), IsGoal});
 }
 
 void Scenario::noteChoice(StringRef Name, StringRef Literal) {
@@ -96,7 +97,7 @@ bool Scenario::decide(StringRef Key, bool Likely, Span Where, uint8_t Traits,
     return Answer->second;
   bool NamesMachine = Traits & Text::Overridable && mayNameMachine(Against);
   Met.Offers.push_back({kindOfCondition(Traits, Against), Key.str(),
-                    Likely ? "false" : "true", Where, NamesMachine});
+                        Likely ? "false" : "true", Where, NamesMachine});
   // One such entry makes a menu of the switch that the value came from.
   if (NamesMachine && !Assumptions.empty() &&
       Assumptions.back().Value == StringRef(&Text::UnknownChar, 1))

@@ -2,6 +2,7 @@
 #include "LooseFiles.h"
 #include "PlainSources.h"
 #include "SourceRunner.h"
+#include "ThinSources.h"
 #include "VariantChoice.h"
 #include "llvm/Support/Path.h"
 
@@ -24,7 +25,13 @@ public:
     if (Inputs.Watched.empty())
       deferPlainSources(Plan, Files, Index);
     addLooseSources();
+    deferRepeatedFlags(Plan);
+    if (Inputs.Watched.empty() && !Inputs.LowersAllKernels)
+      findThinSources(Plan, Files, Index);
     analyzeWanted();
+    while (wantLenders(Plan))
+      analyzeWanted();
+    lendHeaders(Plan);
     while (wantCallersOfCuda(Plan, Files, Index))
       analyzeWanted();
     auto Matters = [&](const SourceFile &Each) {
@@ -106,6 +113,7 @@ private:
       Job.Archs = File.defaultArchs();
       File.describeMacros(Job);
       Job.Watched = Inputs.Watched;
+      Job.SkipsHeaders = File.IsThin && File.Units.empty();
       if (ForHostAlone ||
           (Scope.ForHostAlone && Scope.ForHostAlone->contains(Path)))
         Job.Lowers = SourceJob::Kernels::None;

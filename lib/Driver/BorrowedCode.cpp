@@ -47,6 +47,10 @@ StringRef copiedFolderOf(FileStore &Files, StringRef Root, StringRef Path) {
   for (StringRef Part :
        llvm::split(path::parent_path(Path).substr(Root.size()), '/')) {
     StringRef Folder = Path.take_front(Part.end() - Path.begin());
+    // These two come with the toolkit, and are often copied without more.
+    if ((Part == "cub" && Files.isFile((Folder + "/cub.cuh").str())) ||
+        (Part == "thrust" && Files.isFile((Folder + "/device_vector.h").str())))
+      return Folder;
     if (Part.empty() || !readOneOf(Files, Folder, {"README"}))
       continue;
     std::string Own = licenceOf(Files, Folder);

@@ -39,6 +39,7 @@ cudalint_add_library(cudalintDriver
   SourceRunner.cpp
   StepCache.cpp
   Suppressions.cpp
+  ThinSources.cpp
   VariantChoice.cpp
   DEPENDS cudalintBinary cudalintRules cudalintReport cudalintYaml)
 cudalint_embed(cudalintDriver fixCheckTables FixCheck/known-names.txt)

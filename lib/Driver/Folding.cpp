@@ -31,11 +31,12 @@ static StringRef partNamed(StringRef Root, StringRef Path,
 static StringRef trialAround(StringRef Root, StringRef Path) {
   // Among other words, a sample is mostly a random one.
   return partNamed(Root, Path,
-                   {"test", "tests", "testing", "testsuite", "unittest",
-                    "unittests", "gtest", "gtests", "example", "examples",
-                    "demo", "demos", "tutorial", "tutorials", "bench",
-                    "benchmark", "benchmarks", "benchmarking", "perftest",
- "experimental", "experiments"},
+                   {"test",       "tests",        "testing",  "testsuite",
+                    "unittest",   "unittests",    "gtest",    "gtests",
+                    "example",    "examples",     "demo",     "demos",
+                    "tutorial",   "tutorials",    "bench",    "benchmark",
+                    "benchmarks", "benchmarking", "perftest", "experimental",
+                    "experiments"},
                    {"sample", "samples"});
 }
 

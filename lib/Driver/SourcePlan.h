@@ -29,6 +29,8 @@ struct PlannedFile {
   std::set<std::string> OtherMacros;
   /// Nothing ties it to CUDA code, so one set of flags stands for all.
   bool IsPlain = false;
+  /// It is first read with just the directives of its headers.
+  bool IsThin = false;
   std::vector<Unit> Units;
   /// An index in Units for the flags that are done; NoIndex if they failed.
   std::map<const SourceFlags *, uint32_t> UnitOfFlags;

@@ -38,8 +38,8 @@ SourceRunner::~SourceRunner() {
 }
 
 static void transfer(auto &Archive, auto &Job) {
-  Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesClang, Job.BuildMacros,
-          Job.HasUnknownFlags, Job.Watched);
+  Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesClang, Job.SkipsHeaders,
+          Job.BuildMacros, Job.HasUnknownFlags, Job.Watched);
 }
 
 static std::string pack(const SourceJob &Job) {

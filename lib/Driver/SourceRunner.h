@@ -4,8 +4,8 @@
 #define CUDALINT_LIB_DRIVER_SOURCERUNNER_H
 
 #include "AnalyzeSources.h"
-#include "cudalint/Core/WorkerPool.h"
 #include "cudalint/Core/Archive.h"
+#include "cudalint/Core/WorkerPool.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 
 namespace cudalint {

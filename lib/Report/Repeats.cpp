@@ -37,9 +37,8 @@ Kinds::Kind Kinds::of(const Finding &Found) const {
       IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
   bool NeedsFew = Found.Level == Severity::Note ||
                   (!IsError && AtMostLaunches.contains(Whole));
-  bool IsHabit =
-      !Found.Cause.empty() &&
-      (NeedsFew ? Count >= MinFindingsOfCause : Count > MaxShownPerRule);
+  bool IsHabit = !Found.Cause.empty() && (NeedsFew ? Count >= MinFindingsOfCause
+                                                   : Count > MaxShownPerRule);
   return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};
 }
 

@@ -77,7 +77,9 @@ static bool isUse(const Name &Named, StringRef Space, const Code &In) {
 static std::vector<Need> read(Code &In) {
   std::vector<Need> Needs;
   std::optional<SmallVector<StringRef>> Headers =
-      In.flags().Lang == Language::C ? std::nullopt : knownHeadersOf(In);
+      In.flags().Lang == Language::C || In.facts().SkipsHeaders
+          ? std::nullopt
+          : knownHeadersOf(In);
   for (auto [Row, Group] :
        llvm::enumerate(Headers ? headerNames() : ArrayRef<HeaderNames>())) {
     auto IsBrought = [&](unsigned Gcc) {

@@ -144,16 +144,19 @@ static Copies read(Code &In) {
 }
 
 static void judge(RuleContext &Context) {
-  llvm::DenseSet<const Unit *> WithoutHostPass;
+  llvm::DenseMap<const Unit *, bool> IsDeviceOnly;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all())
-    if (Each.Step.IsDeviceOnly)
-      WithoutHostPass.insert(&Each.Facts);
+    IsDeviceOnly[&Each.Facts] |= Each.Step.IsDeviceOnly;
   for (const Unit &Each : Context.Sources.Units) {
+    // Where no build tells, kernels that are only loaded by name show PTX.
+    bool LacksHostPass = IsDeviceOnly.lookup_or(
+        &Each,
+        Each.LaunchPositions.empty() &&
+            Each.Files.front()->contents().contains("extern \"C\" __global__"));
     // A copy with a note is one that only the host pass has.
     const Copies &Own = Context.factsOf<read>(Each);
     for (const Finding &Found : Own.OnHost)
-      if (!Each.IsFallbackHeader &&
-          (!WithoutHostPass.contains(&Each) || Found.Notes.empty()))
+      if (!Each.IsFallbackHeader && (!LacksHostPass || Found.Notes.empty()))
         Context.report(Found);
     for (const Finding &Found : Own.OnDevice)
       Context.report(Found);

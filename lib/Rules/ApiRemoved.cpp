@@ -82,11 +82,13 @@ static std::string explain(const RemovedUse &Use) {
 
 /// With NVTX 3's folder on the include path, the old names find its headers.
 static bool searchesNvtx3(const BuildModel &Builds) {
+  llvm::DenseSet<const SourceFile *> Searched;
   for (const Build &Project : Builds.Builds)
-    for (const Configuration &Variant : Project.Configurations)
-      for (const auto &Output : Variant.Targets)
-        if (Output->Where && Output->Where.File->contents().contains("/nvtx3"))
-          return true;
+    for (TargetInBuild In : Project.distinctTargets())
+      if (const SourceFile *File = In.Output.Where.File;
+          File && Searched.insert(File).second &&
+          File->contents().contains("/nvtx3"))
+        return true;
   return false;
 }
 
@@ -116,14 +118,14 @@ static void judge(RuleContext &Context) {
     for (Span Block : Context.factsOf<read>(Each).Additions)
       Additions.insert(Block);
   std::vector<const RemovedUse *> Uses;
+  bool SearchesNvtx3 = searchesNvtx3(Context.Builds);
   for (const Unit &Each : Context.Sources.Units)
     for (const RemovedUse &Use : Context.factsOf<read>(Each).Uses)
       if (!Each.IsFallbackHeader &&
           (Each.NewestCuda >= Use.row().Since || Use.row().isWarpOperation()) &&
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&
-          !(Use.Name.starts_with("nvToolsExt") &&
-            searchesNvtx3(Context.Builds)) &&
+          !(Use.Name.starts_with("nvToolsExt") && SearchesNvtx3) &&
           !Use.isBesideSuccessor() && !isRestored(Use, Additions))
         Uses.push_back(&Use);
   reportRemoved(Context, Uses, [](const RemovedUse &Use) {

@@ -40,8 +40,11 @@ static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
         Other.compilesCuda() && !In.Variant.compilesCuda();
     // The user is meant to say where a package is, which brings its libraries.
     bool IsGivenPath = Last.Value == StringRef(&Text::UnknownChar, 1);
-    return (Last.Type != Assumption::Kind::Switch || IsSameSwitchWithCuda ||
-            IsGivenPath) &&
+    // What links the library there need not have been read with its macros.
+    if (const Target *Same =
+            IsSameSwitchWithCuda ? Other.find(In.Output.Name) : nullptr)
+      return isKnownToLink(*Same, Use);
+    return (Last.Type != Assumption::Kind::Switch || IsGivenPath) &&
            Links(Other);
   });
 }
@@ -106,6 +109,7 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
         {Subject::Kind::Link, In.Output.Where, whyUnjudged(In.Output, Use)});
   Finding Found{Blamed.Output.Where, describe(Blamed, Use)};
   Found.Missing = MissingLibrary{Use.Library->LinkName.str(), Use.IsLookup};
+  Found.Cause = "Nothing links " + Use.Library->Title.str();
   Found.Notes.push_back(Use.note());
   noteConfiguration(In.Variant, Found);
   if (BuildEditor *Editor = Context.get<BuildEditors>().of(In.Project))

@@ -118,10 +118,12 @@ static void check(RuleContext &Context, TargetInBuild In) {
 
 static void judge(RuleContext &Context) {
   // A switch that picks another folder is the user's own choice.
-  for (const Build &Project : Context.Builds.Builds)
+  for (const Build &Project : Context.Builds.Builds) {
+    const Configuration *Principal = Project.principal();
     for (TargetInBuild In : Project.distinctTargets())
-      if (Project.KnowsToolkit && &In.Variant == Project.principal())
+      if (Project.KnowsToolkit && &In.Variant == Principal)
         check(Context, In);
+  }
 }
 
 const RuleSteps ToolkitPinned = {.Judge = judge, .Traits = DependsOnToolkit};

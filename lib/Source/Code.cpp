@@ -7,8 +7,6 @@
 
 namespace cudalint {
 
-/// Of a unit with no large library. Applications have up to a thousand.
-static constexpr size_t MaxDeviceFunctions = 3000;
 /// Of the device passes that a unit keeps at once.
 static constexpr size_t MaxKeptTokens = 1'500'000;
 
@@ -114,7 +112,7 @@ SmallVector<const SourceFile *> Code::kernelFilesMentioning(StringRef Word) {
 bool Code::mayHaveKernels() {
   // nvcc wants the same kernels in every pass, but a file that is compiled for
   // the GPU alone may hide them from the host.
-  return flags().Lang == Language::Cuda &&
+  return flags().Lang == Language::Cuda && !facts().SkipsHeaders &&
          job().Lowers != SourceJob::Kernels::None &&
          (tokens().mentions("__global__") ||
           llvm::any_of(directives().Guards, [&](const Guard &Each) {
@@ -140,6 +138,8 @@ static SourceFlags deviceFlags(SourceFlags Flags, Arch Target) {
 }
 
 Code &Code::devicePass(Arch Target) {
+  if (facts().SkipsHeaders)
+    return *this;
   SourceFlags ForDevice = deviceFlags(flags(), Target);
   if (llvm::none_of(llvm::drop_begin(ForDevice.Defines, flags().Defines.size()),
                     [&](StringRef Define) {
@@ -162,7 +162,7 @@ Code &Code::devicePass(Arch Target) {
 
 SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words,
                                      bool OnlyForKernels) {
-  if (flags().Lang != Language::Cuda ||
+  if (flags().Lang != Language::Cuda || facts().SkipsHeaders ||
       job().Lowers == SourceJob::Kernels::None)
     return {};
   ArrayRef<Arch> All = job().Archs;

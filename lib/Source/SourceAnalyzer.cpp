@@ -151,6 +151,12 @@ static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
   return Sum;
 }
 
+static bool hasCudaCode(const TokenList &Tokens) {
+  return !Tokens.chevrons().empty() || Tokens.mentions("__global__") ||
+         Tokens.mentions("__device__") ||
+         llvm::any_of(Tokens.words(), libraryOfFunction);
+}
+
 SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
   SourceResult Result;
   Result.UnitOfVariant.assign(Job.Variants.size() + Job.Spares.size(), NoIndex);
@@ -163,7 +169,9 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
     if (Result.UnitOfVariant[Index] != NoIndex)
       continue;
     std::unique_ptr<Preprocessed> Source =
-        Frontend->run(Job.Path, *Flags, Substitute);
+        Job.SkipsHeaders ? Frontend->runThinly(Job.Path, *Flags) : nullptr;
+    if (!Source || hasCudaCode(Source->Tokens))
+      Source = Frontend->run(Job.Path, *Flags, Substitute);
     uint32_t &NewestCuda = Source->Facts.NewestCuda;
     for (auto [Other, UnitIndex] :
          llvm::zip(Job.Variants, Result.UnitOfVariant))

@@ -7,10 +7,10 @@
 
 namespace cudalint {
 
-/// Those in vendored, generated and retired code, in side builds and in kernels that nothing
-/// launches, and those that harm no user in tests, examples, copies of other
-/// projects, sources that no build compiles and code that checks no status.
-/// What the request names is not among them.
+/// Those in vendored, generated and retired code, in side builds and in kernels
+/// that nothing launches, and those that harm no user in tests, examples,
+/// copies of other projects, sources that no build compiles and code that
+/// checks no status. What the request names is not among them.
 Folds findFolds(const LintRequest &Request, const LintResult &Linted);
 
 } // namespace cudalint

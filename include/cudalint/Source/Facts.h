@@ -288,6 +288,8 @@ struct Unit {
   bool MissesCode = false;
   std::vector<Supposition> Suppositions;
   bool IncludesPython = false;
+  /// Only the directives of its headers were read.
+  bool SkipsHeaders = false;
   /// It is a header that sources name only under tests which fail.
   bool IsFallbackHeader = false;
   /// Its launches and kernels.

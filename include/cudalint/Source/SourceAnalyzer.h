@@ -9,6 +9,9 @@
 
 namespace cudalint {
 
+/// Of a unit with no large library. Applications have up to a thousand.
+inline constexpr size_t MaxDeviceFunctions = 3000;
+
 /// The part of a compile that decides what the preprocessor sees.
 struct SourceFlags {
   Language Lang = Language::Cuda;
@@ -52,6 +55,8 @@ struct SourceJob {
   } Lowers = Kernels::AsRulesAsk;
   /// Clang has failed on it before, so its kernels are left unjudged.
   bool SparesClang = false;
+  /// As in Unit, unless the file turns out to have CUDA code of its own.
+  bool SkipsHeaders = false;
   /// The macros that some build of it defines, and so is the judge of. Sorted.
   std::vector<std::string> BuildMacros;
   /// Its flags may define more.

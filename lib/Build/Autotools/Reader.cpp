@@ -60,19 +60,20 @@ static Build readProject(const SourceFile &File, const Expansion &Code,
   make::ParseCache Parsed;
   MadePrograms Cache;
   auto Evaluate = [&](Scenario &Run) {
-        Configured Done = runConfigure(Code, File, Files, Run);
-        make::Context Shared{Files, Run, Parsed};
-        Makefiles Made(Done, Top, Shared, Cache);
-        Shared.Maker = &Made;
-        std::string First = firstMakefile(Done, Made, Top, Files);
-        std::vector<Target> Targets;
-        if (!First.empty())
-          Targets = make::evaluateMakefile(Shared, First);
-        Made.finish(Targets);
-        Run.charge(Shared.Budget.used());
-        return Targets;
-      };
-  Build Result = explore(BuildSystem::Autotools, File.path(), Options, Evaluate, &Files);
+    Configured Done = runConfigure(Code, File, Files, Run);
+    make::Context Shared{Files, Run, Parsed};
+    Makefiles Made(Done, Top, Shared, Cache);
+    Shared.Maker = &Made;
+    std::string First = firstMakefile(Done, Made, Top, Files);
+    std::vector<Target> Targets;
+    if (!First.empty())
+      Targets = make::evaluateMakefile(Shared, First);
+    Made.finish(Targets);
+    Run.charge(Shared.Budget.used());
+    return Targets;
+  };
+  Build Result =
+      explore(BuildSystem::Autotools, File.path(), Options, Evaluate, &Files);
   Result.Files.insert(Code.Files.begin(), Code.Files.end());
   if (Code.Problem)
     Result.Gaps.insert(*Code.Problem);

@@ -119,14 +119,17 @@ Text changeCase(const Text &Input, bool ToUpper) {
   return Result;
 }
 
+/// Each match costs a pass over the rest. A longer text is a file to embed.
+static constexpr size_t MaxReplacedSize = 1 << 15;
+
 static void runRegex(Interpreter &CMake, const Call &C) {
   StringRef Mode = C.word(1), Pattern = C.word(2);
   size_t Output = Mode == "REPLACE" ? 4 : 3;
   Text Input = Text::join(C.from(Output + 1), "");
   Text Result;
-  if (Mode == "REPLACE") {
+  if (Mode == "REPLACE" && Input.size() <= MaxReplacedSize) {
     Result = replaceMatches(CMake, Pattern, C[3], Input);
-  } else if (!Input.isKnown() || !C[2].isKnown()) {
+  } else if (Mode == "REPLACE" || !Input.isKnown() || !C[2].isKnown()) {
     Result = unknownFrom(Input + C[2]);
     storeUnknownMatch(CMake, Result);
   } else if (Mode == "MATCHALL") {

@@ -2,10 +2,10 @@
 // links for what the new code calls.
 
 #include "../SourcePlan.h"
-#include "cudalint/Core/WorkerPool.h"
 #include "UnitCheck.h"
 #include "cudalint/Core/Archive.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/WorkerPool.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -198,6 +198,12 @@ private:
     Test Rest = All.both(isMade(First), All.twin(isMade(Later)));
     Solution Answer = In.Asker.solve(Core, Rest);
     Own.IsRedundant |= IsSelf && Answer.Found;
+    // If supposed columns write over each other, a row may be one warp.
+    if (IsSelf && Answer.Found && !In.Setting.Launch.Block[0] &&
+        In.Chosen.Block[1] > 1) {
+      Test IsSure = All.less(In.Values.thread(0), All.constant(WarpSize));
+      Rest = All.all({Rest, IsSure, All.twin(IsSure)});
+    }
     if (Answer.Found && First.Is == Later.Is) {
       // A value that is not followed is often one that the threads agree on.
       if (First.From == Later.From && All[First.Stored].Traits & OnUnknown)

@@ -174,13 +174,21 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
                Uses.emplace_back(describe(*Named, Row, In)));
 }
 
+/// Whether a project's copy of a library names a header that it has.
+static bool isInOwnCopy(const Code &In, const ForeignInclude &Include) {
+  auto [Library, Rest] = Include.Where.text().split('/');
+  return !Rest.empty() &&
+         Include.Where.File->path().contains(("/" + Library + "/").str()) &&
+         In.hasFileNamed(Rest.substr(Rest.rfind('/') + 1));
+}
+
 static void findHeaders(Code &In, bool OfTorch, std::vector<RemovedUse> &Uses) {
   for (const ForeignInclude &Include : In.directives().Includes) {
     StringRef Header = Include.Where.text();
     for (unsigned Index : removedApisNamed(Header))
       if (const RemovedApi &Row = removedApis()[Index];
           Row.IsOfTorch == OfTorch && !In.isDoubtful(Include) &&
-          (Row.Type == RowKind::Header ||
+          ((Row.Type == RowKind::Header && !isInOwnCopy(In, Include)) ||
            (Row.Type == RowKind::Sample && !In.hasFileNamed(Header))))
         prepareFix(In, Include,
                    Uses.emplace_back(Index, Header.str(), Include.Where));

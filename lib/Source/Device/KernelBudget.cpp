@@ -12,6 +12,16 @@ static bool hasOwn(Code &In, StringRef Word) {
                       [&](uint32_t At) { return !In.isInHeader(At); });
 }
 
+/// A class or a namespace may well have a kernel's name.
+static bool ownNamesFunction(Code &In, StringRef Word) {
+  return llvm::any_of(In.tokens().find(Word), [&](uint32_t At) {
+    if (In.isInHeader(At))
+      return false;
+    const Name *Named = In.tree().nameAt(At);
+    return !Named || !Named->Meant || as<Routine>(Named->Meant);
+  });
+}
+
 /// Whether a test in the source may hide device code from this pass.
 static bool mayHideDeviceCode(Code &In) {
   return llvm::any_of(In.directives().Guards, [&](const Guard &Each) {
@@ -46,8 +56,8 @@ bool KernelBudget::allows(Code &Pass, const Routine &Function) {
   if (Pass.budget().SparesHeaders)
     return false;
   return !Pass.HasLargeLibrary ||
-         (Function.has(Global) &&
-          (!Function.isTemplated() || hasOwn(Pass, Function.Spelling)));
+         (Function.has(Global) && (!Function.isTemplated() ||
+                                   ownNamesFunction(Pass, Function.Spelling)));
 }
 
 bool KernelBudget::hasWork() {

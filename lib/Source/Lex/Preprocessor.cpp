@@ -1,4 +1,5 @@
 #include "Preprocessor.h"
+#include "HeaderDirectives.h"
 #include "HeaderFileSystem.h"
 #include "Passages.h"
 #include "clang/Basic/TargetInfo.h"
@@ -28,11 +29,13 @@ static constexpr auto KindOfFile = clang::SrcMgr::C_System;
 
 struct Preprocessor::Shared {
   Shared(FileStore &Store, ArrayRef<std::string> ProjectFiles)
-      : Headers(new HeaderFileSystem(Store, ProjectFiles)) {
+      : Headers(new HeaderFileSystem(Store, ProjectFiles)),
+        Directives(*Headers) {
     TargetOptions.Triple = "x86_64-unknown-linux-gnu";
   }
 
   llvm::IntrusiveRefCntPtr<HeaderFileSystem> Headers;
+  HeaderDirectives Directives;
 
   clang::TargetOptions TargetOptions;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> Target;
@@ -230,8 +233,13 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
         *Main, llvm::MemoryBufferRef(Substitute->contents(), Path));
   Sources.setMainFileID(Sources.createFileID(*Main, {}, KindOfFile));
   setSearchPath(Path, Flags);
+  if (Facts.SkipsHeaders) {
+    State.Directives.MainPath = Path;
+    PP->setDependencyDirectivesGetter(State.Directives);
+  }
   // Of these three, each is told of an event before those above it.
-  Reader.emplace(*PP, Own, State.Words, Substitute ? nullptr : &State.Passages,
+  Reader.emplace(*PP, Own, State.Words,
+                 Substitute || Facts.SkipsHeaders ? nullptr : &State.Passages,
                  *this);
   PP->addPPCallbacks(std::make_unique<Watcher>(*this, Flags));
   SkippedBlocks &Skipped = Substitute ? OwnSkipped : State.Skipped;
@@ -267,6 +275,15 @@ std::unique_ptr<Preprocessed> Preprocessor::run(StringRef Path,
                                                 const SourceFile *Substitute) {
   auto Result = std::make_unique<Run>(*State, Flags);
   Result->lex(Path, Flags, Substitute);
+  return Result;
+}
+
+std::unique_ptr<Preprocessed>
+Preprocessor::runThinly(StringRef Path, const SourceFlags &Flags) {
+  auto Result = std::make_unique<Run>(*State, Flags);
+  Result->Facts.SkipsHeaders = true;
+  Result->lex(Path, Flags, nullptr);
+  Result->Facts.MissesUnknownHeader = true;
   return Result;
 }
 

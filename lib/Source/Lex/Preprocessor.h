@@ -42,6 +42,11 @@ public:
   std::unique_ptr<Preprocessed> run(StringRef Path, const SourceFlags &Flags,
                                     const SourceFile *Substitute = nullptr);
 
+  /// Gives the tokens of the file alone. Of its headers, only the directives
+  /// are read.
+  std::unique_ptr<Preprocessed> runThinly(StringRef Path,
+                                          const SourceFlags &Flags);
+
   HeaderFileSystem &headers();
 
   /// What all runs have in common.
