@@ -40,11 +40,8 @@ static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
         Other.compilesCuda() && !In.Variant.compilesCuda();
     // The user is meant to say where a package is, which brings its libraries.
     bool IsGivenPath = Last.Value == StringRef(&Text::UnknownChar, 1);
-    // What links the library there need not have been read with its macros.
-    if (const Target *Same =
-            IsSameSwitchWithCuda ? Other.find(In.Output.Name) : nullptr)
-      return isKnownToLink(*Same, Use);
-    return (Last.Type != Assumption::Kind::Switch || IsGivenPath) &&
+    return (Last.Type != Assumption::Kind::Switch || IsSameSwitchWithCuda ||
+            IsGivenPath) &&
            Links(Other);
   });
 }

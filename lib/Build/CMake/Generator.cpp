@@ -232,9 +232,16 @@ private:
     if (Home.IsHipOnNvidia &&
         (Own.get("LANGUAGE").str() == "HIP" || Path.ends_with(".hip")))
       return Language::Cxx;
-    // Code that was not read may have enabled the language.
+    // Code that was not read may have enabled the language, unless the project
+    // has a way of its own.
+    auto TurnsCudaOn = [](const Command *Each) {
+      return Each->Name == "find_package" || Each->Name == "enable_language";
+    };
     bool CompilesCuda =
-        State.hasCuda() || (State.HasUnreadTargets && !Home.HasFindCuda);
+        State.hasCuda() ||
+        (State.HasUnreadTargets && !Home.HasFindCuda &&
+         llvm::none_of(CMake.Shared.Scripts.uses("CUDA").Commands,
+                       TurnsCudaOn));
     if (!Own.get("LANGUAGE").empty() ||
         (Lang == Language::Cuda && !CompilesCuda))
       return std::nullopt;

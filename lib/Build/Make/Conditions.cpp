@@ -79,6 +79,14 @@ static StringRef oppositeOf(StringRef Value) {
   return AnyValue;
 }
 
+static bool isFromConfigure(const Variable::Part &Each) {
+  Span Origin =
+      (Each.Deferred ? Each.Deferred->Raw : Each.Value).trim().origin();
+  StringRef Path = Origin ? Origin.File->path() : "";
+  return Path.ends_with(".m4") ||
+         Path.rsplit('/').second.starts_with("configure");
+}
+
 bool Evaluator::isSwitch(StringRef Name) const {
   if (Name.empty() || llvm::isDigit(Name.front()) || Name.front() == '.' ||
       findLocal(Name) || automaticValue(Name) || namesToolkitVersion(Name) ||
@@ -87,6 +95,9 @@ bool Evaluator::isSwitch(StringRef Name) const {
   std::shared_ptr<Variable> Found = find(Name).Found;
   if (!Found)
     return !AssignedElsewhere.contains(Name);
+  // What `configure` has filled in goes with its other results.
+  if (Shared.Maker && llvm::any_of(Found->Parts, isFromConfigure))
+    return false;
   return Found->IsSetting && Found->From != Variable::Origin::Override &&
          (!Found->SetWithin || llvm::any_of(Open, [&](const Conditional &Each) {
            return Each.Id == Found->SetWithin;

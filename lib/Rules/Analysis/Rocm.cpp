@@ -19,8 +19,13 @@ bool isForRocm(Code &In) {
                    llvm::any_of(In.flags().Defines, [](StringRef Each) {
                      return Each.starts_with("__HIP_PLATFORM_NV");
                    });
-  return !IsForNvcc && !StringRef(In.job().Path).ends_with(".cu") &&
-         (IncludesOnlyHip(true) || IncludesOnlyHip(false));
+  StringRef Path = In.job().Path;
+  if (IsForNvcc)
+    return false;
+  // Projects that began with CUDA keep its file names.
+  if (Path.ends_with(".cu"))
+    return In.job().HasUnknownFlags && Path.contains("/rocm/");
+  return IncludesOnlyHip(true) || IncludesOnlyHip(false);
 }
 
 } // namespace cudalint

@@ -92,6 +92,9 @@ std::optional<Event::Kind> orderingOf(const Step &Each) {
     if ((One.mnemonic().contains("bar") && One.mnemonic() != "membar") ||
         One.mnemonic().starts_with("s_"))
       return Event::Kind::Unclear;
+    // It stands in for what the target lacks, and no thread gets past it.
+    if (One.mnemonic() == "brkpt")
+      return Event::Kind::Unclear;
     if (One.hasModifier("sync") || One.mnemonic() == "shfl")
       Found = Event::Kind::WarpBarrier;
   }

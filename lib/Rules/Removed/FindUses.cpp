@@ -151,6 +151,13 @@ struct RemovedWords {
 };
 } // namespace
 
+/// With this macro, cuda.h declares every version of the driver's functions.
+static bool isDeclaredInternally(StringRef Word, const Code &In) {
+  return Word.starts_with("cu") && Word.drop_back().ends_with("_v") &&
+         llvm::isUpper(Word[2]) &&
+         In.source().hasDefined("__CUDA_API_VERSION_INTERNAL");
+}
+
 static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
                       std::vector<RemovedUse> &Uses) {
   std::map<uint32_t, std::pair<const Name *, unsigned>> ByToken;
@@ -159,8 +166,9 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
       const RemovedApi &Row = removedApis()[Index];
       // Looking at a name parses its function, and many of these words are
       // common.
-      if (!IsWanted(Row) || (!Row.Scope.empty() && Row.Type != RowKind::Field &&
-                             !In.tokens().mentions(Row.Scope)))
+      if (!IsWanted(Row) || isDeclaredInternally(Word, In) ||
+          (!Row.Scope.empty() && Row.Type != RowKind::Field &&
+           !In.tokens().mentions(Row.Scope)))
         continue;
       for (const Name *Each : In.tree().namesOf(Word))
         if (isUse(*Each, Row, In) && !In.isDoubtful(Each->At) &&
