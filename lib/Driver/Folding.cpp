@@ -133,13 +133,18 @@ public:
   }
 
   /// Nothing if the file is part of it.
-  std::optional<Fold> placeBeside(StringRef Path) const {
+  std::optional<Fold> placeBeside(const Finding &Found) const {
+    StringRef Path = Found.Where.File->path();
     if (StringRef Folder = trialAround(Root, Path);
         HasTrials && !Folder.empty())
       return Fold{Fold::Kind::Trial, Folder.str()};
     if (HasTrials && BuildsOnlyTrials.lookup(Path))
       return Fold{Fold::Kind::Trial, Path.str()};
-    if (HasLeftovers && isUnbuilt(Path) && !isIncluded(Path))
+    // Such a rule gives less than an error where no compile reads the file.
+    bool IsUnread =
+        isHeaderFile(Path) &&
+        llvm::cantFail(findRule(Found.Rule)).Stops == Stage::Compiling;
+    if (HasLeftovers && (IsUnread || isUnbuilt(Path)) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
   }
@@ -258,7 +263,7 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
         Folded[&Found] = {Fold::Kind::Unlaunched};
     } else if (needsUsers(Found)) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
-                                           .first->second.placeBeside(Path))
+                                           .first->second.placeBeside(Found))
         Folded[&Found] = std::move(*Beside);
       else if (Found.Cause == StatusesAreNeverChecked &&
                Found.Level == Severity::Note)

@@ -88,10 +88,23 @@ static bool hasRoles(const Scenarios &Setting, const Scope &Side) {
           hasRoles(Setting, *Outer));
 }
 
+/// Whether the branch returns, and the other threads go on to a barrier.
+static bool isMatchedLater(const Trace &In, const Event &Barrier,
+                           const Scope &Side) {
+  ArrayRef<Step> Own = Side.IsElse ? Side.Of->Else : Side.Of->Body;
+  return !Own.empty() && Own.back().Does == Step::Kind::Return &&
+         std::any_of(&Barrier, In.Events.data() + In.Events.size(),
+                     [&](const Event &Later) {
+                       return Later.Is == Event::Kind::Barrier &&
+                              !llvm::is_contained(scopesOf(Later), &Side);
+                     });
+}
+
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, Test::True, [&](const Scope &Each) {
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
                     : !hasRoles(In.Setting, Each) &&
+                          !isMatchedLater(In, Barrier, Each) &&
                           !passesAllThreads(In.Setting, Each.Of->Operand);
   });
 }

@@ -140,6 +140,17 @@ static Span findTieToBlock(const Launched &Judged) {
   return {};
 }
 
+/// With `__syncwarp` as its only barrier, it is for a block of one warp.
+static bool isForOneWarp(const Launched &Judged) {
+  using Step = Kernel::Step;
+  ArrayRef<Step> Steps = Judged.Setting.Form.Steps;
+  return !Judged.Setting.Launch.Block[0] && hasAny(Steps, [](const Step &Each) {
+    return Each.Name == "__syncwarp";
+  }) && !hasAny(Steps, [](const Step &Each) {
+    return orderingOf(Each) == Event::Kind::Barrier;
+  });
+}
+
 static void run(Launched &Judged, std::vector<Finding> &Found) {
   Trace &In = Judged.generous();
   std::map<std::pair<const Kernel::Step *, const Kernel::Step *>, bool>
@@ -152,6 +163,11 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                                       : Known->second;
   };
   auto Takes = [&](Race &Each) {
+    if (!Each.IsWithinWarp && isForOneWarp(Judged)) {
+      Judged.leaveUnjudged(Each.Later.From->Where,
+                           "no launch shows that its block is one warp");
+      return false;
+    }
     auto [Known, IsNew] =
         IsConfirmed.try_emplace({Each.Earlier.From, Each.Later.From});
     std::optional<Finding> Fresh = IsNew ? confirm(Judged, Each) : std::nullopt;

@@ -135,6 +135,7 @@ static std::optional<Excess> findExcess(const LaunchSite &Site, Code &In,
              "cudaFuncSetAttribute";
     Result.UnlessRaised = Kernel;
   }
+  Result.Found.Cause = Problem;
   Result.Found.Message =
       llvm::formatv("{0}, so the launch of '{1}' fails with "
                     "\"invalid argument\" and nothing runs; {2}",

@@ -1,4 +1,5 @@
 #include "cudalint/Source/Instances.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Source/Variables.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -7,6 +8,21 @@ namespace cudalint::syntax {
 
 static constexpr size_t MaxInstances = 32;
 static constexpr unsigned MaxCallers = 8;
+
+/// A portable program has branches for limits that no NVIDIA GPU has.
+static bool asksForLargerBlock(const Node *Test, const Frame &In) {
+  constexpr int64_t MaxThreads = 1024;
+  const auto *Compared = as<Binary>(Test);
+  if (!Compared || !isOneOf(Compared->Operator, {"==", ">=", ">"}))
+    return false;
+  return llvm::any_of(In.tree().Tokens.slice(Compared->Left->Tokens),
+                      [](const Token &Each) {
+                        return containsAnyInsensitive(
+                            Each.Text, {"maxThreads", "max_threads"});
+                      }) &&
+         constantOf(Compared->Right, In).value_or(0) >
+             MaxThreads - (Compared->Operator == ">");
+}
 
 /// Whether the test may have the other outcome than \p Wanted because of what
 /// \p In binds, or because of constants.
@@ -44,6 +60,8 @@ bool mayBeRuledOut(const Node &Within, const Frame &In) {
     if (const auto *Branch = as<If>(Around)) {
       if ((Inner == Branch->Then || Inner == Branch->Else) &&
           mayFail(Branch->Test, Inner == Branch->Then, In))
+        return true;
+      if (Inner == Branch->Then && asksForLargerBlock(Branch->Test, In))
         return true;
     } else if (const auto *Choice = as<Conditional>(Around)) {
       if (Inner != Choice->Test &&
