@@ -140,15 +140,18 @@ static Span findTieToBlock(const Launched &Judged) {
   return {};
 }
 
-/// With `__syncwarp` as its only barrier, it is for a block of one warp.
+/// An instantiation with `__syncwarp` as its only barrier is the one for a
+/// block of one warp.
 static bool isForOneWarp(const Launched &Judged) {
   using Step = Kernel::Step;
   ArrayRef<Step> Steps = Judged.Setting.Form.Steps;
-  return !Judged.Setting.Launch.Block[0] && hasAny(Steps, [](const Step &Each) {
-    return Each.Name == "__syncwarp";
-  }) && !hasAny(Steps, [](const Step &Each) {
-    return orderingOf(Each) == Event::Kind::Barrier;
-  });
+  return !Judged.Setting.Launch.Block[0] &&
+         StringRef(Judged.Instance.Name).contains('<') &&
+         hasAny(Steps,
+                [](const Step &Each) { return Each.Name == "__syncwarp"; }) &&
+         !hasAny(Steps, [](const Step &Each) {
+           return orderingOf(Each) == Event::Kind::Barrier;
+         });
 }
 
 static void run(Launched &Judged, std::vector<Finding> &Found) {

@@ -64,6 +64,12 @@ static SmallVector<Buffer, 2> buffersOf(const List &Arguments,
   return Found;
 }
 
+/// If that also counts elements, it is the other buffer that is too large.
+static bool isCalledBytes(const Node &Size) {
+  return as<Name>(&Size) &&
+         as<Name>(&Size)->Spelling.ends_with_insensitive("bytes");
+}
+
 static void addFactors(const Code &In, const Node *Size,
                        function_ref<bool(const Type &)> Fits, Factors &Into) {
   auto Deeper = In.frame().step();
@@ -82,7 +88,9 @@ static void addFactors(const Code &In, const Node *Size,
   } else if (const Binary *Sum = asOperation(Size, {"+", "-"});
              Sum && as<Literal>(Sum->Right) && !as<Literal>(Sum->Left)) {
     addFactors(In, Sum->Left, Fits, Into);
-  } else if (const Node *Counting = findCounting(In, *Size, Fits)) {
+  } else if (const Node *Counting = isCalledBytes(*Size)
+                                        ? nullptr
+                                        : findCounting(In, *Size, Fits)) {
     Into.Counting = Into.Counting ? Into.Counting : Counting;
   } else if (const Node *Earlier = sourceOf(Size, {}, In.frame()).Expression) {
     addFactors(In, Earlier, Fits, Into);

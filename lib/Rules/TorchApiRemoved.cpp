@@ -12,6 +12,7 @@ struct Facts {
   std::vector<RemovedUse> Uses;
   /// Lua's Torch has TH and THC too, and keeps them.
   bool IncludesATen = false;
+  bool IncludesGlog = false;
 };
 
 } // namespace
@@ -21,6 +22,7 @@ static Facts read(Code &In) {
   bool IncludesTH = false;
   for (const ForeignInclude &Each : In.directives().Includes) {
     Found.IncludesATen |= isTorchHeader(Each.Where.text());
+    Found.IncludesGlog |= Each.Where.text().starts_with("glog/");
     IncludesTH |= Each.Where.text().starts_with("TH/") ||
                   Each.Where.text().starts_with("THC/");
   }
@@ -64,6 +66,15 @@ static void judge(RuleContext &Context) {
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all())
     if (Each.Step.IsByTorch)
       OfExtensions.insert(&Each.Facts);
+  // PyTorch's headers bring glog's macros where the project is built with it.
+  auto IsFromGlog = [&](const RemovedUse &Use) {
+    if (!Use.Name.starts_with("CHECK_"))
+      return false;
+    Context.Wanted.askForMentions("glog");
+    return llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
+      return Context.factsOf<read>(Each).IncludesGlog;
+    });
+  };
   std::vector<const RemovedUse *> Uses;
   for (const Unit &Each : Context.Sources.Units)
     if (const Facts &Own = Context.factsOf<read>(Each);
@@ -71,7 +82,7 @@ static void judge(RuleContext &Context) {
         (Own.IncludesATen || OfExtensions.contains(&Each)))
       for (const RemovedUse &Use : Own.Uses)
         if (Use.row().Since <= Context.Options.Tools.Torch &&
-            !Use.isBesideSuccessor())
+            !Use.isBesideSuccessor() && !IsFromGlog(Use))
           Uses.push_back(&Use);
   reportRemoved(Context, Uses, describe);
 }

@@ -172,7 +172,8 @@ bool CommandReader::readCMake(const Invocation &Command,
     StringRef Option = Word.str().take_front(2);
     if (Word.empty())
       continue;
-    if (isOneOf(Word.str(), {"--build", "--install", "-E", "-P"}))
+    if (isOneOf(Word.str(),
+                {"--build", "--install", "--version", "--help", "-E", "-P"}))
       return false;
     // What is not read may name the architectures.
     Into.On.IsImage &= !hidesArguments(Word) && Option != "-C" &&
