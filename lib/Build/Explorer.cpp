@@ -38,6 +38,7 @@ public:
                                      : Runner.run(requestFor(Next));
         bool AreOthersOutdated = Outcome.Met.HasLearnt;
         adopt(std::move(Next), std::move(Outcome));
+        Window = AreOthersOutdated && Runs > 1 ? 1 : Window + 1;
         if (AreOthersOutdated)
           break;
       }
@@ -77,7 +78,7 @@ private:
   /// For the first plans in the queue, what workers have made of them.
   std::vector<std::optional<VariantOutcome>> runAhead() const {
     size_t Usual = Runs ? Cost / Runs + 1 : 1;
-    size_t Count = std::min({Queue.size(), MaxRuns - Runs,
+    size_t Count = std::min({Queue.size(), Window, MaxRuns - Runs,
                              (MaxCost - Cost) / Usual + Options.Jobs});
     if (!Files || Options.Jobs < 2 || Count < 2 ||
         Count * Usual < MinSharedCost)
@@ -160,6 +161,8 @@ private:
   std::set<std::string> Menus;
   size_t CudaSwitches = 0;
   size_t Runs = 0, Cost = 0;
+  /// No more runs are risked ahead than have been of use since one was lost.
+  size_t Window = MaxRuns;
   bool UsedToolkit = false;
 };
 

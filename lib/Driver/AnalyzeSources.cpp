@@ -25,7 +25,6 @@ public:
     if (Inputs.Watched.empty())
       deferPlainSources(Plan, Files, Index);
     addLooseSources();
-    deferRepeatedFlags(Plan);
     if (Inputs.Watched.empty() && !Inputs.LowersAllKernels)
       findThinSources(Plan, Files, Index);
     analyzeWanted();

@@ -31,13 +31,16 @@ static bool isPackage(const Build &Each) {
 }
 
 /// Whether \p Text has \p Phrase, and not as a part of a longer name.
+/// `make` is also a verb, and counts only where a command starts.
 static bool tellsOf(StringRef Text, StringRef Phrase) {
   for (size_t At = 0;
        (At = Text.find_insensitive(Phrase, At)) != StringRef::npos; ++At) {
     StringRef After = Text.substr(At + Phrase.size());
     if ((!At || !isNameChar(Phrase.front()) || !isNameChar(Text[At - 1])) &&
         (After.empty() || !isNameChar(After.front())) &&
-        !After.starts_with(" sure"))
+        (!Phrase.equals_insensitive("make") ||
+         StringRef("\n`$&;>").contains(
+             Text.take_front(At).rtrim(" \t").take_back())))
       return true;
   }
   return false;

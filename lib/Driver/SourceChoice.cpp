@@ -32,13 +32,12 @@ SourceChoice::SourceChoice(FileStore &Files, MentionIndex &Index,
   for (const std::string &Path : ProjectFiles)
     if (isSource(Path) || isHeaderFile(Path))
       Code.push_back(Path);
+  indexIncludes();
   for (StringRef Path : Wanted.keys()) {
     FirstWanted = FirstWanted.empty() ? Path : std::min(FirstWanted, Path);
     Chosen.insert(Path);
     // Each includer may give it other macros, or other template arguments.
-    std::vector<StringRef> Sources;
-    if (!isSource(Path) || Wanted.size() > MaxSearches || mayBeIncluded(Path))
-      Sources = includersOf(Path);
+    std::vector<StringRef> Sources = includersOf(Path);
     Chosen.insert_range(Sources);
     HasHeader |= !Sources.empty() || !isSource(Path);
     Fewest.insert(Path);
@@ -48,20 +47,6 @@ SourceChoice::SourceChoice(FileStore &Files, MentionIndex &Index,
 
 bool SourceChoice::isSource(StringRef Path) const {
   return languageOfFile(Path) || Compiled.contains(Path);
-}
-
-bool SourceChoice::mayBeIncluded(StringRef Path) {
-  StringRef Name = path::filename(Path);
-  return Includers.contains(Name) ||
-         llvm::any_of(ProjectFiles, [&](StringRef Other) {
-           const SourceFile *File =
-               isSource(Other) || isHeaderFile(Other) ||
-                       path::extension(Other).starts_with(".in")
-                   ? Files.read(Other)
-                   : nullptr;
-           return File && File->contents().contains(Name) &&
-                  llvm::is_contained(Index.of(*File).Includes, Name);
-         });
 }
 
 void SourceChoice::indexIncludes() {
@@ -79,8 +64,6 @@ void SourceChoice::indexIncludes() {
 }
 
 std::vector<StringRef> SourceChoice::includersOf(StringRef Path) {
-  if (!std::exchange(HasIndex, true))
-    indexIncludes();
   llvm::SetVector<StringRef, std::vector<StringRef>> Reached;
   Reached.insert(Path);
   for (size_t At = 0; At < Reached.size(); ++At)

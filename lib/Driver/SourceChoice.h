@@ -33,8 +33,6 @@ private:
   /// The sources that may include the file, the nearest first; or the headers,
   /// if no source does.
   std::vector<StringRef> includersOf(StringRef Path);
-  /// A search for the name, which costs less than the index.
-  bool mayBeIncluded(StringRef Path);
   void indexIncludes();
   /// Sees to it that some unit has the file.
   void show(StringRef Path, const SourceModel &Read);
@@ -49,7 +47,7 @@ private:
   /// By the last component of the included path.
   llvm::StringMap<SmallVector<StringRef, 2>> Includers;
   StringRef FirstWanted;
-  bool HasHeader = false, HasIndex = false;
+  bool HasHeader = false;
   Focus::Questions Answered;
 };
 

@@ -1,5 +1,6 @@
 #include "ThinSources.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
@@ -56,26 +57,57 @@ static std::string settingOf(const PlannedFile &File,
   return Setting;
 }
 
+/// A header, with the branches that were skipped in it.
+using Reading = std::pair<const SourceFile *, uint64_t>;
+
+static auto headersOf(const Unit &Facts) {
+  return llvm::drop_begin(llvm::map_range(
+      llvm::zip(Facts.Files, Facts.SkippedBranches),
+      [](auto Each) { return std::make_from_tuple<Reading>(Each); }));
+}
+
 namespace {
 
 /// The headers that were read whole under one setting.
 struct Library {
-  llvm::DenseMap<const SourceFile *, const Unit *> Lenders;
-  /// Of its kernels, and of the functions that launch one.
-  llvm::DenseSet<StringRef> Launched;
+  llvm::DenseMap<Reading, const Unit *> Lenders;
+  llvm::DenseSet<StringRef> Kernels;
+  /// The functions with a launch, by their class or else by their own name.
+  llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Launchers;
 
   void add(const Unit &Whole) {
     llvm::DenseSet<const SourceFile *> Added;
-    for (const SourceFile *Each : llvm::drop_begin(Whole.Files))
+    for (Reading Each : headersOf(Whole))
       if (Lenders.try_emplace(Each, &Whole).second)
-        Added.insert(Each);
+        Added.insert(Each.first);
     for (const Subject &Each : Whole.Subjects)
       if (Each.Is == Subject::Kind::Kernel && Added.contains(Each.Where.File))
-        Launched.insert(Each.Where.text());
+        Kernels.insert(Each.Where.text());
     for (const auto &Body : Whole.Functions)
-      if (!Body->Launches.empty() && Body->Class.empty() &&
-          Added.contains(Body->Where.File))
-        Launched.insert(Body->Name);
+      if (!Body->Launches.empty() && Added.contains(Body->Where.File))
+        Launchers[Body->Class.empty() ? Body->Name : Body->Class].push_back(
+            Body->Name);
+  }
+
+  /// Whether the source's own code may give a launch its arguments.
+  bool mayBeLaunchedBy(const Unit &Thin) const {
+    llvm::DenseSet<StringRef> Words;
+    StringRef Text = Thin.Files.front()->contents();
+    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
+    bool Instantiates =
+        containsAny(Text, {"template class", "template struct"});
+    for (const auto &[Named, Functions] : Launchers)
+      if (Words.contains(Named) &&
+          (Instantiates || llvm::any_of(Functions, [&](StringRef Each) {
+             return Words.contains(Each);
+           })))
+        return true;
+    // A class or a namespace may well have a kernel's name.
+    for (const auto &Body : Thin.Functions)
+      for (const Call &Made : Body->Calls)
+        if (Made.How != Call::Kind::Member && Kernels.contains(Made.Name))
+          return true;
+    return false;
   }
 };
 
@@ -100,6 +132,8 @@ findBorrowers(SourcePlan &Plan, llvm::StringMap<Library> &Libraries) {
           !Seen.insert(File.UnitOfFlags[Use.Flags]).second)
         continue;
       Unit &Facts = File.Units[File.UnitOfFlags[Use.Flags]];
+      if (Facts.SkippedBranches.empty())
+        continue;
       if (Facts.SkipsHeaders)
         All.push_back({File, Facts, Libraries[settingOf(File, *Use.Flags)]});
       else
@@ -120,14 +154,10 @@ bool wantLenders(SourcePlan &Plan) {
   std::vector<PlannedFile *> Wanted;
   for (const Borrower *Each : BySize) {
     const auto &[File, Facts, From] = *Each;
-    bool IsWanted = false;
+    bool IsWanted = From.mayBeLaunchedBy(Facts);
     // It will lend what it is the first to have.
-    for (const SourceFile *Header : llvm::drop_begin(Facts.Files))
+    for (Reading Header : headersOf(Facts))
       IsWanted |= From.Lenders.try_emplace(Header).second;
-    for (const auto &Body : Facts.Functions)
-      for (const Call &Made : Body->Calls)
-        IsWanted |=
-            Made.How != Call::Kind::Member && From.Launched.contains(Made.Name);
     if (IsWanted)
       Wanted.push_back(&File);
   }
@@ -145,13 +175,13 @@ void lendHeaders(SourcePlan &Plan) {
   llvm::DenseMap<const Unit *, llvm::DenseMap<const SourceFile *, Functions>>
       OfLender;
   for (auto [File, Facts, From] : findBorrowers(Plan, Libraries))
-    for (const SourceFile *Header : llvm::drop_begin(Facts.Files)) {
+    for (Reading Header : headersOf(Facts)) {
       const Unit *Lender = From.Lenders.lookup(Header);
       auto [InFile, IsNew] = OfLender.try_emplace(Lender);
       if (IsNew)
         for (const auto &Body : Lender->Functions)
           InFile->second[Body->Where.File].push_back(Body);
-      llvm::append_range(Facts.Functions, InFile->second[Header]);
+      llvm::append_range(Facts.Functions, InFile->second[Header.first]);
       Facts.OpenedLibraries |= Lender->OpenedLibraries;
     }
 }

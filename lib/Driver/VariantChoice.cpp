@@ -7,9 +7,6 @@ namespace cudalint {
 /// For one file in one round. The code under the rest is counted as unjudged.
 static constexpr size_t MaxSuppositions = 8;
 
-/// A source that has more sets of default flags is shared by many targets.
-static constexpr size_t MaxDefaultFlags = 8;
-
 /// Bit N is set if cudaLibraries()[N] is known to be linked.
 static uint32_t linkedLibraries(const Target &Output) {
   uint32_t Linked = uint32_t(Output.LinksRuntime) << runtimeLibrary().Index;
@@ -103,30 +100,6 @@ static auto usesLeft(PlannedFile &File) {
     return !File.IsPlain && !File.Units.empty() &&
            !File.UnitOfFlags.contains(Use.Flags);
   });
-}
-
-void deferRepeatedFlags(SourcePlan &Plan) {
-  for (auto &[Path, File] : Plan.Files) {
-    std::set<const SourceFlags *> Wanted;
-    std::set<std::pair<const Build *, SourceFlags>> Shown;
-    std::vector<std::string> InAll = File.Uses.front().Flags->Defines;
-    for (SourceUse &Use : File.Uses) {
-      if (!Use.IsWanted || Wanted.contains(Use.Flags))
-        continue;
-      SourceFlags Single = *Use.Flags;
-      Single.Defines.clear();
-      bool IsNew = Shown.emplace(Use.Project, Single).second;
-      for (const std::string &Define : Use.Flags->Defines)
-        IsNew |=
-            Shown.emplace(Use.Project, SourceFlags{.Defines = {Define}}).second;
-      IsNew |= std::erase_if(InAll, [&](const std::string &Define) {
-                 return !llvm::is_contained(Use.Flags->Defines, Define);
-               }) > 0;
-      Use.IsWanted = IsNew || Wanted.size() < MaxDefaultFlags;
-      if (Use.IsWanted)
-        Wanted.insert(Use.Flags);
-    }
-  }
 }
 
 void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,

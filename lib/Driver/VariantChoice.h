@@ -38,11 +38,6 @@ void wantAroundNewLaunches(SourcePlan &Plan);
 bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
                       HeaderFilter Matters);
 
-/// Of a source that many targets compile, each with macros of its own, leaves
-/// those default uses wanted that have a new macro or value, or are the first
-/// to lack one.
-void deferRepeatedFlags(SourcePlan &Plan);
-
 } // namespace cudalint
 
 #endif

@@ -79,11 +79,15 @@ static bool passesAllThreads(const Scenarios &Setting, Kernel::ValueId Id) {
 }
 
 /// Whether threads with roles of their own meet at barriers in other branches,
-/// also in an earlier one of an `else if` chain.
+/// or in an earlier one of a chain that may cover a block of unknown size.
 static bool hasRoles(const Scenarios &Setting, const Scope &Side) {
   const Scope *Outer = Side.Outer;
   return mayWait(otherSideOf(Side)) ||
-         (Outer && Outer->IsElse && Outer->Of->Else.size() == 1 &&
+         (Outer &&
+          !llvm::all_of(
+              Setting.Launch.Block,
+              [](KernelLaunch::Size Each) { return Each.has_value(); }) &&
+          Outer->IsElse && Outer->Of->Else.size() == 1 &&
           Setting.leaningOf(Outer->Of->Operand).ThreadAxes &&
           hasRoles(Setting, *Outer));
 }
@@ -96,7 +100,7 @@ static bool isMatchedLater(const Trace &In, const Event &Barrier,
          std::any_of(&Barrier, In.Events.data() + In.Events.size(),
                      [&](const Event &Later) {
                        return Later.Is == Event::Kind::Barrier &&
-                              !llvm::is_contained(scopesOf(Later), &Side);
+                              Later.In == Side.Outer;
                      });
 }
 

@@ -144,6 +144,14 @@ static Span findTieToBlock(const Launched &Judged) {
 /// block of one warp.
 static bool isForOneWarp(const Launched &Judged) {
   using Step = Kernel::Step;
+  // As in `if constexpr (...) __syncwarp(); else __syncthreads();`.
+  constexpr uint32_t Near = 12;
+  const TokenList &Tokens = Judged.Device.tokens();
+  if (llvm::none_of(Tokens.find("__syncwarp"), [&](uint32_t At) {
+        return Tokens.mentions("__syncthreads",
+                               {std::max(At, Near) - Near, At + Near});
+      }))
+    return false;
   ArrayRef<Step> Steps = Judged.Setting.Form.Steps;
   return !Judged.Setting.Launch.Block[0] &&
          StringRef(Judged.Instance.Name).contains('<') &&

@@ -11,7 +11,6 @@ using Sizes = LaunchSite::Sizes;
 // These hold for every GPU that a toolkit in the tables can target.
 static constexpr int64_t MaxGrid[] = {0x7fffffff, 65535, 65535};
 static constexpr int64_t MaxBlock[] = {1024, 1024, 64};
-static constexpr uint64_t MaxThreads = 1024;
 static constexpr int64_t MaxSharedByDefault = 48 << 10;
 
 namespace {
@@ -109,9 +108,9 @@ static std::optional<Excess> findExcess(const LaunchSite &Site, Code &In,
   std::string Kernel = Site.kernelName(With), Problem;
   StringRef WayOut = "change the dimensions";
   Excess Result{{Site.Where}};
-  if (Threads > MaxThreads) {
+  if (Threads > uint64_t(MaxBlockThreads)) {
     Problem = llvm::formatv("a block has {0} threads, where the limit is {1}",
-                            Threads, MaxThreads);
+                            Threads, MaxBlockThreads);
   } else if (auto [Bounds, Most] = exceededBounds(Site, With, Threads);
              Bounds) {
     Problem = llvm::formatv(

@@ -28,8 +28,8 @@ static Facts read(Code &In) {
   }
   if (Found.IncludesATen || IncludesTH)
     Found.Uses = findRemovedUses(In, /*OfTorch=*/true);
-  // PyTorch had these from glog, which the project may include by itself.
-  if (In.facts().MissesUnknownHeader || In.mayMention("glog"))
+  // PyTorch had these from glog, which an absent header may include.
+  if (In.facts().MissesUnknownHeader)
     llvm::erase_if(Found.Uses, [](const RemovedUse &Each) {
       return Each.Name.starts_with("CHECK_");
     });

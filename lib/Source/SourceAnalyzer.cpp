@@ -151,10 +151,21 @@ static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
   return Sum;
 }
 
+/// A header may declare such a word, or the object that it is a field of.
+static bool mayBeRemoved(StringRef Word, const TokenList &Tokens) {
+  return llvm::any_of(removedApisNamed(Word), [&](unsigned Index) {
+    const RemovedApi &Row = removedApis()[Index];
+    return Row.Scope.empty() || Row.Type == RemovedApi::Kind::Field ||
+           Tokens.mentions(Row.Scope);
+  });
+}
+
 static bool hasCudaCode(const TokenList &Tokens) {
   return !Tokens.chevrons().empty() || Tokens.mentions("__global__") ||
          Tokens.mentions("__device__") ||
-         llvm::any_of(Tokens.words(), libraryOfFunction);
+         llvm::any_of(Tokens.words(), [&](StringRef Word) {
+           return libraryOfFunction(Word) || mayBeRemoved(Word, Tokens);
+         });
 }
 
 SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {

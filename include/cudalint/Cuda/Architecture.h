@@ -10,6 +10,9 @@
 
 namespace cudalint {
 
+/// On every GPU that a toolkit in the tables can target.
+inline constexpr int64_t MaxBlockThreads = 1024;
+
 /// A compute capability as nvcc spells it: 86, 90a, 100f.
 struct Arch {
   unsigned Number = 0;

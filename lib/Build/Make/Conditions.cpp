@@ -95,10 +95,6 @@ bool Evaluator::isSwitch(StringRef Name) const {
   std::shared_ptr<Variable> Found = find(Name).Found;
   if (!Found)
     return !AssignedElsewhere.contains(Name);
-  // One that is emptied, to be set in a branch, is a result of that test.
-  if (AssignedElsewhere.contains(Name) &&
-      Found->From == Variable::Origin::File && rawValueOf(Name).trim().empty())
-    return false;
   // What `configure` has filled in goes with its other results.
   if (Shared.Maker && llvm::any_of(Found->Parts, isFromConfigure))
     return false;
@@ -109,7 +105,10 @@ bool Evaluator::isSwitch(StringRef Name) const {
 }
 
 void Evaluator::offerSwitch(StringRef Name, StringRef Value, Span Where) {
-  if (!Where || !isSwitch(Name))
+  // One that is emptied, to be set in a branch, is a result of that test.
+  if (!Where || !isSwitch(Name) ||
+      (Value == AnyValue && AssignedElsewhere.contains(Name) &&
+       find(Name).Found))
     return;
   if (Name == "OS" && Value == "Windows_NT" && !isDefined(Name))
     Shared.Run.offerPlatform(Platform::Windows, Where);

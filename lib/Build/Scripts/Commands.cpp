@@ -4,7 +4,6 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace cudalint::scripts {
 
@@ -92,10 +91,14 @@ LinkCommand *CommandReader::observe(const Invocation &Command, Span Where) {
     Run.observe({Sighting::Kind::GpuQuery, Where});
     return nullptr;
   }
-  // The folder that it runs in is often not known, so the name must do.
+  // The folder that it runs in is often not known, so the known end must do.
   if (Where && editsInPlace(Command.Words))
     for (const Text &Word : Command.Words.drop_front())
-      Started.noteEdit(*Where.File, llvm::sys::path::filename(Word.str()));
+      Started.noteEdit(
+          Where,
+          resolvePath("/", Word.str()
+                               .substr(Word.str().rfind(Text::UnknownChar) + 1)
+                               .ltrim('/')));
   if (FollowsScripts && follow(Command))
     return nullptr;
   StringRef Program = shell::programName(Command.Words.front().str());

@@ -90,20 +90,17 @@ void scripts::StartedBuilds::start(BuildRequest Asked) {
   }
 }
 
-void scripts::StartedBuilds::noteEdit(const SourceFile &Script,
-                                      StringRef Name) {
-  Edits.emplace(&Script, Name);
-}
-
 std::vector<Build> scripts::StartedBuilds::finish() && {
-  for (const auto &[Script, Name] : Edits)
+  for (const auto &[Where, Ending] : Edits)
     std::erase_if(Builds, [&](const Build &Each) {
       const SourceFile *Starter = Each.StartedAt.File;
       return Starter &&
-             (Starter == Script ||
-              Starter->contents().contains(path::filename(Script->path()))) &&
+             (Starter == Where.File
+                  ? Where.Begin <= Each.StartedAt.Begin
+                  : Starter->contents().contains(
+                        path::filename(Where.File->path()))) &&
              llvm::any_of(Each.Files, [&](StringRef Path) {
-               return path::filename(Path) == Name;
+               return Path.ends_with(Ending);
              });
     });
   return std::move(Builds);

@@ -40,8 +40,10 @@ public:
 
   /// Reads the build, unless it would show nothing new.
   void start(BuildRequest Asked);
-  /// \p Script edits a file of that name in place.
-  void noteEdit(const SourceFile &Script, StringRef Name);
+  /// The command at \p Where edits a file in place, whose path has that ending.
+  void noteEdit(Span Where, std::string Ending) {
+    Edits.emplace(Where, std::move(Ending));
+  }
   /// Without the builds whose starter edits their files first.
   std::vector<Build> finish() &&;
 
@@ -52,7 +54,7 @@ public:
 
 private:
   std::set<std::string> Seen;
-  std::set<std::pair<const SourceFile *, std::string>> Edits;
+  std::set<std::pair<Span, std::string>> Edits;
 };
 
 void readShellScript(const SourceFile &File, StartedBuilds &Into);

@@ -1,5 +1,6 @@
 #include "Analysis/Rocm.h"
 #include "SourceRule.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -24,7 +25,9 @@ bool isForRocm(Code &In) {
     return false;
   // Projects that began with CUDA keep its file names.
   if (Path.ends_with(".cu"))
-    return In.job().HasUnknownFlags && Path.contains("/rocm/");
+    return In.job().HasUnknownFlags && Path.contains("/rocm/") &&
+           containsAny(In.facts().Files.front()->contents(),
+                       {"rocm/", "hip/hip_"});
   return IncludesOnlyHip(true) || IncludesOnlyHip(false);
 }
 

@@ -1,5 +1,6 @@
 #include "Kernels/Scenario.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Architecture.h"
 
 namespace cudalint::kernels {
 
@@ -7,7 +8,6 @@ using Value = Kernel::Value;
 using ValueId = Kernel::ValueId;
 using Step = Kernel::Step;
 
-static constexpr int64_t MaxThreads = 1024;
 static constexpr size_t MaxSpecialCases = 3;
 
 void Leaning::add(Leaning Other) {
@@ -172,8 +172,9 @@ static std::optional<Shape> shapeOfArrays(const Kernel &Form) {
   std::optional<Shape> Smallest;
   for (const auto &[Memory, Each] : OfMemory)
     // An array for the largest block there is fits any.
-    if (Each && (*Each)[0] >= 8 && (*Each)[1] >= 1 && (*Each)[0] < MaxThreads &&
-        (*Each)[0] * (*Each)[1] <= MaxThreads &&
+    if (Each && (*Each)[0] >= 8 && (*Each)[1] >= 1 &&
+        (*Each)[0] < MaxBlockThreads &&
+        (*Each)[0] * (*Each)[1] <= MaxBlockThreads &&
         (*Each)[0] * (*Each)[1] > WarpSize)
       Smallest = std::min(*Each, Smallest.value_or(*Each));
   return Smallest;
@@ -190,7 +191,7 @@ Shape Scenarios::shape(bool IsGenerous) const {
       Least[Each.Number] = std::max<int64_t>(Least[Each.Number], 1);
     if (Left.Is != Value::Kind::ThreadIndex ||
         Right.Is != Value::Kind::Constant || Right.Number < 0 ||
-        Right.Number >= MaxThreads)
+        Right.Number >= MaxBlockThreads)
       continue;
     int64_t Passed =
         isOneOf(Each.Operator, {"<", ">=", "==", "<=", ">"}) ? Right.Number
@@ -206,10 +207,11 @@ Shape Scenarios::shape(bool IsGenerous) const {
   if (std::optional<Shape> Fitting =
           Launch.Block[0] ? std::nullopt : shapeOfArrays(Form);
       Fitting && !Least[2] &&
-      ((*Fitting)[1] > 1 ? Least[1] && Launch.Block[1] != 1
-                         : (*Fitting)[0] * Launch.Block[1].value_or(
-                                               Least[1] ? MaxThreads : 1) <=
-                               MaxThreads))
+      ((*Fitting)[1] > 1
+           ? Least[1] && Launch.Block[1] != 1
+           : (*Fitting)[0] *
+                     Launch.Block[1].value_or(Least[1] ? MaxBlockThreads : 1) <=
+                 MaxBlockThreads))
     return {(*Fitting)[0], Launch.Block[1].value_or((*Fitting)[1]),
             Launch.Block[2].value_or(1)};
   // All three indices are mostly read by a helper that serves any shape.
@@ -224,8 +226,8 @@ Shape Scenarios::shape(bool IsGenerous) const {
                                         ? Least[Axis]
                                         : std::max(Block[Axis], Least[Axis]));
   for (size_t Axis : {2, 1, 0})
-    while (Block[0] * Block[1] * Block[2] > MaxThreads && !Launch.Block[Axis] &&
-           Block[Axis] > 1)
+    while (Block[0] * Block[1] * Block[2] > MaxBlockThreads &&
+           !Launch.Block[Axis] && Block[Axis] > 1)
       Block[Axis] /= 2;
   return Block;
 }

@@ -185,7 +185,7 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
 /// Whether a project's copy of a library names a header that it has.
 static bool isInOwnCopy(const Code &In, const ForeignInclude &Include) {
   auto [Library, Rest] = Include.Where.text().split('/');
-  return !Rest.empty() &&
+  return !Rest.empty() && isHeaderFile(Include.Where.File->path()) &&
          Include.Where.File->path().contains(("/" + Library + "/").str()) &&
          In.hasFileNamed(Rest.substr(Rest.rfind('/') + 1));
 }

@@ -215,7 +215,11 @@ static Operand allocationOf(const Operand &Pointer) {
 static Size testedValueOf(const Operand &Given) {
   const auto *Named = as<Name>(Given.Expression);
   const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
-  for (const If *Branch = Holder ? enclosing<If>(*Named) : nullptr; Branch;
+  // A call may change any other.
+  if (!Holder || !Holder->isLocal() || Holder->has(Static) ||
+      Holder->Type.IsReference)
+    return std::nullopt;
+  for (const If *Branch = enclosing<If>(*Named); Branch;
        Branch = enclosing<If>(*Branch))
     if (const Binary *Test = as<Binary>(Branch->Test);
         Test && Test->Operator == "==" && Branch->Then &&

@@ -143,8 +143,18 @@ public:
     if (!File || Reason != LexedFileChangeReason::EnterFile)
       return;
     Owner.Own->FileOfId[Id] = File;
-    if (Seen.insert(File).second)
-      Facts.Files.push_back(File);
+    if (!IndexOfFile.try_emplace(File, Facts.Files.size()).second)
+      return;
+    Facts.Files.push_back(File);
+    Facts.SkippedBranches.push_back(0);
+  }
+
+  void SourceRangeSkipped(clang::SourceRange Range, SourceLocation) override {
+    Span Start = Owner.Own->spanAt(Range.getBegin());
+    if (auto Known = IndexOfFile.find(Start.File);
+        Known != IndexOfFile.end() &&
+        Skipped.insert({Start.File, Start.Begin}).second)
+      Facts.SkippedBranches[Known->second] += combine(Start.Begin, 1);
   }
 
   bool FileNotFound(StringRef Header) override {
@@ -201,7 +211,8 @@ private:
   const SourceFlags &Flags;
   Unit &Facts;
   unsigned IncludeDepth = 0;
-  llvm::DenseSet<const SourceFile *> Seen;
+  llvm::DenseMap<const SourceFile *, size_t> IndexOfFile;
+  llvm::DenseSet<std::pair<const SourceFile *, uint32_t>> Skipped;
   llvm::DenseMap<const clang::MacroInfo *, NameId> IdOfMacro;
 };
 

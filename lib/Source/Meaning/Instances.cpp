@@ -1,5 +1,6 @@
 #include "cudalint/Source/Instances.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Architecture.h"
 #include "cudalint/Source/Variables.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -11,17 +12,17 @@ static constexpr unsigned MaxCallers = 8;
 
 /// A portable program has branches for limits that no NVIDIA GPU has.
 static bool asksForLargerBlock(const Node *Test, const Frame &In) {
-  constexpr int64_t MaxThreads = 1024;
   const auto *Compared = as<Binary>(Test);
   if (!Compared || !isOneOf(Compared->Operator, {"==", ">=", ">"}))
     return false;
   return llvm::any_of(In.tree().Tokens.slice(Compared->Left->Tokens),
                       [](const Token &Each) {
                         return containsAnyInsensitive(
-                            Each.Text, {"maxThreads", "max_threads"});
+                            Each.Text,
+                            {"maxThreadsPerBlock", "max_threads_per_block"});
                       }) &&
          constantOf(Compared->Right, In).value_or(0) >
-             MaxThreads - (Compared->Operator == ">");
+             MaxBlockThreads - (Compared->Operator == ">");
 }
 
 /// Whether the test may have the other outcome than \p Wanted because of what
