@@ -75,9 +75,10 @@ struct Library {
   /// The functions with a launch, by their class or else by their own name.
   llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Launchers;
 
-  void add(const Unit &Whole) {
+  /// \p Seen tells which branches it has.
+  void add(const Unit &Whole, const Unit &Seen) {
     llvm::DenseSet<const SourceFile *> Added;
-    for (Reading Each : headersOf(Whole))
+    for (Reading Each : headersOf(Seen))
       if (Lenders.try_emplace(Each, &Whole).second)
         Added.insert(Each.first);
     for (const Subject &Each : Whole.Subjects)
@@ -134,10 +135,17 @@ findBorrowers(SourcePlan &Plan, llvm::StringMap<Library> &Libraries) {
       Unit &Facts = File.Units[File.UnitOfFlags[Use.Flags]];
       if (Facts.SkippedBranches.empty())
         continue;
-      if (Facts.SkipsHeaders)
-        All.push_back({File, Facts, Libraries[settingOf(File, *Use.Flags)]});
-      else
-        Libraries[settingOf(File, *Use.Flags)].add(Facts);
+      Library &Own = Libraries[settingOf(File, *Use.Flags)];
+      if (Facts.SkipsHeaders) {
+        All.push_back({File, Facts, Own});
+        continue;
+      }
+      Own.add(Facts, Facts);
+      // Clang does not skip quite the same blocks when it reads only
+      // directives.
+      for (const Unit &Thin : File.ThinUnits)
+        if (Thin.Files == Facts.Files)
+          Own.add(Facts, Thin);
     }
   }
   return All;
@@ -162,8 +170,8 @@ bool wantLenders(SourcePlan &Plan) {
       Wanted.push_back(&File);
   }
   for (PlannedFile *File : Wanted) {
-    File->IsThin = false;
-    File->Units.clear();
+    if (std::exchange(File->IsThin, false))
+      File->ThinUnits = std::exchange(File->Units, {});
     File->UnitOfFlags.clear();
   }
   return !Wanted.empty();

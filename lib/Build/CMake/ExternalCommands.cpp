@@ -137,7 +137,10 @@ void runUnknownCommand(Interpreter &CMake, const Call &C) {
     return CMake.Vars.setCached(C.word(resultOfCheck(C)), trialResult(C));
   CMake.State.noteUnreadCode();
   noteArchsForUnreadCode(CMake, C.where());
-  if (C.Name.contains("arch") && !CMake.Vars.find(ArchVariable))
+  // It may also replace a keyword of its own.
+  if (C.Name.contains("arch") &&
+      (!CMake.Vars.find(ArchVariable) ||
+       llvm::all_of(CMake.value(ArchVariable).str(), llvm::isUpper)))
     CMake.Vars.set(ArchVariable, Text::unknown(C.where()));
 
   bool AddsExecutable = C.Name.ends_with("add_executable");

@@ -1,6 +1,5 @@
 #include "Analysis/Rocm.h"
 #include "SourceRule.h"
-#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -20,15 +19,15 @@ bool isForRocm(Code &In) {
                    llvm::any_of(In.flags().Defines, [](StringRef Each) {
                      return Each.starts_with("__HIP_PLATFORM_NV");
                    });
-  StringRef Path = In.job().Path;
   if (IsForNvcc)
     return false;
   // Projects that began with CUDA keep its file names.
-  if (Path.ends_with(".cu"))
-    return In.job().HasUnknownFlags && Path.contains("/rocm/") &&
-           containsAny(In.facts().Files.front()->contents(),
-                       {"rocm/", "hip/hip_"});
-  return IncludesOnlyHip(true) || IncludesOnlyHip(false);
+  StringRef Path = In.job().Path;
+  if (Path.ends_with(".cu") && !In.job().HasUnknownFlags)
+    return false;
+  return IncludesOnlyHip(true) || IncludesOnlyHip(false) ||
+         (Path.contains("/rocm/") &&
+          In.facts().Files.front()->contents().contains("rocm/"));
 }
 
 } // namespace cudalint
