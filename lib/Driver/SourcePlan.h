@@ -31,8 +31,6 @@ struct PlannedFile {
   bool IsPlain = false;
   /// It is first read with just the directives of its headers.
   bool IsThin = false;
-  /// What that gave, if it has been read whole since.
-  std::vector<Unit> ThinUnits;
   std::vector<Unit> Units;
   /// An index in Units for the flags that are done; NoIndex if they failed.
   std::map<const SourceFlags *, uint32_t> UnitOfFlags;

@@ -57,12 +57,12 @@ static std::string settingOf(const PlannedFile &File,
   return Setting;
 }
 
-/// A header, with the branches that were skipped in it.
+/// A header, with the macros that it tests.
 using Reading = std::pair<const SourceFile *, uint64_t>;
 
 static auto headersOf(const Unit &Facts) {
   return llvm::drop_begin(llvm::map_range(
-      llvm::zip(Facts.Files, Facts.SkippedBranches),
+      llvm::zip(Facts.Files, Facts.TestedMacros),
       [](auto Each) { return std::make_from_tuple<Reading>(Each); }));
 }
 
@@ -75,10 +75,9 @@ struct Library {
   /// The functions with a launch, by their class or else by their own name.
   llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Launchers;
 
-  /// \p Seen tells which branches it has.
-  void add(const Unit &Whole, const Unit &Seen) {
+  void add(const Unit &Whole) {
     llvm::DenseSet<const SourceFile *> Added;
-    for (Reading Each : headersOf(Seen))
+    for (Reading Each : headersOf(Whole))
       if (Lenders.try_emplace(Each, &Whole).second)
         Added.insert(Each.first);
     for (const Subject &Each : Whole.Subjects)
@@ -133,19 +132,12 @@ findBorrowers(SourcePlan &Plan, llvm::StringMap<Library> &Libraries) {
           !Seen.insert(File.UnitOfFlags[Use.Flags]).second)
         continue;
       Unit &Facts = File.Units[File.UnitOfFlags[Use.Flags]];
-      if (Facts.SkippedBranches.empty())
+      if (Facts.TestedMacros.empty())
         continue;
-      Library &Own = Libraries[settingOf(File, *Use.Flags)];
-      if (Facts.SkipsHeaders) {
-        All.push_back({File, Facts, Own});
-        continue;
-      }
-      Own.add(Facts, Facts);
-      // Clang does not skip quite the same blocks when it reads only
-      // directives.
-      for (const Unit &Thin : File.ThinUnits)
-        if (Thin.Files == Facts.Files)
-          Own.add(Facts, Thin);
+      if (Facts.SkipsHeaders)
+        All.push_back({File, Facts, Libraries[settingOf(File, *Use.Flags)]});
+      else
+        Libraries[settingOf(File, *Use.Flags)].add(Facts);
     }
   }
   return All;
@@ -170,8 +162,8 @@ bool wantLenders(SourcePlan &Plan) {
       Wanted.push_back(&File);
   }
   for (PlannedFile *File : Wanted) {
-    if (std::exchange(File->IsThin, false))
-      File->ThinUnits = std::exchange(File->Units, {});
+    File->IsThin = false;
+    File->Units.clear();
     File->UnitOfFlags.clear();
   }
   return !Wanted.empty();

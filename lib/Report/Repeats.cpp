@@ -9,6 +9,10 @@ bool isSame(const Finding &Found, const Finding &Other) {
           Found.Remedy->Edits == Other.Remedy->Edits);
 }
 
+static std::pair<StringRef, StringRef> keyOfCopies(const Finding &Found) {
+  return {llvm::sys::path::filename(Found.Where.File->path()), Found.Message};
+}
+
 Kinds::Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
   std::set<Span> Launches;
   for (const Subject &Each : Subjects)
@@ -18,7 +22,7 @@ Kinds::Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
   for (const Finding *Each : All) {
     ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
     ++Counts[{nullptr, Each->Rule, Each->Cause}];
-    FilesOfMessage[Each->Message].insert(Each->Where.File);
+    Copies[keyOfCopies(*Each)].insert(Each->Where.File);
     if (Kind Whole{nullptr, Each->Rule, Each->Cause};
         Launches.contains(Each->Where) &&
         ++AtLaunches[Whole] * 5 >= Launches.size() * 4)
@@ -30,7 +34,7 @@ Kinds::Kind Kinds::of(const Finding &Found) const {
   Kind Whole{nullptr, Found.Rule, Found.Cause};
   bool IsError = Found.Level == Severity::Error;
   size_t Count =
-      IsError ? FilesOfMessage.at(Found.Message).size() : Counts.at(Whole);
+      IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
   bool NeedsFew = Found.Level == Severity::Note ||
                   (!IsError && AtMostLaunches.contains(Whole));
   bool IsHabit = !Found.Cause.empty() && (NeedsFew ? Count >= MinFindingsOfCause

@@ -30,15 +30,16 @@ public:
   Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects);
 
   /// Many warnings are a habit of the project, and take one decision. So are a
-  /// few notes, a few warnings that nearly all launches get, and an error that
-  /// many files have.
+  /// few notes, a few warnings that nearly all launches get, and an error in a
+  /// file that was copied from folder to folder.
   Kind of(const Finding &Found) const;
   size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
 
 private:
   std::map<Kind, size_t> Counts;
   std::set<Kind> AtMostLaunches;
-  std::map<StringRef, std::set<const SourceFile *>> FilesOfMessage;
+  std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
+      Copies;
 };
 
 /// The findings that add only a place to an earlier one: they are many of one

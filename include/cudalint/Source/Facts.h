@@ -271,8 +271,8 @@ struct Unit {
 
   /// The main file, then every project file that it includes.
   std::vector<const SourceFile *> Files;
-  /// For each of them, a fingerprint of the branches that were skipped in it.
-  std::vector<uint64_t> SkippedBranches;
+  /// For each of them, a fingerprint of the macros that it tests, at its end.
+  std::vector<uint64_t> TestedMacros;
   /// A function that two units have alike is one object.
   std::vector<std::shared_ptr<const Function>> Functions;
   std::vector<Inheritance> Bases;

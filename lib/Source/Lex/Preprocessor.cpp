@@ -2,6 +2,7 @@
 #include "HeaderDirectives.h"
 #include "HeaderFileSystem.h"
 #include "Passages.h"
+#include "TestedMacros.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Basic/TargetOptions.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -42,6 +43,7 @@ struct Preprocessor::Shared {
   Vocabulary Words;
   PassageStore Passages;
   SkippedBlocks Skipped;
+  llvm::DenseMap<const SourceFile *, std::vector<StringRef>> TestedWords;
 };
 
 namespace {
@@ -129,8 +131,10 @@ public:
       : Owner(Owner), Flags(Flags), Facts(Owner.Facts) {}
 
   void LexedFileChanged(clang::FileID Id, LexedFileChangeReason Reason,
-                        clang::SrcMgr::CharacteristicKind, clang::FileID,
+                        clang::SrcMgr::CharacteristicKind, clang::FileID Left,
                         SourceLocation) override {
+    if (Reason == LexedFileChangeReason::ExitFile)
+      noteTestedMacros(Owner.Own->FileOfId.lookup(Left));
     IncludeDepth += Reason == LexedFileChangeReason::EnterFile ? 1 : -1;
     Owner.IncludesTooDeep |= IncludeDepth >= MaxIncludeDepth;
     clang::OptionalFileEntryRef Entry = Owner.Sources.getFileEntryRefForID(Id);
@@ -146,15 +150,7 @@ public:
     if (!IndexOfFile.try_emplace(File, Facts.Files.size()).second)
       return;
     Facts.Files.push_back(File);
-    Facts.SkippedBranches.push_back(0);
-  }
-
-  void SourceRangeSkipped(clang::SourceRange Range, SourceLocation) override {
-    Span Start = Owner.Own->spanAt(Range.getBegin());
-    if (auto Known = IndexOfFile.find(Start.File);
-        Known != IndexOfFile.end() &&
-        Skipped.insert({Start.File, Start.Begin}).second)
-      Facts.SkippedBranches[Known->second] += combine(Start.Begin, 1);
+    Facts.TestedMacros.push_back(0);
   }
 
   bool FileNotFound(StringRef Header) override {
@@ -207,12 +203,33 @@ public:
 private:
   uint32_t position() const { return Owner.position(); }
 
+  void noteTestedMacros(const SourceFile *Header) {
+    size_t Index = IndexOfFile.lookup(Header);
+    if (!Index)
+      return;
+    auto [Words, IsNew] = Owner.State.TestedWords.try_emplace(Header);
+    if (IsNew)
+      Words->second = wordsTestedIn(*Header);
+    const clang::IdentifierTable &Names = Owner.PP->getIdentifierTable();
+    uint64_t Sum = 1;
+    for (StringRef Word : Words->second) {
+      auto Found = Names.find(Word);
+      const clang::MacroInfo *Macro =
+          Found == Names.end() ? nullptr
+                               : Owner.PP->getMacroInfo(Found->second);
+      Sum = combine(Sum, Macro ? 1 + uint64_t(IdOfMacro.lookup(Macro)) : 0);
+    }
+    // A header with no guard counts once for each meaning.
+    if (Meanings.insert({Header, Sum}).second)
+      Facts.TestedMacros[Index] += Sum;
+  }
+
   Run &Owner;
   const SourceFlags &Flags;
   Unit &Facts;
   unsigned IncludeDepth = 0;
   llvm::DenseMap<const SourceFile *, size_t> IndexOfFile;
-  llvm::DenseSet<std::pair<const SourceFile *, uint32_t>> Skipped;
+  llvm::DenseSet<std::pair<const SourceFile *, uint64_t>> Meanings;
   llvm::DenseMap<const clang::MacroInfo *, NameId> IdOfMacro;
 };
 

@@ -1,6 +1,7 @@
 #include "TestedMacros.h"
 #include "HeaderFileSystem.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Source/DirectiveText.h"
 
 namespace cudalint {
 
@@ -63,6 +64,18 @@ void noteUndefinedMacros(Guard &Opened, bool Holds,
         (IsCompared || MakesTrue != Holds))
       Opened.Turners.push_back({Word, valueToTurn(After)});
   });
+}
+
+std::vector<StringRef> wordsTestedIn(const SourceFile &File) {
+  std::vector<StringRef> Words;
+  for (StringRef Rest = File.contents();
+       !(Rest = Rest.split('#').second.ltrim(" \t")).empty();)
+    if (Rest.starts_with("if") || Rest.starts_with("elif"))
+      forEachWord(continuedLine(Rest.drop_while(isNameChar)),
+                  [&](StringRef Word) { Words.push_back(Word); });
+  llvm::sort(Words);
+  Words.erase(llvm::unique(Words), Words.end());
+  return Words;
 }
 
 } // namespace cudalint

@@ -11,6 +11,9 @@ namespace cudalint {
 void noteUndefinedMacros(Guard &Opened, bool Holds,
                          function_ref<bool(StringRef)> IsDefined);
 
+/// The words of all its `#if` and `#elif` lines, in any branch. Sorted.
+std::vector<StringRef> wordsTestedIn(const SourceFile &File);
+
 } // namespace cudalint
 
 #endif
