@@ -143,20 +143,23 @@ static Copies read(Code &In) {
   return Found;
 }
 
+/// Its kernels can only be loaded by name.
+static bool looksLikePtx(const Unit &Facts) {
+  return Facts.LaunchPositions.empty() &&
+         Facts.Files.front()->contents().contains("extern \"C\" __global__");
+}
+
 static void judge(RuleContext &Context) {
   llvm::DenseMap<const Unit *, bool> IsDeviceOnly;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all())
     IsDeviceOnly[&Each.Facts] |= Each.Step.IsDeviceOnly;
   for (const Unit &Each : Context.Sources.Units) {
-    // Where no build tells, kernels that are only loaded by name show PTX.
-    bool LacksHostPass = IsDeviceOnly.lookup_or(
-        &Each,
-        Each.LaunchPositions.empty() &&
-            Each.Files.front()->contents().contains("extern \"C\" __global__"));
     // A copy with a note is one that only the host pass has.
     const Copies &Own = Context.factsOf<read>(Each);
     for (const Finding &Found : Own.OnHost)
-      if (!Each.IsFallbackHeader && (!LacksHostPass || Found.Notes.empty()))
+      if (!Each.IsFallbackHeader &&
+          (Found.Notes.empty() ||
+           !IsDeviceOnly.lookup_or(&Each, looksLikePtx(Each))))
         Context.report(Found);
     for (const Finding &Found : Own.OnDevice)
       Context.report(Found);

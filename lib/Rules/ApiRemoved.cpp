@@ -118,16 +118,19 @@ static void judge(RuleContext &Context) {
     for (Span Block : Context.factsOf<read>(Each).Additions)
       Additions.insert(Block);
   std::vector<const RemovedUse *> Uses;
-  bool SearchesNvtx3 = searchesNvtx3(Context.Builds);
   for (const Unit &Each : Context.Sources.Units)
     for (const RemovedUse &Use : Context.factsOf<read>(Each).Uses)
       if (!Each.IsFallbackHeader &&
           (Each.NewestCuda >= Use.row().Since || Use.row().isWarpOperation()) &&
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&
-          !(Use.Name.starts_with("nvToolsExt") && SearchesNvtx3) &&
           !Use.isBesideSuccessor() && !isRestored(Use, Additions))
         Uses.push_back(&Use);
+  auto IsOfNvtx = [](const RemovedUse *Use) {
+    return Use->Name.starts_with("nvToolsExt");
+  };
+  if (llvm::any_of(Uses, IsOfNvtx) && searchesNvtx3(Context.Builds))
+    llvm::erase_if(Uses, IsOfNvtx);
   reportRemoved(Context, Uses, [](const RemovedUse &Use) {
     return Finding{
         .Where = Use.Where, .Message = explain(Use), .Cause = causeOf(Use)};

@@ -14,17 +14,23 @@ static bool mayWait(ArrayRef<Step> Steps) {
   });
 }
 
+static bool anyBarrierFrom(const Trace &In, const Event &First,
+                           function_ref<bool(const Event &)> Matches) {
+  return std::any_of(&First, In.Events.data() + In.Events.size(),
+                     [&](const Event &Each) {
+                       return Each.Is == Event::Kind::Barrier && Matches(Each);
+                     });
+}
+
 /// Threads that have left the kernel count as arrived, so it takes another
 /// barrier to keep those that have left the loop.
 static bool isFollowedByBarrier(const Trace &In, const Event &Barrier,
                                 const Scope &Round) {
-  return std::any_of(
-      &Barrier, In.Events.data() + In.Events.size(), [&](const Event &Later) {
-        return Later.Is == Event::Kind::Barrier &&
-               llvm::none_of(scopesOf(Later), [&](const Scope *Each) {
-                 return Each->Run == Round.Run;
-               });
-      });
+  return anyBarrierFrom(In, Barrier, [&](const Event &Later) {
+    return llvm::none_of(scopesOf(Later), [&](const Scope *Each) {
+      return Each->Run == Round.Run;
+    });
+  });
 }
 
 /// The axes along which no thread's index in the grid reaches the value, which
@@ -97,11 +103,9 @@ static bool isMatchedLater(const Trace &In, const Event &Barrier,
                            const Scope &Side) {
   ArrayRef<Step> Own = Side.IsElse ? Side.Of->Else : Side.Of->Body;
   return !Own.empty() && Own.back().Does == Step::Kind::Return &&
-         std::any_of(&Barrier, In.Events.data() + In.Events.size(),
-                     [&](const Event &Later) {
-                       return Later.Is == Event::Kind::Barrier &&
-                              Later.In == Side.Outer;
-                     });
+         anyBarrierFrom(In, Barrier, [&](const Event &Later) {
+           return Later.In == Side.Outer;
+         });
 }
 
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {

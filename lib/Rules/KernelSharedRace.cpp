@@ -144,6 +144,9 @@ static Span findTieToBlock(const Launched &Judged) {
 /// block of one warp.
 static bool isForOneWarp(const Launched &Judged) {
   using Step = Kernel::Step;
+  if (Judged.Setting.Launch.Block[0] ||
+      !StringRef(Judged.Instance.Name).contains('<'))
+    return false;
   // As in `if constexpr (...) __syncwarp(); else __syncthreads();`.
   constexpr uint32_t Near = 12;
   const TokenList &Tokens = Judged.Device.tokens();
@@ -153,9 +156,7 @@ static bool isForOneWarp(const Launched &Judged) {
       }))
     return false;
   ArrayRef<Step> Steps = Judged.Setting.Form.Steps;
-  return !Judged.Setting.Launch.Block[0] &&
-         StringRef(Judged.Instance.Name).contains('<') &&
-         hasAny(Steps,
+  return hasAny(Steps,
                 [](const Step &Each) { return Each.Name == "__syncwarp"; }) &&
          !hasAny(Steps, [](const Step &Each) {
            return orderingOf(Each) == Event::Kind::Barrier;

@@ -155,8 +155,7 @@ static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
 static bool mayBeRemoved(StringRef Word, const TokenList &Tokens) {
   return llvm::any_of(removedApisNamed(Word), [&](unsigned Index) {
     const RemovedApi &Row = removedApis()[Index];
-    return Row.Scope.empty() || Row.Type == RemovedApi::Kind::Field ||
-           Tokens.mentions(Row.Scope);
+    return !Row.needsScope() || Tokens.mentions(Row.Scope);
   });
 }
 

@@ -47,6 +47,8 @@ struct RemovedApi {
 
   /// "CUDA 13.0", "cuDNN 8" or "PyTorch 1.11".
   std::string describeRelease() const;
+  /// Whether code that uses it must also name its scope.
+  bool needsScope() const { return !Scope.empty() && Type != Kind::Field; }
   /// Such a row goes with the architecture, and is looked for in device passes.
   bool isWarpOperation() const {
     return Type == Kind::Warp || Type == Kind::Ptx;

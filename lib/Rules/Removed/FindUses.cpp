@@ -167,8 +167,7 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
       // Looking at a name parses its function, and many of these words are
       // common.
       if (!IsWanted(Row) || isDeclaredInternally(Word, In) ||
-          (!Row.Scope.empty() && Row.Type != RowKind::Field &&
-           !In.tokens().mentions(Row.Scope)))
+          (Row.needsScope() && !In.tokens().mentions(Row.Scope)))
         continue;
       for (const Name *Each : In.tree().namesOf(Word))
         if (isUse(*Each, Row, In) && !In.isDoubtful(Each->At) &&

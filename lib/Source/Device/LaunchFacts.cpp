@@ -263,7 +263,7 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
   // Sizes that cannot be launched are another rule's.
   int64_t Threads = 1;
   for (Size &Each : Result.Block) {
-    if (Each < 1 || Each > 1024 / Threads)
+    if (Each < 1 || Each > MaxBlockThreads / Threads)
       Each.reset();
     Threads *= Each.value_or(1);
   }
