@@ -26,6 +26,7 @@ cudalint_add_library(cudalintDriver
   Independence.cpp
   Lint.cpp
   LooseFiles.cpp
+  Outlines.cpp
   PlainSources.cpp
   Porting.cpp
   ProjectRoot.cpp

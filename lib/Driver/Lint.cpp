@@ -2,6 +2,7 @@
 #include "AnalyzeSources.h"
 #include "BuildCoverage.h"
 #include "BuildInputs.h"
+#include "CudaMentions.h"
 #include "Porting.h"
 #include "Selection.h"
 #include "SourceChoice.h"
@@ -221,7 +222,7 @@ private:
     SourceScope Scope;
     if (IsFocused) {
       Wanted = Focus(Selected.Wanted);
-      Choice.emplace(Project.Files, Index, Project.Builds, Selected.All,
+      Choice.emplace(Project.Files, Folder, Project.Builds, Selected.All,
                      Selected.Wanted);
       if (Request.Hurries)
         Urgent = Choice->fewestPaths();

@@ -1,7 +1,6 @@
 #include "SourceChoice.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
-#include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
 
@@ -11,16 +10,12 @@ namespace path = llvm::sys::path;
 
 /// So many files with launches show how a project checks them.
 static constexpr size_t MaxExampleFiles = 12;
-/// For more words, one pass over a text is faster than a search for each.
-static constexpr size_t MaxSearches = 16;
-/// How far a bracket's partner is looked for.
-static constexpr size_t MaxBracketed = 2000;
 
-SourceChoice::SourceChoice(FileStore &Files, MentionIndex &Index,
+SourceChoice::SourceChoice(FileStore &Files, CacheFolder &Cache,
                            const BuildModel &Builds,
                            ArrayRef<std::string> ProjectFiles,
                            const llvm::StringSet<> &Wanted)
-    : Files(Files), ProjectFiles(ProjectFiles), Index(Index) {
+    : Files(Files), ProjectFiles(ProjectFiles), Index(Files, Cache) {
   for (const Build &Project : Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
@@ -118,87 +113,22 @@ void SourceChoice::showLaunches(const SourceModel &Read) {
     show(Path, Read);
 }
 
-/// What follows the group that \p Text starts with.
-static StringRef afterGroup(StringRef Text, char Close) {
-  size_t At = 0;
-  for (int Depth = 0; At < Text.size() && (!At || Depth); ++At)
-    Depth += (Text[At] == Text.front()) - (Text[At] == Close);
-  return Text.substr(At).ltrim();
-}
-
-/// Whether \p Before ends among the arguments of what may be a macro that
-/// defines a function.
-static bool endsInMacroUse(StringRef Before) {
-  for (int Depth = 1; Depth && !Before.empty(); Before = Before.drop_back())
-    Depth += (Before.back() == ')') - (Before.back() == '(');
-  StringRef Line = Before.substr(Before.rfind('\n') + 1).rtrim();
-  return isIdentifier(Line) ||
-         looksLikeMacro(Line.substr(Line.find_last_of(" \t") + 1));
-}
-
-/// False only if what stands around a name shows a call or a mere declaration.
-static bool mayDefine(StringRef Before, StringRef After) {
-  // The line above may be a comment.
-  StringRef InLine = Before.rtrim(" \t");
-  Before = Before.rtrim();
-  After = After.ltrim();
-  if (InLine.ends_with(".") || InLine.ends_with("->"))
-    return false;
-  if (isOneOf(Before.take_back(), {"(", ","}) &&
-      isOneOf(After.take_front(), {")", ","}))
-    return After.starts_with(")(") ||
-           endsInMacroUse(Before.take_back(MaxBracketed));
-  if ((InLine.consume_back("return") && InLine.trim().empty()) ||
-      (!InLine.empty() && StringRef("(,=+!?<|[").contains(InLine.back())))
-    return false;
-  if (After.starts_with("<"))
-    After = afterGroup(After.take_front(MaxBracketed), '>');
-  return After.starts_with("(") &&
-         !StringRef(";,).[]}?=+*<>|!%^")
-              .contains(afterGroup(After, ')').take_front());
-}
-
-/// \p Words says of each whether any use of it counts.
-static bool hasAnswer(StringRef Text, const llvm::StringMap<bool> &Words) {
-  auto Answers = [&](StringRef Found, bool IsAnyUse) {
-    StringRef Before(Text.begin(), Found.begin() - Text.begin()),
-        After(Found.end(), Text.end() - Found.end());
-    return (Before.empty() || !isNameChar(Before.back())) &&
-           (After.empty() || !isNameChar(After.front())) &&
-           (IsAnyUse || mayDefine(Before, After));
-  };
-  bool HasOne = false;
-  if (Words.size() > MaxSearches) {
-    forEachWord(Text, [&](StringRef Each) {
-      if (auto Asked = Words.find(Each); !HasOne && Asked != Words.end())
-        HasOne = Answers(Each, Asked->second);
-    });
-    return HasOne;
-  }
-  for (const auto &[Word, IsAnyUse] : Words)
-    for (size_t At = 0;
-         !HasOne && (At = Text.find(Word, At)) != StringRef::npos;
-         At += Word.size())
-      HasOne = Answers(Text.substr(At, Word.size()), IsAnyUse);
-  return HasOne;
-}
-
 bool SourceChoice::answer(Focus::Questions &Asked, const SourceModel &Read) {
   size_t Before = Chosen.size();
-  llvm::StringMap<bool> Words;
+  WordQuery Words;
   // A lambda's name, or an operator's, is in no other file.
   for (const std::string &Name : Asked.Definitions)
     if (isIdentifier(StringRef(Name).ltrim('~')) &&
         Answered.Definitions.insert(Name).second)
-      Words.try_emplace(StringRef(Name).ltrim('~'), false);
+      Words.askForDefinition(StringRef(Name).ltrim('~'));
   for (const std::string &Word : Asked.Mentions)
     if (isIdentifier(StringRef(Word).ltrim('~')) &&
         Answered.Mentions.insert(Word).second)
-      Words[StringRef(Word).ltrim('~')] = true;
+      Words.askForMention(StringRef(Word).ltrim('~'));
   for (StringRef Path : Words.empty() ? ArrayRef<StringRef>() : ArrayRef(Code))
     if (const SourceFile *File =
             Chosen.contains(Path) ? nullptr : Files.read(Path);
-        File && hasAnswer(File->contents(), Words))
+        File && Words.isAnsweredBy(Index.of(*File)))
       show(Path, Read);
   // A launch may turn out to be checked in the new files, and need no fix.
   if (Chosen.size() > Before)

@@ -4,7 +4,7 @@
 #ifndef CUDALINT_LIB_DRIVER_SOURCECHOICE_H
 #define CUDALINT_LIB_DRIVER_SOURCECHOICE_H
 
-#include "CudaMentions.h"
+#include "Outlines.h"
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Rules/Focus.h"
 #include "cudalint/Source/SourceModel.h"
@@ -13,7 +13,7 @@ namespace cudalint {
 
 class SourceChoice {
 public:
-  SourceChoice(FileStore &Files, MentionIndex &Index, const BuildModel &Builds,
+  SourceChoice(FileStore &Files, CacheFolder &Cache, const BuildModel &Builds,
                ArrayRef<std::string> ProjectFiles,
                const llvm::StringSet<> &Wanted);
 
@@ -40,7 +40,7 @@ private:
 
   FileStore &Files;
   ArrayRef<std::string> ProjectFiles;
-  MentionIndex &Index;
+  OutlineIndex Index;
   llvm::StringSet<> Compiled, Chosen, Fewest, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;
