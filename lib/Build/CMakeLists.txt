@@ -9,6 +9,7 @@ cudalint_add_library(cudalintBuild
   EditedProject.cpp
   Explorer.cpp
   Layout.cpp
+  OutermostBuilds.cpp
   Readers.cpp
   Scenario.cpp
   TypedList.cpp

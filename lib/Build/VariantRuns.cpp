@@ -1,7 +1,5 @@
 #include "VariantRuns.h"
-#include "cudalint/Build/Archiving.h"
-#include "cudalint/Core/WorkerPool.h"
-#include "llvm/ADT/StringExtras.h"
+#include "RunApart.h"
 
 namespace cudalint {
 
@@ -27,38 +25,9 @@ VariantOutcome VariantRuns::run(const VariantRequest &Asked) const {
 
 std::vector<std::optional<VariantOutcome>>
 VariantRuns::runApart(ArrayRef<VariantRequest> All, FileStore &Files) const {
-  size_t InputsSent = Files.inputCount();
-  auto Work = [&](StringRef Job) {
-    size_t Index = 0;
-    llvm::to_integer(Job, Index);
-    VariantOutcome Outcome = run(All[Index]);
-    ArchiveWriter Out;
-    Out(Files.inputs(std::exchange(InputsSent, Files.inputCount())), Outcome);
-    return Out.finish();
-  };
-  std::vector<std::string> Jobs;
-  for (size_t Index = 0; Index < All.size(); ++Index)
-    Jobs.push_back(std::to_string(Index));
-
-  std::vector<std::optional<VariantOutcome>> Outcomes(All.size());
-  ArchiveContext Context(Files);
-  bool IsCurrent = true;
-  auto Done = [&](size_t Index, Expected<std::string> Bytes) {
-    if (!Bytes)
-      return llvm::consumeError(Bytes.takeError());
-    ArchiveReader In(Context, *Bytes);
-    std::vector<FileInput> Inputs;
-    In(Inputs, Outcomes[Index].emplace());
-    // Asking for them here, too, makes them known to the cache.
-    IsCurrent &=
-        In.succeeded() && llvm::all_of(Inputs, [&](const FileInput &Each) {
-          return Files.isUnchanged(Each);
-        });
-  };
-  WorkerPool({.Processes = Options.Jobs}, Work).run(Jobs, Done);
-  if (!IsCurrent)
-    Outcomes.assign(All.size(), std::nullopt);
-  return Outcomes;
+  return cudalint::runApart<VariantOutcome>(
+      All.size(), Files, Options.Jobs,
+      [&](size_t Index) { return run(All[Index]); });
 }
 
 } // namespace cudalint

@@ -1,5 +1,6 @@
 // Finds the top-level CMake files of a checkout, and explores each.
 
+#include "../OutermostBuilds.h"
 #include "Commands.h"
 #include "Generator.h"
 #include "cudalint/Build/Readers.h"
@@ -60,16 +61,13 @@ std::vector<Build> readCMakeProjects(FileStore &Files,
     Candidates.emplace_back(!IsWhole && !IsTop, Path.count('/'), Path);
   }
   llvm::sort(Candidates);
-
-  std::vector<Build> Builds;
-  llvm::StringSet<> Reached;
-  for (const auto &[IsPart, Depth, Path] : Candidates) {
-    if (Reached.contains(Path))
-      continue;
-    Builds.push_back(readProject(Files, Path, Paths, Options));
-    Reached.insert_range(Builds.back().Files);
-  }
-  return Builds;
+  std::vector<StringRef> InOrder;
+  for (const auto &[IsPart, Depth, Path] : Candidates)
+    InOrder.push_back(Path);
+  return readOutermost(InOrder, Files, Options,
+                       [&](StringRef Path, const BuildOptions &Own) {
+                         return readProject(Files, Path, Paths, Own);
+                       });
 }
 
 } // namespace cudalint

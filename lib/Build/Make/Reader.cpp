@@ -1,5 +1,6 @@
 // Chooses the makefiles that stand for a build, and explores each.
 
+#include "../OutermostBuilds.h"
 #include "Recipes.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
@@ -56,25 +57,24 @@ static Build readMakefile(FileStore &Files, StringRef Path,
 std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
                                  const BuildOptions &Options) {
   // Those that are likely to include others go first.
-  std::vector<std::string> Candidates;
+  std::vector<StringRef> Candidates;
   llvm::copy_if(Paths, std::back_inserter(Candidates), isMakefile);
   std::ranges::sort(Candidates, {}, [](StringRef Path) {
     return std::tuple(!hasDefaultName(Path), Path.count('/'), Path);
   });
 
   make::ParseCache Parsed;
+  auto Read = [&](StringRef Path, const BuildOptions &Own) {
+    return readMakefile(Files, Path, Own, Parsed);
+  };
   std::vector<Build> Builds;
-  for (const std::string &Path : Candidates) {
-    if (llvm::any_of(Builds, [&](const Build &Earlier) {
-          return Earlier.Files.contains(Path);
-        }))
-      continue;
-    Build Next = readMakefile(Files, Path, Options, Parsed);
+  for (Build &Next : readOutermost(Candidates, Files, Options, Read)) {
     // A makefile that calls on one above it does not stand for that one.
     llvm::erase_if(Builds, [&](const Build &Earlier) {
       return Next.Files.contains(Earlier.Path) &&
              (!hasDefaultName(Earlier.Path) ||
-              StringRef(Earlier.Path).count('/') >= StringRef(Path).count('/'));
+              StringRef(Earlier.Path).count('/') >=
+                  StringRef(Next.Path).count('/'));
     });
     Builds.push_back(std::move(Next));
   }
