@@ -52,19 +52,21 @@ Text &Text::operator+=(const Text &Other) {
   if (&Other == this)
     return *this += Text(Other);
   Chars += Other.Chars;
-  for (const Piece &Next : Other.Pieces)
-    addPiece(Next);
+  // Its own pieces are joined already.
+  if (!Other.Pieces.empty()) {
+    addPiece(Other.Pieces.front());
+    llvm::append_range(Pieces, llvm::drop_begin(Other.Pieces));
+  }
   return *this;
 }
 
-/// The part [From, To) of a piece.
-static Text::Piece cut(Text::Piece Whole, uint32_t From, uint32_t To) {
+/// Leaves the part [From, To) of a piece.
+static void cut(Text::Piece &Whole, uint32_t From, uint32_t To) {
   Whole.Length = To - From;
   if (Whole.IsVerbatim) {
     Whole.Origin.End = Whole.Origin.Begin + To;
     Whole.Origin.Begin += From;
   }
-  return Whole;
 }
 
 Text Text::Cutter::take(size_t Begin, size_t End) {
@@ -79,7 +81,8 @@ Text Text::Cutter::take(size_t Begin, size_t End) {
       continue;
     }
     size_t Stop = std::min(End, PieceEnd);
-    Result.addPiece(cut(Current, Begin - PieceBegin, Stop - PieceBegin));
+    cut(Result.Pieces.emplace_back(Current), Begin - PieceBegin,
+        Stop - PieceBegin);
     Begin = Stop;
   }
   return Result;

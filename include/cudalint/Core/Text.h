@@ -38,6 +38,11 @@ public:
   };
 
   Text() = default;
+  Text(const Text &) = default;
+  /// Without `noexcept`, which SmallVector lacks, a vector copies as it grows.
+  Text(Text &&) noexcept = default;
+  Text &operator=(const Text &) = default;
+  Text &operator=(Text &&) noexcept = default;
   /// Text that nobody typed, such as a built-in variable's value.
   explicit Text(StringRef Value) : Text(derived(Value, {})) {}
   /// The bytes of \p Where.

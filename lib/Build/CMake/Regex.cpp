@@ -1,10 +1,14 @@
 #include "Regex.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace cudalint::cmake {
 
 /// LLVM compiles groups by recursion, so longer patterns are refused.
 static constexpr size_t MaxPatternSize = 4096;
+static constexpr size_t MinKeptInput = 256;
+/// A text with many matches would be hashed anew for each.
+static constexpr size_t MaxKeptInput = 256 << 10;
 
 /// CMake has no counted repeats or back-references, and allows an empty
 /// alternative.
@@ -39,10 +43,21 @@ SmallVector<StringRef> RegexCache::match(StringRef Pattern, StringRef Input) {
   SmallVector<StringRef> Groups;
   if (Pattern.size() > MaxPatternSize)
     return Groups;
-  auto [Entry, IsNew] = Compiled.try_emplace(Pattern);
+  auto [Known, IsNew] = ByPattern.try_emplace(Pattern);
+  Entry &Own = Known->second;
   if (IsNew)
-    Entry->second = llvm::Regex(toPosix(Pattern));
-  Entry->second.match(Input, &Groups);
+    Own.Compiled = llvm::Regex(toPosix(Pattern));
+  if (Input.size() < MinKeptInput || Input.size() > MaxKeptInput) {
+    Own.Compiled.match(Input, &Groups);
+    return Groups;
+  }
+  auto [Found, IsFirst] = Own.Searched.try_emplace(llvm::xxh3_64bits(Input));
+  for (auto [Offset, Length] : Found->second)
+    Groups.push_back(Input.substr(Offset, Length));
+  if (IsFirst && Own.Compiled.match(Input, &Groups))
+    for (StringRef Each : Groups)
+      Found->second.emplace_back(Each.data() ? Each.data() - Input.data() : 0,
+                                 Each.size());
   return Groups;
 }
 

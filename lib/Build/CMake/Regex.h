@@ -6,10 +6,12 @@
 #include "cudalint/Core/LLVM.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
+#include <unordered_map>
 
 namespace cudalint::cmake {
 
-/// Compiles each pattern once.
+/// Compiles each pattern once, and searches a long text once: each variant of a
+/// build would search the same files again.
 class RegexCache {
 public:
   /// The whole match and then each group, all pointing into \p Input; empty if
@@ -17,7 +19,16 @@ public:
   SmallVector<StringRef> match(StringRef Pattern, StringRef Input);
 
 private:
-  llvm::StringMap<llvm::Regex> Compiled;
+  /// The offset and the length of each group.
+  using Places = SmallVector<std::pair<size_t, size_t>, 0>;
+
+  struct Entry {
+    llvm::Regex Compiled;
+    /// By the hash of the text.
+    std::unordered_map<uint64_t, Places> Searched;
+  };
+
+  llvm::StringMap<Entry> ByPattern;
 };
 
 } // namespace cudalint::cmake

@@ -157,12 +157,11 @@ GoalWalker::matchingRules(const Text &Name, bool IsIntermediate) const {
   return Matches;
 }
 
-bool GoalWalker::canUse(const Match &Candidate, const Job &Target,
-                        bool MayChain) {
+bool GoalWalker::hasPrerequisites(const Match &Candidate, const Job &Target,
+                                  bool MayChain, bool OnlyOwn) {
   Job Trial{Target.Name, Candidate.Folder + Candidate.Stem};
   Trial.Scopes = Target.Scopes;
-  addPrerequisites(Trial, Candidate,
-                   HasSharedPrerequisites.contains(Candidate.Body));
+  addPrerequisites(Trial, Candidate, OnlyOwn);
   Chain.push_back(Candidate.Body);
   bool IsUsable = llvm::all_of(Trial.Prerequisites, [&](const Text &Name) {
     if (locate(Name) ||
@@ -176,9 +175,17 @@ bool GoalWalker::canUse(const Match &Candidate, const Job &Target,
                         findImplicitRule({Name}, /*IsIntermediate=*/true));
   });
   Chain.pop_back();
-  if (IsUsable && !MayChain)
-    HasSharedPrerequisites.insert(Candidate.Body);
   return IsUsable;
+}
+
+bool GoalWalker::canUse(const Match &Candidate, const Job &Target,
+                        bool MayChain) {
+  if (!hasPrerequisites(Candidate, Target, MayChain, /*OnlyOwn=*/true))
+    return false;
+  if (MayChain || HasSharedPrerequisites.contains(Candidate.Body))
+    return true;
+  return hasPrerequisites(Candidate, Target, MayChain, /*OnlyOwn=*/false) &&
+         HasSharedPrerequisites.insert(Candidate.Body).second;
 }
 
 std::optional<GoalWalker::Match>

@@ -45,6 +45,8 @@ private:
   void addPrerequisites(Job &Target, const Match &From, bool OnlyOwn = false);
   std::optional<Match> findImplicitRule(const Job &Target, bool IsIntermediate);
   std::vector<Match> matchingRules(const Text &Name, bool IsIntermediate) const;
+  bool hasPrerequisites(const Match &Candidate, const Job &Target,
+                        bool MayChain, bool OnlyOwn);
   bool canUse(const Match &Candidate, const Job &Target, bool MayChain);
   std::optional<Text> locate(const Text &Name) const;
 
