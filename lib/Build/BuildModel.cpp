@@ -62,12 +62,14 @@ Configuration::linkedParts(const Target &Output) const {
   return Parts;
 }
 
-bool Configuration::compilesCuda() const {
-  return llvm::any_of(Targets, [](const auto &Output) {
-    return llvm::any_of(Output->Compiles, [](const Compile &Step) {
-      return Step.Lang == Language::Cuda;
-    });
+bool Target::compilesCuda() const {
+  return llvm::any_of(Compiles, [](const Compile &Step) {
+    return Step.Lang == Language::Cuda;
   });
+}
+
+bool Configuration::compilesCuda() const {
+  return llvm::any_of(Targets, std::mem_fn(&Target::compilesCuda));
 }
 
 const Configuration *Build::principal() const {

@@ -18,12 +18,22 @@ static bool mayMatterToHeaders(const SourceFile &Source, MentionIndex &Index) {
           Own.Macros.front().begin() < Own.Includes.back().begin());
 }
 
+/// Host code that is linked with kernels may call them, and the classes of its
+/// objects then matter.
+static bool isApartFromCuda(const SourceUse &Use) {
+  return Use.Output && Use.Output->Type == Target::Kind::Executable &&
+         llvm::none_of(Use.Variant->linkedParts(*Use.Output),
+                       std::mem_fn(&Target::compilesCuda));
+}
+
 void findThinSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   std::vector<std::pair<PlannedFile *, const SourceFile *>> Idle;
   for (auto &[Path, File] : Plan.Files)
     if (const SourceFile *Source =
-            File.Uses.front().Flags->Lang == Language::Cuda ? Files.read(Path)
-                                                            : nullptr;
+            File.Uses.front().Flags->Lang == Language::Cuda ||
+                    (!File.IsPlain && llvm::all_of(File.Uses, isApartFromCuda))
+                ? Files.read(Path)
+                : nullptr;
         Source && !mayMatterToHeaders(*Source, Index))
       Idle.emplace_back(&File, Source);
   if (Idle.size() < MinThinSources)

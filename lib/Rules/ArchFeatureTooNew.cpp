@@ -105,7 +105,7 @@ static bool mayUse(Code &In, const GpuFeature &Row) {
 }
 
 /// The tokens of a device pass that may use one of the features.
-static SmallVector<uint32_t> tokensOf(const Code &Device,
+static SmallVector<uint32_t> tokensOf(Code &Device,
                                       ArrayRef<const GpuFeature *> Rows) {
   SmallVector<uint32_t> Found;
   for (const GpuFeature *Row : Rows) {
@@ -114,9 +114,15 @@ static SmallVector<uint32_t> tokensOf(const Code &Device,
         llvm::append_range(Found, Device.tokens().find(Name));
         continue;
       }
-      for (const syntax::Asm *Each : findAssembly(Device, [&](StringRef Text) {
-             return Text.contains(Name.split('.').first);
-           }))
+      // With no candidate, the pass need not be parsed.
+      auto MayBeUse = [&](StringRef Text, uint32_t At) {
+        auto Has = [&](StringRef Part) { return Text.contains(Part); };
+        return Has(Name) &&
+               (Row->Qualifiers.empty() ||
+                llvm::any_of(Row->Qualifiers, Has)) &&
+               Device.mayServeKernels(Device.source().fileAt(At));
+      };
+      for (const syntax::Asm *Each : findAssembly(Device, MayBeUse))
         if (llvm::any_of(instructionsOf(Device, *Each),
                          [&](const PtxInstruction &One) {
                            return One.startsWith(Name);

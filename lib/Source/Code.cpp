@@ -93,9 +93,7 @@ static bool testsArchitecture(const Guard &Each) {
   return Each.Test.text().contains("__CUDA_ARCH");
 }
 
-KernelBudget &Code::budget() {
-  return (Host ? Host : this)->get<KernelBudget>();
-}
+KernelBudget &Code::budget() { return hostPass().get<KernelBudget>(); }
 
 bool Code::hasKernelsToJudge() { return budget().hasWork(); }
 

@@ -28,6 +28,10 @@ static StringRef skipToOpcode(StringRef Rest) {
   }
 }
 
+static StringRef unquoted(const Token &Piece) {
+  return Piece.Text.split('"').second.rsplit('"').first;
+}
+
 std::vector<PtxInstruction> instructionsOf(const Code &In,
                                            const syntax::Asm &Statement) {
   uint32_t First = Statement.Program.Begin;
@@ -35,7 +39,7 @@ std::vector<PtxInstruction> instructionsOf(const Code &In,
   SmallVector<size_t> Starts;
   for (const Token &Piece : In.tokens().slice(Statement.Program)) {
     Starts.push_back(Program.size());
-    Program += Piece.Text.split('"').second.rsplit('"').first;
+    Program += unquoted(Piece);
   }
 
   std::vector<PtxInstruction> Found;
@@ -59,17 +63,18 @@ std::vector<PtxInstruction> instructionsOf(const Code &In,
 }
 
 SmallVector<const syntax::Asm *>
-findAssembly(const Code &In, function_ref<bool(StringRef)> Matters) {
+findAssembly(const Code &In, function_ref<bool(StringRef, uint32_t)> Matters) {
   SmallVector<const syntax::Asm *> Found;
   const TokenList &Tokens = In.tokens();
   for (StringRef Keyword : {"asm", "__asm__", "__asm"}) {
     for (uint32_t At : Tokens.find(Keyword)) {
-      bool Does = false;
+      std::string Text;
       for (uint32_t Piece = At + 2 + Tokens[At + 1].isWord();
            Tokens[Piece].is(Token::Kind::String); ++Piece)
-        Does |= Matters(Tokens[Piece].Text);
+        Text += unquoted(Tokens[Piece]);
       if (const auto *Statement =
-              Does ? syntax::as<syntax::Asm>(&In.tree().nodeAt(At)) : nullptr)
+              Matters(Text, At) ? syntax::as<syntax::Asm>(&In.tree().nodeAt(At))
+                                : nullptr)
         Found.push_back(Statement);
     }
   }

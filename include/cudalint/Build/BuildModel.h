@@ -144,6 +144,7 @@ struct Target {
   CMakeTargetDetails CMake;
   LinkCommand Command;
 
+  bool compilesCuda() const;
   bool operator==(const Target &) const = default;
 };
 

@@ -57,7 +57,8 @@ public:
   const SourceJob &job() const { return Shared.Job; }
   const SourceFlags &flags() const { return Shared.Flags; }
   /// What all rules know of the unit. In a device pass, it is the host pass's.
-  Unit &facts() { return (Host ? Host : this)->Source->Facts; }
+  Unit &facts() { return hostPass().Source->Facts; }
+  Code &hostPass() { return Host ? *Host : *this; }
 
   Span place(uint32_t At) const { return Source->place(tokens()[At]); }
   Span place(const syntax::Node &Named) const { return place(Named.At); }

@@ -28,9 +28,9 @@ struct PtxInstruction {
 
 std::vector<PtxInstruction> instructionsOf(const Code &In,
                                            const syntax::Asm &Statement);
-/// The `asm` statements that have a string for which \p Matters holds.
+/// The `asm` statements for whose text and first token \p Matters holds.
 SmallVector<const syntax::Asm *>
-findAssembly(const Code &In, function_ref<bool(StringRef)> Matters);
+findAssembly(const Code &In, function_ref<bool(StringRef, uint32_t)> Matters);
 
 } // namespace cudalint
 

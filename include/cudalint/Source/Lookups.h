@@ -17,13 +17,13 @@ struct Lookup {
   /// NoIndex for all members.
   uint32_t Word = NoIndex;
 
-  auto operator<=>(const Lookup &) const = default;
+  bool operator==(const Lookup &) const = default;
 };
 
 class LookupLog {
 public:
   struct Record {
-    /// Sorted.
+    /// Each once.
     ArrayRef<Lookup> Made;
     uint32_t LastRepeated = 0;
 

@@ -239,7 +239,9 @@ CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
            Each.Body->Where.File != Other.Body->Where.File;
   };
   bool WasFound = !Result.Targets.empty();
-  if (WasFound && !Own.Links.empty())
+  // Without its headers' classes, a source would seem to call any method.
+  if ((WasFound && !Own.Links.empty()) ||
+      (From.In->SkipsHeaders && Made.How == Call::Kind::Member))
     Elsewhere.clear();
   llvm::erase_if(Elsewhere, IsVariantOfOwn);
   keepBestOverloads(Made, Elsewhere);

@@ -203,7 +203,7 @@ static void findHeaders(Code &In, bool OfTorch, std::vector<RemovedUse> &Uses) {
 }
 
 static void findInstructions(Code &Device, std::vector<RemovedUse> &Uses) {
-  for (const Asm *Each : findAssembly(Device, [](StringRef Text) {
+  for (const Asm *Each : findAssembly(Device, [](StringRef Text, uint32_t) {
          return containsAny(Text, {"shfl", "vote"});
        }))
     for (const PtxInstruction &Old : instructionsOf(Device, *Each))

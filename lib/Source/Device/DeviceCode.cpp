@@ -114,6 +114,18 @@ DeviceCode::filesNeededBy(ArrayRef<const Routine *> Functions) {
   return filesBehind(All, pieces(), In, Store.Macros);
 }
 
+/// The kernel as the host pass has it; null if only \p Device has it.
+static const Routine *twinOnHost(const Routine &Function, Code &Device) {
+  const Tree &Host = Device.hostPass().tree();
+  for (const Decl *Each : Host.declared(Function.Spelling))
+    if (const auto *Twin = as<Routine>(Each);
+        Twin && !Twin->Definition.empty() &&
+        Host.Tokens.fingerprint({Twin->At, Twin->At + 1}) ==
+            Device.tokens().fingerprint({Function.At, Function.At + 1}))
+      return Twin;
+  return nullptr;
+}
+
 void DeviceCode::addInstances(const Routine &Function,
                               std::vector<Wanted> &Into) {
   std::optional<Slice> Own = sliceOf(Function);
@@ -125,9 +137,14 @@ void DeviceCode::addInstances(const Routine &Function,
   llvm::MapVector<std::string, SmallVector<const FunctionInstance *, 1>,
                   std::map<std::string, unsigned>>
       Uses;
+  // It is the host pass that launches, so all device passes share that work.
+  const Routine *Twin = IsKernel ? twinOnHost(Function, In) : nullptr;
+  bool IsLaunchedByHost = Twin && !In.hostPass().instances().of(*Twin).empty();
+  Code &Launching = IsLaunchedByHost ? In.hostPass() : In;
+  const Routine &Launched = IsLaunchedByHost ? *Twin : Function;
   if (IsKernel)
-    for (const FunctionInstance &Each : In.instances().of(Function))
-      Uses[IsInstantiated ? spellInstantiation(Function, Each.In) : ""]
+    for (const FunctionInstance &Each : Launching.instances().of(Launched))
+      Uses[IsInstantiated ? spellInstantiation(Launched, Each.In) : ""]
           .push_back(&Each);
   // What is left out is seen with its parameters as symbols.
   if (Uses.empty() || Uses.size() > MaxInstantiations)
@@ -150,7 +167,7 @@ void DeviceCode::addInstances(const Routine &Function,
       if (!Each->MayRun || Result.Launches.size() == MaxLaunches ||
           (Function.isTemplated() && Instantiation.empty() && Uses.size() > 1))
         continue;
-      if (KernelLaunch Launch = launchOf(In, *Each);
+      if (KernelLaunch Launch = launchOf(Launching, *Each);
           Launch.Where && Seen.insert(Launch.hash() >> 1).second)
         Result.Launches.push_back(std::move(Launch));
     }

@@ -120,7 +120,9 @@ StringRef nameForUsers(const Decl &Named) {
 static const Decl *userAt(const Tree &Syntax, uint32_t At) {
   if (const Routine *Function = Syntax.functionAt(At))
     return Function;
-  const Node *Inner = &Syntax.nodeAt(At);
+  const Node *Inner = Syntax.nameAt(At);
+  if (!Inner)
+    Inner = &Syntax.nodeAt(At);
   if (const auto *Named = as<Name>(Inner); Named && Named->isDeclared())
     return as<Decl>(Named->Parent)->has(Instantiation) ? as<Decl>(Named->Parent)
                                                        : nullptr;

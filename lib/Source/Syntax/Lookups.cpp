@@ -1,4 +1,5 @@
 #include "cudalint/Source/Lookups.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint::syntax {
 
@@ -8,9 +9,13 @@ LookupLog::Record LookupLog::record(function_ref<void()> Work) {
   ++Depth;
   Work();
   --Depth;
-  auto Own = llvm::drop_begin(Recent, Start);
-  llvm::sort(Own);
-  Recent.erase(llvm::unique(Own), Recent.end());
+  llvm::SmallDenseSet<std::pair<const Scope *, uint64_t>, 64> Seen;
+  Recent.erase(
+      std::remove_if(Recent.begin() + Start, Recent.end(),
+                     [&](Lookup Each) {
+                       return !Seen.insert({Each.In, Each.Word}).second;
+                     }),
+      Recent.end());
   Record Result{ArrayRef(Recent).drop_front(Start).copy(Arena)};
   if (!Depth)
     Recent.clear();

@@ -51,10 +51,20 @@ Scope::Found Scope::findHere(uint32_t Word, uint32_t At) const {
 Scope::Found Scope::findMember(uint32_t Word, uint32_t At) const {
   if (Found Own = findHere(Word, At); Own.Meant || Imports.empty())
     return Own;
-  llvm::SmallSetVector<const Scope *, 8> Reached(llvm::from_range, Imports);
-  for (size_t Index = 0; Index < Reached.size(); ++Index) {
-    if (Found Other = Reached[Index]->findHere(Word, At); Other.Meant)
+  // Most imports lead no further, and need no set.
+  bool LeadsOn = false;
+  for (const Scope *Each : Imports) {
+    if (Found Other = Each->findHere(Word, At); Other.Meant)
       return Other;
+    LeadsOn |= !Each->Imports.empty();
+  }
+  if (!LeadsOn)
+    return {};
+  llvm::SmallSetVector<const Scope *, 16> Reached(llvm::from_range, Imports);
+  for (size_t Index = 0; Index < Reached.size(); ++Index) {
+    if (Index >= Imports.size())
+      if (Found Other = Reached[Index]->findHere(Word, At); Other.Meant)
+        return Other;
     Reached.insert_range(Reached[Index]->Imports);
   }
   return {};
