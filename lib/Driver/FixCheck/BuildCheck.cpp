@@ -71,6 +71,13 @@ static std::string nameOfVariant(const Configuration &Variant) {
   return Name;
 }
 
+/// It only holds a list of architectures that was typed for unread code.
+static bool isPlaceholder(const Target &Output) {
+  return Output.Type == Target::Kind::Objects &&
+         llvm::all_of(Output.Compiles,
+                      [](const Compile &Step) { return Step.Sources.empty(); });
+}
+
 namespace {
 
 class BuildComparison {
@@ -150,14 +157,15 @@ private:
     for (const auto &Output : Was.Targets) {
       const Target *New = Counterparts.lookup(Output->Name);
       Counterparts.erase(Output->Name);
-      if (!Compared.insert({Output.get(), New}).second)
+      if (!Compared.insert({Output.get(), New}).second ||
+ (!New && isPlaceholder(*Output)))
         continue;
       object(New ? compareTargets(*Output, *New, Was.Toolkits, Fixed.Files)
                  : unconfirmed("'" + Output->Name + "' is no longer built"),
              &Was, Output->Where);
     }
     for (const auto &Output : Is.Targets)
-      if (Counterparts.contains(Output->Name))
+      if (Counterparts.contains(Output->Name) && !isPlaceholder(*Output))
         object(unconfirmed("'" + Output->Name + "' is built too"), &Was,
                Output->Where);
   }
