@@ -85,6 +85,18 @@ bool acceptsArchsIn(const Toolkit &Nvcc, StringRef Code) {
          (Nvcc.hasNative() || !Code.contains("arch=native"));
 }
 
+bool namesOtherVendor(StringRef Macro) {
+  auto HasWord = [&](Strings Words) {
+    return llvm::any_of(llvm::split(Macro, '_'),
+                        [&](StringRef Each) { return isOneOf(Each, Words); });
+  };
+  return HasWord({"ROCM", "HIP", "MUSA", "MTHREADS", "MACA", "METAX",
+                  "ILUVATAR", "COREX", "HYGON", "ASCEND", "CAMBRICON",
+                  "KUNLUN"}) &&
+         !HasWord(
+             {"NO", "NOT", "WITHOUT", "DISABLE", "CUDA", "NVIDIA", "NVCC"});
+}
+
 bool mentionsCuda(StringRef Code) {
   for (StringRef Rest : llvm::drop_begin(llvm::split(Code, ".cu")))
     if (Rest.empty() || !isNameChar(Rest.front()))

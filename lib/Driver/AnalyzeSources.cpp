@@ -21,7 +21,7 @@ public:
 
   SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
-      Plan.addBuild(Project, Scope.Only);
+      Plan.addBuild(Project, Scope.Only, Index);
     if (Inputs.Watched.empty())
       deferPlainSources(Plan, Files, Index);
     addLooseSources();

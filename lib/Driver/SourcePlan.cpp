@@ -49,8 +49,8 @@ void PlannedFile::describeMacros(SourceJob &Job) const {
   Job.BuildMacros.assign(Macros.begin(), Macros.end());
 }
 
-const SourceFlags *SourcePlan::flagsOf(const Compile &Step,
-                                       const Toolkit &Nvcc) {
+const SourceFlags *SourcePlan::flagsOf(const Compile &Step, const Toolkit &Nvcc,
+                                       bool HasMadeHeader) {
   SourceFlags Flags{Step.Lang, Nvcc.versionMacro(),
                     Step.Standard.str().drop_until(llvm::isDigit).str(),
                     Step.Defines};
@@ -59,7 +59,11 @@ const SourceFlags *SourcePlan::flagsOf(const Compile &Step,
         !llvm::is_contained(Flags.IncludeDirs, Folder))
       Flags.IncludeDirs.push_back(Folder);
   Flags.ForcedIncludes = Step.ForcedIncludes;
-  Flags.MadeHeaders = Step.MadeHeaders;
+  for (const MadeHeader &Each : Step.MadeHeaders)
+    if (Each.IsComplete)
+      Flags.MadeHeaders.push_back(Each.Name);
+  if (!HasMadeHeader)
+    Flags.Defines.resize(Flags.Defines.size() - Step.MadeDefines);
   if (Step.Tool == Compiler::Nvcc && Step.Lang != Language::Cuda)
     Flags.Defines.emplace_back("__NVCC__");
   if (Step.IsRelocatable)
@@ -67,20 +71,50 @@ const SourceFlags *SourcePlan::flagsOf(const Compile &Step,
   return &*FlagPool.insert(std::move(Flags)).first;
 }
 
+/// One of them may include the others, and a flag may name one.
+bool SourcePlan::mayIncludeMadeHeader(const Compile &Step, StringRef Source,
+                                      MentionIndex &Index) {
+  const SourceFile *File = Store.read(Source);
+  if (!File || !Step.MadeDefines || !Step.ForcedIncludes.empty())
+    return true;
+  auto IsIncluded = [&](const MadeHeader &Made) {
+    auto [Known, IsNew] = MayInclude.try_emplace({Source, Made.Name});
+    if (IsNew)
+      Known->second =
+          llvm::any_of(Index.reachableFrom(*File), [&](const SourceFile *Each) {
+            return llvm::is_contained(Index.of(*Each).Includes, Made.Name);
+          });
+    return Known->second;
+  };
+  auto IsInFlags = [&](const MadeHeader &Made) {
+    return llvm::any_of(Step.Defines, [&](StringRef Define) {
+      return Define.contains(Made.Name);
+    });
+  };
+  return llvm::any_of(Step.MadeHeaders, IsIncluded) ||
+         llvm::any_of(Step.MadeHeaders, IsInFlags);
+}
+
 void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
-                            const llvm::StringSet<> *Only) {
+                            const llvm::StringSet<> *Only,
+                            MentionIndex &Index) {
   auto Sources = llvm::make_filter_range(Step.Sources, [&](StringRef Path) {
     return !Only || Only->contains(Path);
   });
   if (Sources.empty())
     return;
-  // The two ends of a range of toolkits stand for all of it.
-  SmallVector<const SourceFlags *, 2> Ends = {
-      flagsOf(Step, In.Variant.Toolkits.back())};
-  if (In.Variant.Toolkits.size() > 1)
-    Ends.push_back(flagsOf(Step, In.Variant.Toolkits.front()));
+  std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
   bool HasCuda = In.Variant.compilesCuda();
   for (const std::string &Path : Sources) {
+    bool HasMadeHeader = mayIncludeMadeHeader(Step, Path, Index);
+    // The two ends of a range of toolkits stand for all of it.
+    SmallVector<const SourceFlags *, 2> &Ends = ByMadeHeader[HasMadeHeader];
+    ArrayRef<Toolkit> Toolkits = In.Variant.Toolkits;
+    if (Ends.empty()) {
+      Ends = {flagsOf(Step, Toolkits.back(), HasMadeHeader)};
+      if (Toolkits.size() > 1)
+        Ends.push_back(flagsOf(Step, Toolkits.front(), HasMadeHeader));
+    }
     // With CUDA off by default, the build that turns it on counts as well.
     const Configuration *&Default = DefaultOfFile[Path];
     if (!Default ||
@@ -93,11 +127,12 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
   }
 }
 
-void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only) {
+void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
+                          MentionIndex &Index) {
   DefaultOfFile.clear();
   for (TargetInBuild In : Project.distinctTargets())
     for (const Compile &Step : In.Output.Compiles)
-      addCompile(In, Step, Only);
+      addCompile(In, Step, Only, Index);
   if (Project.Judged != Build::Scope::Principal)
     return;
   llvm::DenseSet<const Target *> Seen;

@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_DRIVER_SOURCEPLAN_H
 #define CUDALINT_LIB_DRIVER_SOURCEPLAN_H
 
+#include "CudaMentions.h"
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Source/SourceAnalyzer.h"
 #include "llvm/ADT/StringSet.h"
@@ -50,7 +51,8 @@ public:
 
   /// At first, only the default uses are wanted. Takes \p Only those files,
   /// unless that is null.
-  void addBuild(const Build &Project, const llvm::StringSet<> *Only);
+  void addBuild(const Build &Project, const llvm::StringSet<> *Only,
+                MentionIndex &Index);
   void addLooseFile(const std::string &Path, Language Lang,
                     const Toolkit &Nvcc);
   /// Adds a use like \p Base, with macros that an absent header may define.
@@ -61,13 +63,18 @@ public:
   std::map<std::string, PlannedFile, std::less<>> Files;
 
 private:
-  const SourceFlags *flagsOf(const Compile &Step, const Toolkit &Nvcc);
+  const SourceFlags *flagsOf(const Compile &Step, const Toolkit &Nvcc,
+                             bool HasMadeHeader);
+  bool mayIncludeMadeHeader(const Compile &Step, StringRef Source,
+                            MentionIndex &Index);
   void addCompile(TargetInBuild In, const Compile &Step,
-                  const llvm::StringSet<> *Only);
+                  const llvm::StringSet<> *Only, MentionIndex &Index);
   void noteMacros(const Target &Output);
 
   FileStore &Store;
   std::set<SourceFlags> FlagPool;
+  /// By a source's path and a header's name.
+  llvm::DenseMap<std::pair<StringRef, StringRef>, bool> MayInclude;
   /// For the build that is being added.
   llvm::StringMap<const Configuration *> DefaultOfFile;
 };

@@ -1,5 +1,6 @@
 #include "VariantChoice.h"
 #include "cudalint/Cuda/Library.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
@@ -171,13 +172,22 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
+/// Such code has other warps, limits and libraries than the rules know.
+static bool isForOtherVendor(ArrayRef<std::string> Defines) {
+  return llvm::any_of(Defines, [](StringRef Each) {
+    auto [Macro, Value] = Each.split('=');
+    return Value != "0" && namesOtherVendor(Macro);
+  });
+}
+
 void wantUnseenKernels(SourcePlan &Plan) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
   for (bool IsDefault : {true, false})
     for (auto &[Path, File] : Plan.Files)
       for (SourceUse &Use : File.Uses)
-        if (Use.IsDefault == IsDefault && !File.Units.empty())
+        if (Use.IsDefault == IsDefault && !File.Units.empty() &&
+            (IsDefault || !isForOtherVendor(Use.Flags->Defines)))
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))
@@ -232,8 +242,8 @@ bool wantSupposedCode(SourcePlan &Plan, std::set<Span> &Tried,
       };
       for (const auto &[Test, Defines] : Facts->Suppositions)
         if (Added.size() < MaxSuppositions && Test && Matters(*Test.File) &&
-            !llvm::any_of(Defines, IsOfBuild) && Tried.insert(Test).second &&
-            Added.insert(Defines).second)
+            !llvm::any_of(Defines, IsOfBuild) && !isForOtherVendor(Defines) &&
+            Tried.insert(Test).second && Added.insert(Defines).second)
           Plan.addSupposed(File, Use, Defines);
     }
     HasAdded |= !Added.empty();

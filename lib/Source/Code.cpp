@@ -74,7 +74,13 @@ bool Code::isDoubtful(const Guard &Each) const {
   auto IsTested = [&](StringRef Macro) {
     return Each.Test.text().contains(Macro);
   };
+  auto HasUnknownValue = [&](StringRef Define) {
+    return Define.contains(Text::UnknownChar) &&
+           IsTested(Define.split('=').first);
+  };
   return Each.MissesMacro || llvm::any_of(flags().Supposed, IsTested) ||
+         (!Each.Directive.ends_with("def") &&
+          llvm::any_of(flags().Defines, HasUnknownValue)) ||
          ((Each.FollowsUnknownHeader || job().HasUnknownFlags) &&
           llvm::any_of(Each.Turners, IsOpen));
 }

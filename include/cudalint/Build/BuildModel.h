@@ -10,6 +10,15 @@
 
 namespace cudalint {
 
+/// A header that the build writes, and whose macros are known.
+struct MadeHeader {
+  std::string Name;
+  /// It has no others.
+  bool IsComplete = false;
+
+  bool operator==(const MadeHeader &) const = default;
+};
+
 /// Sources that are compiled with the same flags. Paths are absolute.
 struct Compile {
   /// Only files of the project; a generated source is left out.
@@ -25,8 +34,9 @@ struct Compile {
   std::vector<std::string> Defines;
   std::vector<std::string> IncludeDirs;
   std::vector<std::string> ForcedIncludes;
-  /// The names of the generated headers whose macros are all among Defines.
-  std::vector<std::string> MadeHeaders;
+  std::vector<MadeHeader> MadeHeaders;
+  /// So many at the end of Defines are theirs.
+  size_t MadeDefines = 0;
   Text Standard;
   ArchSet Archs;
   bool IsRelocatable = false;

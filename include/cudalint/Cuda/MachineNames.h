@@ -16,6 +16,9 @@ bool namesMachine(StringRef Phrase);
 /// Likewise, or one is the number of a card or an architecture: `3090`, `8.6`.
 bool mayNameMachine(StringRef Phrase);
 
+/// Whether the macro turns on code for a GPU that is not NVIDIA's: `USE_ROCM`.
+bool namesOtherVendor(StringRef Macro);
+
 /// Whether the text of a build file may concern CUDA at all.
 bool mentionsCuda(StringRef Code);
 /// Whether it may name an architecture.

@@ -1,5 +1,5 @@
 // The macros of a header that `configure_file` writes. The header itself is
-// never there, so every compile is given them as definitions.
+// never there, so a compile is given them as definitions.
 
 #include "Commands.h"
 #include "cudalint/Core/Paths.h"
@@ -112,9 +112,8 @@ static void runConfigureFile(Interpreter &CMake, const Call &C) {
     else
       IsComplete &= Directive != "define" || Rest.trim().empty();
   }
-  if (IsComplete)
-    CMake.State.ConfiguredHeaders.emplace_back(
-        llvm::sys::path::filename(C.word(1)));
+  CMake.State.ConfiguredHeaders.push_back(
+      {llvm::sys::path::filename(C.word(1)).str(), IsComplete});
 }
 
 void addConfigureFileCommand(CommandTable &Table) {

@@ -115,6 +115,12 @@ static Compile compileWith(const CompilerArguments &Arguments,
   return Step;
 }
 
+static void addMadeHeaders(const Project &State, Compile &Step) {
+  llvm::append_range(Step.Defines, State.ConfiguredDefines);
+  Step.MadeDefines = State.ConfiguredDefines.size();
+  Step.MadeHeaders = State.ConfiguredHeaders;
+}
+
 static CompilerArguments nvccArguments(const Scenario &Run,
                                        ArrayRef<Text> Words, Span Where) {
   return parseNvccArguments(
@@ -133,10 +139,9 @@ static Compile compileOf(const Context &For, Language Lang,
   Step.Lang = Lang;
   Step.Tool = Tool;
   Step.Where = For.Head->Where;
-  llvm::append_range(Step.Defines, For.CMake.State.ConfiguredDefines);
-  Step.MadeHeaders = For.CMake.State.ConfiguredHeaders;
   if (For.Home.IsHipOnNvidia)
     llvm::append_range(Step.Defines, HipOnNvidiaMacros);
+  addMadeHeaders(For.CMake.State, Step);
   if (Lang != Language::Cuda) {
     Step.Archs = {};
     return Step;
@@ -258,8 +263,7 @@ private:
     Step.Lang = Language::Cuda;
     Step.Tool = Compiler::Nvcc;
     Step.Where = Nvcc.Where;
-    llvm::append_range(Step.Defines, State.ConfiguredDefines);
-    Step.MadeHeaders = State.ConfiguredHeaders;
+    addMadeHeaders(State, Step);
     llvm::append_range(Step.Fragile, State.Fragile);
     for (const Text &Input : Arguments.Inputs) {
       std::string Path = resolvePath(Nvcc.WorkingDirectory, Input.str());

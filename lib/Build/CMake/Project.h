@@ -115,8 +115,7 @@ struct Project {
   Properties Global;
   /// The macros of the headers that `configure_file` writes.
   std::vector<std::string> ConfiguredDefines;
-  /// The names of those that have no other macro.
-  std::vector<std::string> ConfiguredHeaders;
+  std::vector<MadeHeader> ConfiguredHeaders;
 
   std::set<std::string> Languages;
   Span EnablesCuda;

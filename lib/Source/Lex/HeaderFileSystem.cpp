@@ -19,8 +19,11 @@ static constexpr llvm::StringLiteral FallbackMark = "/<nearest>/";
 
 static std::string defineLine(StringRef Define) {
   auto [Name, Value] = Define.split('=');
-  if (!Define.contains('=') || Value.contains(Text::UnknownChar))
+  if (!Define.contains('='))
     Value = "1";
+  // That is 1 in a directive, and no constant in code.
+  if (Value.contains(Text::UnknownChar))
+    Value = "1+__unknown_value";
   Value = Value.take_until([](char C) { return C == '\n'; }).rtrim('\\');
   return ("#define " + Name + " " + Value + "\n").str();
 }

@@ -17,6 +17,9 @@ struct __unknown {
   ON_UNKNOWN(+) ON_UNKNOWN(-) ON_UNKNOWN(*) ON_UNKNOWN(/)
 };
 
+// Stands in for the value of a `-D` that only the build would know.
+extern const int __unknown_value;
+
 // A project's own type replaces a whole declaration, so each has one name.
 typedef signed char int8_t;
 typedef short int16_t;
