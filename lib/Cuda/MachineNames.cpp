@@ -1,5 +1,6 @@
 #include "cudalint/Cuda/MachineNames.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "cudalint/Cuda/Toolkit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -85,16 +86,27 @@ bool acceptsArchsIn(const Toolkit &Nvcc, StringRef Code) {
          (Nvcc.hasNative() || !Code.contains("arch=native"));
 }
 
-bool namesOtherVendor(StringRef Macro) {
+static bool namesOtherVendor(StringRef Macro) {
   auto HasWord = [&](Strings Words) {
     return llvm::any_of(llvm::split(Macro, '_'),
                         [&](StringRef Each) { return isOneOf(Each, Words); });
   };
-  return HasWord({"ROCM", "HIP", "MUSA", "MTHREADS", "MACA", "METAX",
+  return HasWord({"ROCM", "HIP", "HIPCC", "MUSA", "MTHREADS", "MACA", "METAX",
                   "ILUVATAR", "COREX", "HYGON", "ASCEND", "CAMBRICON",
                   "KUNLUN"}) &&
          !HasWord(
              {"NO", "NOT", "WITHOUT", "DISABLE", "CUDA", "NVIDIA", "NVCC"});
+}
+
+bool isForOtherVendor(ArrayRef<std::string> Defines) {
+  bool NamesOne = false;
+  for (StringRef Each : Defines) {
+    auto [Macro, Value] = Each.split('=');
+    if (llvm::is_contained(HipOnNvidiaMacros, Macro))
+      return false;
+    NamesOne |= Value != "0" && namesOtherVendor(Macro);
+  }
+  return NamesOne;
 }
 
 bool mentionsCuda(StringRef Code) {

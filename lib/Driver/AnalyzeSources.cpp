@@ -1,5 +1,6 @@
 #include "AnalyzeSources.h"
 #include "LooseFiles.h"
+#include "OutsideLaunches.h"
 #include "PlainSources.h"
 #include "SourceRunner.h"
 #include "ThinSources.h"
@@ -36,6 +37,8 @@ public:
     auto Matters = [&](const SourceFile &Each) {
       return isChosen(Each.path());
     };
+    wantWithOutsideLaunches(Plan);
+    analyzeWanted();
     wantUnseenKernels(Plan);
     analyzeWanted();
     wantUnseenCode(Plan, Files, Index, Matters);
@@ -112,6 +115,7 @@ private:
       Job.Archs = File.defaultArchs();
       File.describeMacros(Job);
       Job.Watched = Inputs.Watched;
+      Job.LaunchesElsewhere = File.LaunchesElsewhere;
       Job.SkipsHeaders = File.IsThin && File.Units.empty();
       if (ForHostAlone ||
           (Scope.ForHostAlone && Scope.ForHostAlone->contains(Path)))

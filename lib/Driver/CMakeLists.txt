@@ -27,6 +27,7 @@ cudalint_add_library(cudalintDriver
   Lint.cpp
   LooseFiles.cpp
   Outlines.cpp
+  OutsideLaunches.cpp
   PlainSources.cpp
   Porting.cpp
   ProjectRoot.cpp

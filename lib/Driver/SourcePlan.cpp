@@ -1,6 +1,7 @@
 #include "SourcePlan.h"
 #include "LooseFiles.h"
 #include "cudalint/Cuda/DeviceArchs.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -105,6 +106,9 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     return;
   std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
   bool HasCuda = In.Variant.compilesCuda();
+  // A configured header may define such a macro beside CUDA's own.
+  bool IsForeign =
+      isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines));
   for (const std::string &Path : Sources) {
     bool HasMadeHeader = mayIncludeMadeHeader(Step, Path, Index);
     // The two ends of a range of toolkits stand for all of it.
@@ -123,7 +127,7 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     bool IsDefault = Default == &In.Variant;
     for (const SourceFlags *Flags : Ends)
       Files[Path].Uses.push_back({Flags, &In.Project, &In.Variant, &In.Output,
-                                  &Step, IsDefault, IsDefault});
+                                  &Step, IsDefault, IsDefault, IsForeign});
   }
 }
 

@@ -22,6 +22,7 @@ struct SourceUse {
   bool IsDefault = true;
   /// The file is to be analysed with these flags.
   bool IsWanted = true;
+  bool IsForOtherVendor = false;
 };
 
 struct PlannedFile {
@@ -32,10 +33,17 @@ struct PlannedFile {
   bool IsPlain = false;
   /// It is first read with just the directives of its headers.
   bool IsThin = false;
+  /// As in SourceJob.
+  std::vector<Unit::OutsideLaunch> LaunchesElsewhere;
   std::vector<Unit> Units;
   /// An index in Units for the flags that are done; NoIndex if they failed.
   std::map<const SourceFlags *, uint32_t> UnitOfFlags;
 
+  /// Has it analysed anew, with the flags that are wanted.
+  void forget() {
+    Units.clear();
+    UnitOfFlags.clear();
+  }
   /// Null unless the file was analysed with just those flags.
   const Unit *unitOf(const SourceUse &Use) const;
   /// What the default uses compile its device code for, and the lower

@@ -39,7 +39,8 @@ SourceRunner::~SourceRunner() {
 
 static void transfer(auto &Archive, auto &Job) {
   Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesClang, Job.SkipsHeaders,
-          Job.BuildMacros, Job.HasUnknownFlags, Job.Watched);
+          Job.BuildMacros, Job.HasUnknownFlags, Job.Watched,
+          Job.LaunchesElsewhere);
 }
 
 static std::string pack(const SourceJob &Job) {

@@ -173,8 +173,7 @@ bool wantLenders(SourcePlan &Plan) {
   }
   for (PlannedFile *File : Wanted) {
     File->IsThin = false;
-    File->Units.clear();
-    File->UnitOfFlags.clear();
+    File->forget();
   }
   return !Wanted.empty();
 }

@@ -99,7 +99,7 @@ private:
 static auto usesLeft(PlannedFile &File) {
   return llvm::make_filter_range(File.Uses, [&File](const SourceUse &Use) {
     return !File.IsPlain && !File.Units.empty() &&
-           !File.UnitOfFlags.contains(Use.Flags);
+           !File.UnitOfFlags.contains(Use.Flags) && !Use.IsForOtherVendor;
   });
 }
 
@@ -172,14 +172,6 @@ static StringRef settingOf(const SourceFlags &Flags, StringRef Macro) {
   return {};
 }
 
-/// Such code has other warps, limits and libraries than the rules know.
-static bool isForOtherVendor(ArrayRef<std::string> Defines) {
-  return llvm::any_of(Defines, [](StringRef Each) {
-    auto [Macro, Value] = Each.split('=');
-    return Value != "0" && namesOtherVendor(Macro);
-  });
-}
-
 void wantUnseenKernels(SourcePlan &Plan) {
   // One unit with a setting is enough to show what a test gives for it.
   std::set<std::tuple<Span, StringRef, StringRef>> Shown;
@@ -187,7 +179,7 @@ void wantUnseenKernels(SourcePlan &Plan) {
     for (auto &[Path, File] : Plan.Files)
       for (SourceUse &Use : File.Uses)
         if (Use.IsDefault == IsDefault && !File.Units.empty() &&
-            (IsDefault || !isForOtherVendor(Use.Flags->Defines)))
+            (IsDefault || !Use.IsForOtherVendor))
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))

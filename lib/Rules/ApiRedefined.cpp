@@ -143,10 +143,13 @@ static Copies read(Code &In) {
   return Found;
 }
 
-/// Its kernels can only be loaded by name.
+/// Its kernels are loaded by name: they have C's, or no host code and no header
+/// knows of them.
 static bool looksLikePtx(const Unit &Facts) {
   return Facts.LaunchPositions.empty() &&
-         Facts.Files.front()->contents().contains("extern \"C\" __global__");
+         (Facts.Files.front()->contents().contains("extern \"C\" __global__") ||
+          (Facts.Files.size() == 1 && Facts.Functions.empty() &&
+           !Facts.Subjects.empty()));
 }
 
 static void judge(RuleContext &Context) {

@@ -176,4 +176,4 @@ const Check DivergentBarriers = {Words, findSuspects, run,
 } // namespace cudalint::kernels
 
 const cudalint::RuleSteps cudalint::KernelDivergentBarrier =
-    Reporting<kernels::findingsOf<kernels::DivergentBarriers>>;
+    kernels::StepsOf<kernels::DivergentBarriers>;

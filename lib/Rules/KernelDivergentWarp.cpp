@@ -86,4 +86,4 @@ const Check DivergentWarps = {Words, findSuspects, run};
 } // namespace cudalint::kernels
 
 const cudalint::RuleSteps cudalint::KernelDivergentWarp =
-    Reporting<kernels::findingsOf<kernels::DivergentWarps>>;
+    kernels::StepsOf<kernels::DivergentWarps>;

@@ -267,4 +267,4 @@ const Check Overruns = {Words, findSuspects, run};
 } // namespace cudalint::kernels
 
 const cudalint::RuleSteps cudalint::KernelOutOfBounds =
-    Reporting<kernels::findingsOf<kernels::Overruns>>;
+    kernels::StepsOf<kernels::Overruns>;

@@ -220,4 +220,4 @@ const Check SharedRaces = {Words, findSuspects, run};
 } // namespace cudalint::kernels
 
 const cudalint::RuleSteps cudalint::KernelSharedRace =
-    Reporting<kernels::findingsOf<kernels::SharedRaces>>;
+    kernels::StepsOf<kernels::SharedRaces>;

@@ -39,6 +39,25 @@ static void noteOpenedLibraries(Code &In) {
         In.facts().OpenedLibraries |= 1U << Library->Index;
 }
 
+static void noteIfOutside(const LaunchSite &Site, Code &In) {
+  std::string Kernel = Site.kernelName(In.frame());
+  if (llvm::any_of(In.tree().declared(Kernel), [](const syntax::Decl *Each) {
+        const auto *Function = syntax::as<syntax::Routine>(Each);
+        return Function && Function->has(syntax::Global) &&
+               !Function->Definition.empty();
+      }))
+    return;
+  Unit::OutsideLaunch Outside{std::move(Kernel), Site.Where};
+  LaunchSite::Sizes Block = LaunchSite::valuesOf(Site.Block, In.frame());
+  int64_t Threads = 1;
+  for (LaunchSite::Size Each : Block)
+    if (Each && *Each >= 1 && *Each <= MaxBlockThreads / Threads)
+      Threads *= Outside.Block.emplace_back(*Each);
+  if (Outside.Block.size() < Block.size())
+    Outside.Block.clear();
+  In.facts().OutsideLaunches.push_back(std::move(Outside));
+}
+
 /// Lists the launches, and the chevrons that have not become one.
 static void noteLaunches(Code &In) {
   Unit &Facts = In.facts();
@@ -47,6 +66,7 @@ static void noteLaunches(Code &In) {
     Facts.LaunchPositions.push_back({Each.Where, Each.Whole->At});
     Facts.Subjects.push_back({Subject::Kind::Launch, Each.Where});
     Found.insert(Each.Whole->At);
+    noteIfOutside(Each, In);
   }
   for (uint32_t At : In.tokens().chevrons()) {
     Span Where = Found.contains(At) ? Span() : In.spelling(At);

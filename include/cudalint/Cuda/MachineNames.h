@@ -16,8 +16,9 @@ bool namesMachine(StringRef Phrase);
 /// Likewise, or one is the number of a card or an architecture: `3090`, `8.6`.
 bool mayNameMachine(StringRef Phrase);
 
-/// Whether the macro turns on code for a GPU that is not NVIDIA's: `USE_ROCM`.
-bool namesOtherVendor(StringRef Macro);
+/// Whether a macro turns on code for a GPU that is not NVIDIA's, which has
+/// other warps, limits and libraries: `USE_ROCM=1`.
+bool isForOtherVendor(ArrayRef<std::string> Defines);
 
 /// Whether the text of a build file may concern CUDA at all.
 bool mentionsCuda(StringRef Code);

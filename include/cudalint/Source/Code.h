@@ -19,6 +19,8 @@ struct KernelInstance {
   /// symbols, or a device function that no kernel in sight calls.
   bool IsCompiled = false;
   bool IsKernel = false;
+  /// Without its scope and its template arguments.
+  StringRef Spelling;
   /// How code at the end of the unit names it; empty if none can.
   std::string Name;
   /// Those that differ, up to a limit.

@@ -256,6 +256,13 @@ struct Unit {
     Span Where;
     uint32_t Position = 0;
   };
+  /// A launch of a kernel that the unit does not define.
+  struct OutsideLaunch {
+    std::string Kernel;
+    Span Where;
+    /// Empty unless all three sizes are known.
+    std::vector<int64_t> Block;
+  };
   /// A macro, and a place where a test of it decides on device code.
   struct Switch {
     std::string Macro;
@@ -279,6 +286,10 @@ struct Unit {
   /// Sorted by Id. Kept only if there is a launch.
   std::vector<Declared> Names;
   std::vector<LaunchPosition> LaunchPositions;
+  std::vector<OutsideLaunch> OutsideLaunches;
+  /// The kernels that have a finding under a block which is only supposed,
+  /// since the unit does not launch them.
+  std::vector<std::string> UnlaunchedKernels;
   /// Bit N is set if a string names the file of cudaLibraries()[N].
   uint32_t OpenedLibraries = 0;
   std::vector<Switch> DeviceSwitches;

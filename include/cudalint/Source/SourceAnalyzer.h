@@ -62,6 +62,8 @@ struct SourceJob {
   /// Its flags may define more.
   bool HasUnknownFlags = false;
   std::vector<WatchedName> Watched;
+  /// For some of its kernels, the one block that other files launch them with.
+  std::vector<Unit::OutsideLaunch> LaunchesElsewhere;
 };
 
 /// A path that the preprocessor tried, whether or not it found anything.

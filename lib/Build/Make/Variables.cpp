@@ -375,7 +375,7 @@ Bindings Evaluator::exportedVariables() {
       Exported[Name.str()];
   for (auto &[Name, Copy] : Exported) {
     Copy = {{{nullptr, valueOf(Name, {})}}, Origin::Environment};
-    Copy.IsSetting = isSwitch(Name);
+    Copy.IsSetting = isSwitch(Name) && !AssignedElsewhere.contains(Name);
   }
   return Exported;
 }

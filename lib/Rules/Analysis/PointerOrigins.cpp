@@ -105,7 +105,19 @@ Origin PointerOrigins::ofCall(const Invocation &Call) {
   return Found;
 }
 
+static bool overloadsAddress(const Type &Object, const TokenList &Tokens) {
+  uint32_t Word = Tokens.numberOf("operator");
+  const Scope *Members = Object.isPlain() && Word != NoIndex
+                             ? findMember(Object, Word).FoundIn
+                             : nullptr;
+  return Members && llvm::any_of(Members->named(Word), [](const Decl *Each) {
+           return Each->Spelling == "operator&";
+         });
+}
+
 Origin PointerOrigins::ofAddress(const Node *Object) {
+  if (overloadsAddress(typeOf(Object, Empty), Empty.tree().Tokens))
+    return Unknown;
   if (const auto *Element = as<Subscript>(Object))
     return typeOf(Element->Object, Empty).isPlain()
                ? ofContainer(Element->Object)

@@ -139,6 +139,9 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
     for (const Finding &Each : Own)
       if (std::optional<Witness> &Proof = All.emplace_back(Each).Proof)
         placeInUnit(*Proof, Device);
+  if (Instance.IsKernel && !Launch.Where &&
+      !llvm::all_of(Known.Found, std::mem_fn(&Findings::value_type::empty)))
+    Device.facts().UnlaunchedKernels.push_back(Instance.Spelling.str());
   if (Instance.IsKernel && Instance.Form->Where && !Known.WhyUnjudged.empty())
     Device.facts().Subjects.push_back(
         {Subject::Kind::Kernel, Instance.Form->Where, Known.WhyUnjudged});
@@ -177,6 +180,12 @@ UnitVerdicts::UnitVerdicts(Code &In) {
 std::vector<Finding> findingsOf(const Check &Wanted, Code &In) {
   return std::move(
       In.get<UnitVerdicts>().Found[llvm::find(AllChecks, &Wanted) - AllChecks]);
+}
+
+void askForLaunches(RuleContext &Context) {
+  for (const Unit &Each : Context.Sources.Units)
+    for (const std::string &Kernel : Each.UnlaunchedKernels)
+      Context.Wanted.askForMentions(Kernel);
 }
 
 } // namespace cudalint::kernels

@@ -54,6 +54,16 @@ template <const Check &Own> std::vector<Finding> findingsOf(Code &In) {
   return findingsOf(Own, In);
 }
 
+/// Another file may show the block that a finding only supposes.
+void askForLaunches(RuleContext &Context);
+
+template <const Check &Own>
+inline constexpr RuleSteps StepsOf = {[](RuleContext &Context) {
+                                        askForLaunches(Context);
+                                        reportAsRead<findingsOf<Own>>(Context);
+                                      },
+                                      Reading<findingsOf<Own>>};
+
 } // namespace cudalint::kernels
 
 #endif

@@ -126,6 +126,13 @@ static const Routine *twinOnHost(const Routine &Function, Code &Device) {
   return nullptr;
 }
 
+static void addLaunchElsewhere(const SourceJob &Job, KernelInstance &Into) {
+  for (const auto &[Kernel, Where, Block] : Job.LaunchesElsewhere)
+    if (Kernel == Into.Spelling)
+      Into.Launches.push_back(
+          {.Where = Where, .Block = {Block[0], Block[1], Block[2]}});
+}
+
 void DeviceCode::addInstances(const Routine &Function,
                               std::vector<Wanted> &Into) {
   std::optional<Slice> Own = sliceOf(Function);
@@ -171,6 +178,9 @@ void DeviceCode::addInstances(const Routine &Function,
           Launch.Where && Seen.insert(Launch.hash() >> 1).second)
         Result.Launches.push_back(std::move(Launch));
     }
+    Result.Spelling = Function.Spelling;
+    if (IsKernel && Result.Launches.empty())
+      addLaunchElsewhere(In.job(), Result);
     Result.Key = OwnKey;
     if (!Instantiation.empty()) {
       Slice WithArguments = *Own;
