@@ -106,9 +106,6 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     return;
   std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
   bool HasCuda = In.Variant.compilesCuda();
-  // A configured header may define such a macro beside CUDA's own.
-  bool IsForeign =
-      isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines));
   for (const std::string &Path : Sources) {
     bool HasMadeHeader = mayIncludeMadeHeader(Step, Path, Index);
     // The two ends of a range of toolkits stand for all of it.
@@ -127,7 +124,7 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     bool IsDefault = Default == &In.Variant;
     for (const SourceFlags *Flags : Ends)
       Files[Path].Uses.push_back({Flags, &In.Project, &In.Variant, &In.Output,
-                                  &Step, IsDefault, IsDefault, IsForeign});
+                                  &Step, IsDefault, IsDefault});
   }
 }
 
@@ -136,22 +133,27 @@ void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
   DefaultOfFile.clear();
   for (TargetInBuild In : Project.distinctTargets())
     for (const Compile &Step : In.Output.Compiles)
-      addCompile(In, Step, Only, Index);
+      // A configured header may define such a macro beside CUDA's own.
+      if (In.Variant.Parent &&
+          isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines)))
+        noteMacros(Step);
+      else
+        addCompile(In, Step, Only, Index);
   if (Project.Judged != Build::Scope::Principal)
     return;
   llvm::DenseSet<const Target *> Seen;
   for (const Configuration &Variant : Project.Configurations)
     for (const auto &Output : Variant.Targets)
       if (Seen.insert(Output.get()).second)
-        noteMacros(*Output);
+        for (const Compile &Step : Output->Compiles)
+          noteMacros(Step);
 }
 
-void SourcePlan::noteMacros(const Target &Output) {
-  for (const Compile &Step : Output.Compiles)
-    for (const std::string &Path : Step.Sources)
-      if (auto Planned = Files.find(Path); Planned != Files.end())
-        for (StringRef Define : Step.Defines)
-          Planned->second.OtherMacros.emplace(Define.split('=').first);
+void SourcePlan::noteMacros(const Compile &Step) {
+  for (const std::string &Path : Step.Sources)
+    if (auto Planned = Files.find(Path); Planned != Files.end())
+      for (StringRef Define : Step.Defines)
+        Planned->second.OtherMacros.emplace(Define.split('=').first);
 }
 
 void SourcePlan::addLooseFile(const std::string &Path, Language Lang,

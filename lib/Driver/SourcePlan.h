@@ -22,7 +22,6 @@ struct SourceUse {
   bool IsDefault = true;
   /// The file is to be analysed with these flags.
   bool IsWanted = true;
-  bool IsForOtherVendor = false;
 };
 
 struct PlannedFile {
@@ -77,7 +76,7 @@ private:
                             MentionIndex &Index);
   void addCompile(TargetInBuild In, const Compile &Step,
                   const llvm::StringSet<> *Only, MentionIndex &Index);
-  void noteMacros(const Target &Output);
+  void noteMacros(const Compile &Step);
 
   FileStore &Store;
   std::set<SourceFlags> FlagPool;

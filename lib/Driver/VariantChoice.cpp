@@ -99,7 +99,7 @@ private:
 static auto usesLeft(PlannedFile &File) {
   return llvm::make_filter_range(File.Uses, [&File](const SourceUse &Use) {
     return !File.IsPlain && !File.Units.empty() &&
-           !File.UnitOfFlags.contains(Use.Flags) && !Use.IsForOtherVendor;
+           !File.UnitOfFlags.contains(Use.Flags);
   });
 }
 
@@ -178,8 +178,7 @@ void wantUnseenKernels(SourcePlan &Plan) {
   for (bool IsDefault : {true, false})
     for (auto &[Path, File] : Plan.Files)
       for (SourceUse &Use : File.Uses)
-        if (Use.IsDefault == IsDefault && !File.Units.empty() &&
-            (IsDefault || !Use.IsForOtherVendor))
+        if (Use.IsDefault == IsDefault && !File.Units.empty())
           for (const auto &[Macro, Where] : File.Units.front().DeviceSwitches)
             Use.IsWanted |=
                 Shown.emplace(Where, Macro, settingOf(*Use.Flags, Macro))

@@ -128,6 +128,7 @@ static Finding describe(const Launched &Judged, Trace &In, Parting &Found) {
             "so the block may hang or read stale data; move it out of the "
             "branch",
       {Found.describe(In)}};
+  Result.Cause = Result.Message;
   Judged.attach(Result, In, Found.Values, Found.Asked, "synccheck");
   return Result;
 }

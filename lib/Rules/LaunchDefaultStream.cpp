@@ -24,6 +24,8 @@ struct Streams {
   Span TorchHeader;
   /// Includes the header that declares PyTorch's streams, if that is needed.
   std::optional<Edit> Include;
+  /// It hands functions to Python or to PyTorch's dispatcher.
+  bool Registers = false;
 };
 
 } // namespace
@@ -67,6 +69,15 @@ static Streams read(Code &In) {
   Streams Found{{},
                 firstTorchHeader(In),
                 includeTorchHeader(In, "ATen/cuda/CUDAContext.h")};
+  Found.Registers =
+      Found.TorchHeader &&
+      llvm::any_of(In.tokens().words(), [](StringRef Word) {
+        return Word.contains("TORCH_LIBRARY") ||
+               isOneOf(Word, {"PYBIND11_MODULE", "NB_MODULE", "PyModule_Create",
+                              "RegisterOperators"});
+      });
+  for (const ForeignInclude &Each : In.directives().Includes)
+    Found.Registers |= Each.Where.text() == "torch/extension.h";
   for (const LaunchSite &Site : In.launches())
     if (Site.Block.back().Expression && !isInDeviceCode(*Site.Whole) &&
         isOnDefaultStream(Site, In.frame()))
@@ -90,17 +101,21 @@ static std::optional<Fix> passCurrentStream(const DefaultLaunch &Launch,
 }
 
 /// Maps each unit that is known to be built into a library, or a program, to
-/// whether that is a library with PyTorch code.
+/// whether it works for PyTorch there. A library that only runs models does
+/// not.
 static llvm::DenseMap<const Unit *, bool> findExtensions(RuleContext &Context) {
   ArrayRef<CompiledUnit> Compiled = Context.get<CompiledUnits>().all();
-  llvm::DenseSet<const Target *> WithTorch;
+  llvm::DenseSet<const Target *> Extensions;
   for (const CompiledUnit &Each : Compiled)
-    if (Context.factsOf<read>(Each.Facts).TorchHeader &&
-        Each.In.Output.Type != Target::Kind::Executable)
-      WithTorch.insert(&Each.In.Output);
+    if (const Streams &Own = Context.factsOf<read>(Each.Facts);
+        Own.Registers || (Own.TorchHeader && Each.Step.IsByTorch))
+      Extensions.insert(&Each.In.Output);
   llvm::DenseMap<const Unit *, bool> IsInExtension;
   for (const CompiledUnit &Each : Compiled)
-    IsInExtension[&Each.Facts] |= WithTorch.contains(&Each.In.Output);
+    IsInExtension[&Each.Facts] |=
+        Each.In.Output.Type != Target::Kind::Executable &&
+        (Extensions.contains(&Each.In.Output) ||
+         Context.factsOf<read>(Each.Facts).TorchHeader);
   return IsInExtension;
 }
 

@@ -160,8 +160,9 @@ static bool isOrderedWithDefault(const Code &In, const Node *Stream,
   if (!Stream || Depth > MaxDepth)
     return false;
   if (isNull(withoutCasts(Stream)) ||
-      containsAny(In.textOf(*Stream), {"cudaStreamDefault", "cudaStreamLegacy",
-                                       "getDefaultCUDAStream"}))
+      containsAny(In.textOf(*Stream),
+                  {"cudaStreamDefault", "cudaStreamLegacy",
+                   "cudaStreamPerThread", "getDefaultCUDAStream"}))
     return true;
   const Variable *Holder = holderOf(In, Stream);
   if (!Holder || llvm::is_contained(Blocking, In.place(*Holder)))

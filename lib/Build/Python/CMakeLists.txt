@@ -11,6 +11,7 @@ target_sources(cudalintBuild PRIVATE
   ParseStatements.cpp
   Reader.cpp
   Setup.cpp
+  SetupFiles.cpp
   SetupLibrary.cpp
   Statements.cpp
   TokenCursor.cpp

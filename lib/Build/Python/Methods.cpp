@@ -117,9 +117,14 @@ static Result callOnString(const Text &Self, StringRef Name,
   }
   if (Name == "joinpath")
     return Value::string(joinPath(Self, First.Spelling));
-  if (isOneOf(Name,
-              {"decode", "resolve", "absolute", "as_posix", "expanduser"}))
+  if (isOneOf(Name, {"decode", "resolve", "absolute", "as_posix", "expanduser",
+                     "relative_to"}))
     return Value::string(Self);
+  if (Name == "endswith" && Self.isKnown() && First.is(Kind::List) &&
+      llvm::all_of(*First.Items, std::mem_fn(&Value::isKnown)))
+    return Value::boolean(llvm::any_of(*First.Items, [&](const Value &Each) {
+      return Chars.ends_with(Each.str());
+    }));
   if (!Self.isKnown() || !First.isKnown() || First.Items || First.str().empty())
     return std::nullopt;
   if (Name == "split" && Given.Positional.size() < 2)
@@ -206,8 +211,16 @@ Result attributeOf(const Value &Object, StringRef Name) {
   if (Object.is(Kind::Version) && Object.Items->size() > 1 &&
       (Name == "major" || Name == "minor"))
     return (*Object.Items)[Name == "minor"];
-  if (Object.is(Kind::String) && Object.isKnown() && Name == "parent")
+  if (!Object.is(Kind::String) || !Object.isKnown())
+    return std::nullopt;
+  if (Name == "parent")
     return Value::string(path::parent_path(Object.str()));
+  if (Name == "name")
+    return Value::string(path::filename(Object.str()));
+  if (Name == "stem")
+    return Value::string(path::stem(Object.str()));
+  if (Name == "suffix")
+    return Value::string(path::extension(Object.str()));
   return std::nullopt;
 }
 

@@ -37,13 +37,17 @@ private:
   std::optional<Value> callOn(const Value &Object, StringRef Name,
                               const Call &Given) override;
   std::optional<Value> callEnviron(StringRef Method, const Call &Given);
-  std::optional<Value> callOnPaths(StringRef Function, const Call &Given);
   std::optional<Value> callOnTools(StringRef Function, const Call &Given);
   std::optional<Value> callOnRecords(StringRef Function, const Call &Given);
   std::optional<Value> callImporter(StringRef Function, const Call &Given);
   void startProgram(const Call &Given);
   /// Nothing if the variable is not set.
   std::optional<Value> getenv(const Value &Name, Span Where);
+
+  // In SetupFiles.cpp.
+  std::optional<Value> callOnPaths(StringRef Function, const Call &Given);
+  std::optional<Value> callOnPath(const Value &Object, StringRef Method,
+                                  const Call &Given);
 
   // In Extensions.cpp.
   std::optional<Value> callBuilder(StringRef Function, const Call &Given);

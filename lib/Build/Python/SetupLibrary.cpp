@@ -5,11 +5,9 @@
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Path.h"
 
 namespace cudalint::python {
 
-namespace path = llvm::sys::path;
 using Kind = Value::Kind;
 using Result = std::optional<Value>;
 
@@ -62,38 +60,6 @@ Result Setup::callEnviron(StringRef Method, const Call &Given) {
   if (Method != "get")
     Environment[Name.str()] = Method == "pop" ? Value::none() : Found;
   return Found;
-}
-
-Result Setup::callOnPaths(StringRef Function, const Call &Given) {
-  Value First = Given.at(0);
-  if (Function == "glob.glob" || Function == "glob.iglob")
-    return globFiles(Files, directory(), First.Spelling);
-  if (Function == "os.getcwd" || Function == "pathlib.Path.cwd")
-    return Value::string(directory());
-  if (!Function.consume_front("os.path."))
-    return std::nullopt;
-  if (Function == "join") {
-    Text Whole;
-    for (const Value &Part : Given.Positional)
-      Whole = joinPath(Whole, Part.Spelling);
-    return Value::string(Whole);
-  }
-  if (!First.isKnown())
-    return std::nullopt;
-  std::string Absolute = resolvePath(directory(), First.str());
-  if (isOneOf(Function, {"abspath", "realpath", "normpath"}) ||
-      (Function == "relpath" && Given.Positional.size() == 1))
-    return Value::string(Absolute);
-  if (Function == "dirname")
-    return Value::string(path::parent_path(First.str()));
-  if (Function == "basename")
-    return Value::string(path::filename(First.str()));
-  // What is missing may be a submodule, or may be made by the build.
-  if ((Function == "exists" && Files.exists(Absolute)) ||
-      (Function == "isfile" && Files.isFile(Absolute)) ||
-      (Function == "isdir" && Files.isDirectory(Absolute)))
-    return Value::boolean(true);
-  return std::nullopt;
 }
 
 Result Setup::callOnTools(StringRef Function, const Call &Given) {
@@ -168,6 +134,8 @@ Result Setup::callOn(const Value &Object, StringRef Name, const Call &Given) {
       Given.Named.store(Field, Item);
     return Given.Named;
   }
+  if (Result Answer = callOnPath(Object, Name, Given))
+    return Answer;
   if (Name == "spawn")
     startProgram(Given);
   else if (IsInHook && (Name.empty() || Name.ends_with("compile")))

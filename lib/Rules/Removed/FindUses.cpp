@@ -78,7 +78,8 @@ static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
   case RowKind::Signature:
     return hasOldSignature(invocationOf(Named), Row.Arguments, In);
   case RowKind::Device:
-    return isInDeviceCode(Named) &&
+    // A supposed macro may be what makes its function a kernel.
+    return isInDeviceCode(Named) && In.flags().Supposed.empty() &&
            !In.tokens()[Named.At].NeedsUndefinedMacro &&
            !In.source().hasDefined("CUDA_FORCE_CDP1_IF_SUPPORTED");
   case RowKind::Warp:
