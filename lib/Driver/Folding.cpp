@@ -84,6 +84,19 @@ static bool standsApart(StringRef Folder, const Finding &Found,
                       !isHeaderFile(Found.Where.File->path()));
 }
 
+/// Whether the builds in the folder compile CUDA only under a switch.
+static bool hasCudaTurnedOff(StringRef Folder, const LintResult &Linted) {
+  for (const auto &Project : Linted.Projects)
+    for (const Build &Each : Project->Builds.Builds)
+      if (isWithin(Folder, Each.Path) && !Each.Configurations.empty() &&
+          (Each.StartedAt ? !isWithin(Folder, Each.StartedAt.File->path())
+                          : Each.System != BuildSystem::CMake ||
+                                Each.Configurations.front().compilesCuda()) &&
+          Each.principal()->compilesCuda())
+        return false;
+  return true;
+}
+
 /// Whether it has sources of its own, beside a folder of tests or examples.
 static bool hasProductFolder(FileStore &Files, StringRef Root) {
   std::string Folder = resolvePath(Root, "src");
@@ -147,6 +160,13 @@ public:
     if (HasLeftovers && (IsUnread || isUnbuilt(Path)) && !isIncluded(Path))
       return Fold{Fold::Kind::Unbuilt};
     return std::nullopt;
+  }
+
+  /// Whether it launches its own kernels, and no build compiles it. Other
+  /// kernels may be compiled at run time.
+  bool isLeftover(StringRef Path) const {
+    return HasLeftovers && Launchers.contains(Path) && isUnbuilt(Path) &&
+           !isIncluded(Path);
   }
 
   /// Whether the kernel's name is only in its definition, in a source of a
@@ -252,15 +272,18 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       Folded[&Found] = {Fold::Kind::Retired, Folder.str()};
     } else if (StringRef Folder = copyAround(Top, Path, Linted);
                !Folder.empty() &&
-               (needsUsers(Found) || (!trialAround(Top, Folder).empty() &&
+               (needsUsers(Found) || ((!trialAround(Top, Folder).empty() ||
+                                       hasCudaTurnedOff(Folder, Linted)) &&
                                       standsApart(Folder, Found, Linted)))) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
     } else if (Aside.contains(Path)) {
       Folded[&Found] = {Fold::Kind::SideBuild};
     } else if (Found.Proof) {
-      if (Products.try_emplace(Top, Top, Linted)
-              .first->second.isNeverLaunched(Found))
+      Product &Own = Products.try_emplace(Top, Top, Linted).first->second;
+      if (Own.isNeverLaunched(Found))
         Folded[&Found] = {Fold::Kind::Unlaunched};
+      else if (Own.isLeftover(Path))
+        Folded[&Found] = {Fold::Kind::Unbuilt};
     } else if (needsUsers(Found)) {
       if (std::optional<Fold> Beside = Products.try_emplace(Top, Top, Linted)
                                            .first->second.placeBeside(Found))

@@ -74,6 +74,17 @@ static bool isUse(const Name &Named, StringRef Space, const Code &In) {
            !(Around && Around->isTemplated() && invocationOf(Named))));
 }
 
+/// Portable code makes its own, under a test of what the system's headers give.
+static bool mayDefineItself(StringRef Word, const Code &In) {
+  return llvm::any_of(In.directives().Guards, [&](const Guard &Each) {
+    return !Each.IsIncludeGuard &&
+           (Each.MissesMacro || !Each.Turners.empty()) &&
+           (Each.block().contains(("define " + Word).str()) ||
+            (Each.block().contains("typedef") &&
+             Each.block().contains((Word + ";").str())));
+  });
+}
+
 static std::vector<Need> read(Code &In) {
   std::vector<Need> Needs;
   std::optional<SmallVector<StringRef>> Headers =
@@ -93,7 +104,8 @@ static std::vector<Need> read(Code &In) {
       auto [Space, Word] = Qualified.contains(':')
                                ? Qualified.split("::")
                                : std::pair(StringRef(), Qualified);
-      if (In.tokens().mentions(Word) && !IsBrought(Newest))
+      if (In.tokens().mentions(Word) && !IsBrought(Newest) &&
+          !mayDefineItself(Word, In))
         for (const Name *Each : In.tree().namesOf(Word))
           if ((!First || Each->At < First->At) && isUse(*Each, Space, In))
             First = Each;

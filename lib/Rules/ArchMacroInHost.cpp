@@ -1,4 +1,5 @@
 #include "SourceRule.h"
+#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
@@ -64,6 +65,15 @@ static bool startsWithCode(const Guard &Each) {
          (!Branch.empty() && !Branch.starts_with("#"));
 }
 
+/// `#ifdef __CUDA_ARCH__`, a `return` and the function's work after `#else`
+/// hides that work from the device pass.
+static bool onlyStubsOut(const Guard &Each) {
+  auto [First, Rest] = Each.block().split('\n').second.split("#else");
+  return Each.Test.text().find_first_of("<>=") == StringRef::npos &&
+         First.ltrim().starts_with("return") && First.count(';') == 1 &&
+         !containsAny(First, {"__CUDA_ARCH__", "("}) && Rest.count(';') > 1;
+}
+
 /// A header's function that only asks which side it is on is written for both,
 /// as for a compiler that infers `__device__`.
 static bool onlyAsksForSide(const Guard &Each, const Code &In) {
@@ -108,7 +118,7 @@ static std::vector<Finding> read(Code &In) {
       continue;
     if (In.tree().functionAt(Each.Tokens.Begin)) {
       if (startsWithCode(Each) && isHostOnly(Each.Tokens.Begin, In) &&
-          !onlyAsksForSide(Each, In))
+          !onlyAsksForSide(Each, In) && !onlyStubsOut(Each))
         Found.push_back(
             {Each.Test, Describe("this goes the same way on every GPU")});
     } else if (const Name *Reader =

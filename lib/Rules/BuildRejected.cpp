@@ -32,6 +32,18 @@ static constexpr Refusal Refusals[] = {
      "language"},
 };
 
+/// A folder that the build adds may get leave from a script that was not
+/// followed to it.
+static bool mayBeAllowed(const Sighting &Seen, const Build &Project,
+                         const BuildModel &Builds) {
+  return Seen.Type == Sighting::Kind::OldPolicies && Seen.Where &&
+         Seen.Where.File->path() != Project.Path &&
+         llvm::any_of(Builds.VariableUsers, [&](const SourceFile *Each) {
+           return !Project.Files.contains(Each->path().str()) &&
+                  Each->contents().contains("CMAKE_POLICY_VERSION_MINIMUM");
+         });
+}
+
 static void checkCMake(RuleContext &Context, const Build &Project) {
   const Configuration *Principal = Project.principal();
   for (const Sighting &Seen : Project.Sightings)
@@ -39,7 +51,8 @@ static void checkCMake(RuleContext &Context, const Build &Project) {
             std::ranges::find(Refusals, Seen.Type, &Refusal::Type);
         Why != std::end(Refusals) &&
         Context.Options.Tools.CMake >= Why->FirstCMake && Principal &&
-        Principal->compilesCuda())
+        Principal->compilesCuda() &&
+        !mayBeAllowed(Seen, Project, Context.Builds))
       Context.report({.Where = Seen.Where,
                       .Message = Why->Message.str(),
                       .Remedy = Seen.Remedy,

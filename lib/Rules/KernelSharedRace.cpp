@@ -1,5 +1,6 @@
 #include "Kernels/KernelChecks.h"
 #include "Kernels/RaceFixes.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint::kernels {
@@ -163,6 +164,18 @@ static bool isForOneWarp(const Launched &Judged) {
          });
 }
 
+/// Whether the pass is for a GPU whose warps do run in lockstep, in code that
+/// has `__syncwarp` for the others.
+static bool leavesOutWarpBarriers(const Launched &Judged) {
+  return Judged.Target < FirstArchWithMasks &&
+         llvm::any_of(
+             Judged.Device.directives().Guards,
+             [](const Guard &Each) {
+               return Each.Test.text().contains("__CUDA_ARCH__") &&
+                      Each.block().contains("__syncwarp");
+             });
+}
+
 static void run(Launched &Judged, std::vector<Finding> &Found) {
   Trace &In = Judged.generous();
   std::map<std::pair<const Kernel::Step *, const Kernel::Step *>, bool>
@@ -175,6 +188,8 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                                       : Known->second;
   };
   auto Takes = [&](Race &Each) {
+    if (Each.IsWithinWarp && leavesOutWarpBarriers(Judged))
+      return true;
     if (!Each.IsWithinWarp && isForOneWarp(Judged)) {
       Judged.leaveUnjudged(Each.Later.From->Where,
                            "no launch shows that its block is one warp");

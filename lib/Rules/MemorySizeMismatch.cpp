@@ -34,8 +34,21 @@ static std::string nameOf(const Type &Named) {
          std::string(Named.Pointers, '*');
 }
 
+/// The type of a class's only field, or else the type itself.
+static Type unwrapped(const Type &Object) {
+  if (!Object.isPlain() || !Object.Record || !Object.Record->Members ||
+      !Object.Record->Bases.empty())
+    return Object;
+  SmallVector<const Variable *, 2> Fields;
+  for (const Decl *Each : Object.Record->Members->members())
+    if (const auto *Field = as<Variable>(Each);
+        Field && Field->Use == Variable::Role::Field)
+      Fields.push_back(Field);
+  return Fields.size() == 1 ? typeOf(*Fields.front(), Object.Members) : Object;
+}
+
 static bool isSameSize(const Type &First, const Type &Second) {
-  return sizeOf(First) ? sizeOf(First) == sizeOf(Second)
+  return sizeOf(First) ? sizeOf(First) == sizeOf(unwrapped(Second))
                        : nameOf(First) == nameOf(Second);
 }
 
@@ -130,6 +143,8 @@ static Finding describe(const Code &In, const Invocation &Call,
     Found.Message = Function + " is sized with " + quote(In, *Wrong) +
                     ", but the elements are '" + nameOf(Of.Element) +
                     "', so it covers the wrong number of them; use " + Right;
+    Found.Cause = "A buffer of " + nameOf(Of.Element) + " is sized with " +
+                  quote(In, *Wrong);
     if (!Size.contains(*Wrong))
       Found.Notes.push_back({In.place(*Wrong), "the size is computed here"});
     else if (Typed)
@@ -194,6 +209,8 @@ static std::optional<Finding> check(const Code &In, const Invocation &Call,
     return Needed ? Parts.Constant * Unit % *Needed == 0 : Parts.Constant != 1;
   };
   if (Whole.Sizes.empty()) {
+    if (holdsBytesElsewhere(In, Size))
+      return std::nullopt;
     addFactors(In, &Size, isLargerThanByte, Parts);
     if (!Parts.Counting || Parts.HasUnknown || MakesUp(1))
       return std::nullopt;

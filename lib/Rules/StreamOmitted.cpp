@@ -340,9 +340,12 @@ static Streams read(Code &In) {
   Streams Found = findStreams(In);
   for (const auto &[Function, All] : ByFunction) {
     Schedule Others = scheduleOf(In, *Function);
+    // Such a function looks at a running kernel's progress on purpose.
+    bool Polls = In.tokens().mentions("cudaStreamQuery", Function->Definition);
     for (const DefaultWork &Each : All)
       if (std::optional<Race> Unordered =
-              check(In, Each, Others, Found.Blocking))
+              Polls && Each.IsAwaited ? std::nullopt
+                                      : check(In, Each, Others, Found.Blocking))
         Found.Races.push_back(std::move(*Unordered));
   }
   return Found;
@@ -425,6 +428,6 @@ static void judge(RuleContext &Context) {
         Context.report(Unordered.Found);
 }
 
-const RuleSteps StreamOmitted = {judge, Reading<read>};
+const RuleSteps StreamOmitted = {judge, Reading<read>, IsPrecaution};
 
 } // namespace cudalint

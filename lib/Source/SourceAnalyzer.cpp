@@ -116,6 +116,7 @@ static void noteDeviceCode(Code &In) {
 
 static void addFacts(Code &In, FlowStore &Flows, ArrayRef<FactReader> Readers) {
   Unit &Facts = In.facts();
+  Facts.IsCuda = In.flags().Lang == Language::Cuda;
   addFunctions(In, Flows);
   noteOpenedLibraries(In);
   noteLaunches(In);

@@ -301,6 +301,7 @@ struct Unit {
   bool MissesCode = false;
   std::vector<Supposition> Suppositions;
   bool IncludesPython = false;
+  bool IsCuda = false;
   /// Only the directives of its headers were read.
   bool SkipsHeaders = false;
   /// It is a header that sources name only under tests which fail.

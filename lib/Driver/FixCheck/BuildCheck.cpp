@@ -158,7 +158,7 @@ private:
       const Target *New = Counterparts.lookup(Output->Name);
       Counterparts.erase(Output->Name);
       if (!Compared.insert({Output.get(), New}).second ||
- (!New && isPlaceholder(*Output)))
+          (!New && isPlaceholder(*Output)))
         continue;
       object(New ? compareTargets(*Output, *New, Was.Toolkits, Fixed.Files)
                  : unconfirmed("'" + Output->Name + "' is no longer built"),

@@ -30,6 +30,11 @@ public:
   CountFinder(const Code &In, function_ref<bool(const Type &)> Fits)
       : In(In), Empty(In.frame()), Fits(Fits) {}
 
+  bool holdsBytesElsewhere(const Variable &Object) const {
+    return llvm::any_of(usesOf(Object),
+                        [&](const Node *Each) { return isUsedAsBytes(*Each); });
+  }
+
   const Node *find(const Node &Number) {
     if (const auto *Call = as<Invocation>(&Number))
       return isLength(*Call) ? Call : nullptr;
@@ -92,7 +97,13 @@ private:
   }
 
   bool mayBeBytes(const Node *Value) const {
-    return Value && In.tokens().mentions("sizeof", Value->Tokens) &&
+    auto Has = [&](StringRef Word) {
+      return In.tokens().mentions(Word, Value->Tokens);
+    };
+    return Value &&
+           llvm::any_of(
+               Strings{"sizeof", "st_size", "ftell", "tellg", "file_size"},
+               Has) &&
            !asOperation(withoutCasts(Value), {"/"});
   }
 
@@ -163,6 +174,11 @@ private:
 };
 
 } // namespace
+
+bool holdsBytesElsewhere(const Code &In, const Node &Number) {
+  const Variable *Object = variableOf(&Number, In.frame());
+  return Object && CountFinder(In, nullptr).holdsBytesElsewhere(*Object);
+}
 
 const Node *findCounting(const Code &In, const Node &Number,
                          function_ref<bool(const Type &)> Fits) {

@@ -18,6 +18,8 @@ bool isLargerThanByte(const syntax::Type &Element);
 /// or if it is also treated as bytes.
 const syntax::Node *findCounting(const Code &In, const syntax::Node &Number,
                                  function_ref<bool(const syntax::Type &)> Fits);
+/// Whether it is a variable that is given, or divided by, a `sizeof` somewhere.
+bool holdsBytesElsewhere(const Code &In, const syntax::Node &Number);
 
 } // namespace cudalint
 

@@ -32,16 +32,22 @@ public:
 
   /// Adds the verdicts on the launches that \p Verdicts does not have yet.
   void judgeNew(std::map<Span, LaunchVerdict> &Verdicts, const Focus &Wanted) {
-    addVerdicts(Verdicts, Wanted, /*OfLoneHeaders=*/false);
-    // By itself, a header lacks the macros that its includers give it.
-    addVerdicts(Verdicts, Wanted, /*OfLoneHeaders=*/true);
+    addVerdicts(Verdicts, Wanted, /*OfStopgaps=*/false);
+    addVerdicts(Verdicts, Wanted, /*OfStopgaps=*/true);
   }
 
 private:
   using FunctionPair = std::pair<const Function *, const Function *>;
 
+  /// By itself, a header lacks the macros that its includers give it, and so
+  /// does a source in a build that has CUDA turned off.
+  static bool isStopgap(const Unit &In, const Launch &Facts) {
+    return isHeaderFile(In.Files.front()->path()) ||
+           (!In.IsCuda && Facts.Where.text().contains("<<<"));
+  }
+
   void addVerdicts(std::map<Span, LaunchVerdict> &Verdicts, const Focus &Wanted,
-                   bool OfLoneHeaders) {
+                   bool OfStopgaps) {
     std::map<Span, LaunchVerdict> Fresh;
     for (const Function *Body : Calls.functions()) {
       for (auto [Index, Node] : llvm::enumerate(Body->Nodes)) {
@@ -52,7 +58,7 @@ private:
         if (!Verdicts.contains(Facts.Where) &&
             (IsWanted || Wanted.Asked.Habits))
           for (const Unit *In : Calls.unitsWith(*Body))
-            if (isHeaderFile(In->Files.front()->path()) == OfLoneHeaders)
+            if (isStopgap(*In, Facts) == OfStopgaps)
               addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where],
                            IsWanted);
       }

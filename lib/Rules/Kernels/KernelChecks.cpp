@@ -96,7 +96,7 @@ struct Verdict {
 
 struct UnitVerdicts {
   explicit UnitVerdicts(Code &In);
-  void judge(Code &Device, const KernelInstance &Instance,
+  void judge(Code &Device, Arch Target, const KernelInstance &Instance,
              const KernelLaunch &Launch);
 
   Findings Found;
@@ -116,7 +116,8 @@ static void placeInUnit(Witness &Proof, Code &Device) {
       Proof.HeaderFolders.push_back(Folder.str());
 }
 
-void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
+void UnitVerdicts::judge(Code &Device, Arch Target,
+                         const KernelInstance &Instance,
                          const KernelLaunch &Launch) {
   uint64_t Key = llvm::hash_combine(Instance.Key, Launch.hash(),
                                     Launch.Where.File, Launch.Where.Begin);
@@ -125,7 +126,7 @@ void UnitVerdicts::judge(Code &Device, const KernelInstance &Instance,
   std::shared_ptr<const void> &Kept = Device.verdictOn(Key);
   if (!Kept) {
     auto Fresh = std::make_shared<Verdict>();
-    Launched Judged(Device, Instance, Launch);
+    Launched Judged(Device, Target, Instance, Launch);
     for (auto [Each, Own] : llvm::zip(AllChecks, Fresh->Found))
       if (Instance.IsKernel || Each->TakesHelpers)
         Each->Run(Judged, Own);
@@ -170,9 +171,9 @@ UnitVerdicts::UnitVerdicts(Code &In) {
     for (const KernelInstance &Each :
          Device.kernelsLeadingTo(Suspects, InHelpers)) {
       for (const KernelLaunch &Launch : Each.Launches)
-        judge(Device, Each, Launch);
+        judge(Device, Target, Each, Launch);
       if (Each.Launches.empty())
-        judge(Device, Each, {});
+        judge(Device, Target, Each, {});
     }
   }
 }

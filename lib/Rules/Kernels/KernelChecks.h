@@ -12,9 +12,9 @@ namespace cudalint::kernels {
 /// One kernel with one launch, which may be a supposed one.
 class Launched {
 public:
-  Launched(Code &Device, const KernelInstance &Instance,
+  Launched(Code &Device, Arch Target, const KernelInstance &Instance,
            const KernelLaunch &Launch)
-      : Device(Device), Instance(Instance),
+      : Device(Device), Target(Target), Instance(Instance),
         Setting(*Instance.Form, Launch, false) {}
 
   Trace &generous();
@@ -27,6 +27,7 @@ public:
   void leaveUnjudged(Span Where, const Twine &Why);
 
   Code &Device;
+  Arch Target;
   const KernelInstance &Instance;
   const Scenarios Setting;
   std::string WhyUnjudged;

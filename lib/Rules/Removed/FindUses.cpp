@@ -242,12 +242,15 @@ static bool mayHaveWarpOperation(Code &In) {
 }
 
 bool RemovedUse::isBesideSuccessor() const {
-  if (row().Type != RemovedApi::Kind::Header || row().Replacement.empty() ||
-      !Where)
+  if (row().Replacement.empty() || !Where)
     return false;
   StringRef Contents = Where.File->contents();
   StringRef Before = Contents.take_front(Where.Begin).rsplit("#if").second,
             After = Contents.substr(Where.End).split("#endif").first;
+  // `#ifndef NEW`, for releases that have only the old name.
+  if (row().Type != RemovedApi::Kind::Header)
+    return Before.consume_front("ndef") && !Before.contains("#e") &&
+           Before.split('\n').first.trim() == row().Replacement;
   // A test of a version is decided here, and may be the wrong one.
   if (Before.empty() || Before.contains("#endif") || After.contains("#if") ||
       Before.split('\n').first.contains("VERSION"))

@@ -58,6 +58,14 @@ void checkCcclFolder(RuleContext &Context, const CompiledUnit &Each,
   Context.report(std::move(Found));
 }
 
+/// Whether the build asks CMake which of the toolkit's libraries there are.
+static bool isAskedFor(const LinkedLibrary &Library) {
+  StringRef Contents = Library.Where.File->contents();
+  return Contents.contains("TARGET CUDA::" + Library.Name) ||
+         (StringRef(Library.Name).starts_with("nvTools") &&
+          Contents.contains("TARGET CUDA::nvtx3"));
+}
+
 void checkLibraries(RuleContext &Context, TargetInBuild In) {
   for (const LinkedLibrary &Library : In.Output.Libraries) {
     for (unsigned Index : removedApisNamed(Library.Name)) {
@@ -69,6 +77,7 @@ void checkLibraries(RuleContext &Context, TargetInBuild In) {
           !Typed.ends_with(Library.Name) ||
           !isOneOf(Typed.drop_back(Library.Name.size()),
                    {"", "-l", "CUDA::"}) ||
+          isAskedFor(Library) ||
           llvm::any_of(In.Variant.Assumptions, [](const Assumption &Each) {
             return Each.Type != Assumption::Kind::Switch || Each.IsPlatform;
           }))

@@ -30,7 +30,8 @@ struct RemovedUse {
 
   const RemovedApi &row() const { return removedApis()[Row]; }
   /// Whether it is a header in one branch of an `#if`, and another has the new
-  /// one. The build then picks the one that it finds.
+  /// one, or a name that stands in where the new one is not defined. The build
+  /// then picks the one that it finds.
   bool isBesideSuccessor() const;
 };
 
