@@ -18,15 +18,16 @@ Kinds::Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
   for (const Subject &Each : Subjects)
     if (Each.Is == Subject::Kind::Launch)
       Launches.insert(Each.Where);
-  std::map<Kind, size_t> AtLaunches;
+  std::map<Kind, size_t> AtLaunches, WithoutFix;
   for (const Finding *Each : All) {
     ++Counts[{Each->Where.File, Each->Rule, Each->Cause}];
     ++Counts[{nullptr, Each->Rule, Each->Cause}];
     Copies[keyOfCopies(*Each)].insert(Each->Where.File);
     if (Kind Whole{nullptr, Each->Rule, Each->Cause};
         Launches.contains(Each->Where) &&
-        ++AtLaunches[Whole] * 5 >= Launches.size() * 4)
-      AtMostLaunches.insert(Whole);
+        (++AtLaunches[Whole] * 5 >= Launches.size() * 4 ||
+         (!Each->Remedy && ++WithoutFix[Whole] >= MinFindingsOfCause)))
+      HabitsOfLaunches.insert(Whole);
   }
 }
 
@@ -36,7 +37,7 @@ Kinds::Kind Kinds::of(const Finding &Found) const {
   size_t Count =
       IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
   bool NeedsFew = Found.Level == Severity::Note ||
-                  (!IsError && AtMostLaunches.contains(Whole));
+                  (!IsError && HabitsOfLaunches.contains(Whole));
   bool IsHabit = !Found.Cause.empty() && (NeedsFew ? Count >= MinFindingsOfCause
                                                    : Count > MaxShownPerRule);
   return {IsHabit ? nullptr : Found.Where.File, Found.Rule, Found.Cause};

@@ -30,14 +30,15 @@ public:
   Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects);
 
   /// Many warnings are a habit of the project, and take one decision. So are a
-  /// few notes, a few warnings that nearly all launches get, and an error in a
-  /// file that was copied from folder to folder.
+  /// few notes, a few warnings that nearly all launches get or that no edit of
+  /// a launch mends, and an error in a file that was copied from folder to
+  /// folder.
   Kind of(const Finding &Found) const;
   size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
 
 private:
   std::map<Kind, size_t> Counts;
-  std::set<Kind> AtMostLaunches;
+  std::set<Kind> HabitsOfLaunches;
   std::map<std::pair<StringRef, StringRef>, std::set<const SourceFile *>>
       Copies;
 };

@@ -108,8 +108,25 @@ static bool isMatchedLater(const Trace &In, const Event &Barrier,
          });
 }
 
+/// A block that the launch does not show may have one row, and a test against a
+/// large number may be one against its size.
+static Test areInAnyBlock(Trace &In) {
+  constexpr int64_t SmallestUsualBlock = 128;
+  Terms &All = In.All;
+  Test Holds = Test::True;
+  for (auto [Axis, Shown] : llvm::enumerate(In.Setting.Launch.Block)) {
+    Term Own = In.Values.thread(Axis);
+    if (!Shown)
+      Holds =
+          All.both(Holds, Axis ? All.equal(Own, All.twin(Own))
+                               : All.less(All.twin(Own),
+                                          All.constant(SmallestUsualBlock)));
+  }
+  return Holds;
+}
+
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
-  return findParting(In, Barrier, Test::True, [&](const Scope &Each) {
+  return findParting(In, Barrier, areInAnyBlock(In), [&](const Scope &Each) {
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
                     : !hasRoles(In.Setting, Each) &&
                           !isMatchedLater(In, Barrier, Each) &&
