@@ -108,28 +108,30 @@ static bool isMatchedLater(const Trace &In, const Event &Barrier,
          });
 }
 
-/// A block that the launch does not show may have one row, and a test against a
-/// large number may be one against its size.
-static Test areInAnyBlock(Trace &In) {
+/// Where the launch does not show the block, a test against a large number may
+/// be one against its size.
+static Test isTwinInAnyBlock(Trace &In) {
   constexpr int64_t SmallestUsualBlock = 128;
-  Terms &All = In.All;
-  Test Holds = Test::True;
-  for (auto [Axis, Shown] : llvm::enumerate(In.Setting.Launch.Block)) {
-    Term Own = In.Values.thread(Axis);
-    if (!Shown)
-      Holds =
-          All.both(Holds, Axis ? All.equal(Own, All.twin(Own))
-                               : All.less(All.twin(Own),
-                                          All.constant(SmallestUsualBlock)));
-  }
-  return Holds;
+  return In.Setting.Launch.Block[0]
+             ? Test::True
+             : In.All.less(In.All.twin(In.Values.thread(0)),
+                           In.All.constant(SmallestUsualBlock));
+}
+
+/// Whether it only tests the grid's row, in a block that may have one row.
+static bool testsSupposedRows(const Scenarios &Setting, const Scope &Side) {
+  constexpr unsigned Rows = 1 << 1;
+  Leaning On = Setting.leaningOf(Side.Of->Operand);
+  return !Setting.Launch.Block[1] && On.ThreadAxes == Rows &&
+         On.BlockAxes & Rows;
 }
 
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
-  return findParting(In, Barrier, areInAnyBlock(In), [&](const Scope &Each) {
+  return findParting(In, Barrier, isTwinInAnyBlock(In), [&](const Scope &Each) {
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each)
                     : !hasRoles(In.Setting, Each) &&
                           !isMatchedLater(In, Barrier, Each) &&
+                          !testsSupposedRows(In.Setting, Each) &&
                           !passesAllThreads(In.Setting, Each.Of->Operand);
   });
 }
