@@ -223,6 +223,12 @@ private:
         Core, Rest);
   }
 
+  /// What an index is divided or shifted by is mostly made to fit the block.
+  bool restsOnTwoGuesses(const Event &Access) const {
+    Leaning On = In.Setting.leaningOf(Access.From->Operand);
+    return !In.Setting.Launch.Block[0] && On.ThreadAxes && On.OnUnshownScale;
+  }
+
   bool isInDoubt(const Open &Earlier, const Event &Later, Term Apart,
                  bool IsOpen) {
     const Event &First = *Earlier.Access;
@@ -234,6 +240,8 @@ private:
             ? "an index into shared memory depends on data"
         : All[Apart].Traits & OnUnknown || IsOpen
             ? "an index into shared memory is not followed"
+        : restsOnTwoGuesses(First) && restsOnTwoGuesses(Later)
+            ? "no launch shows the block, or what an index is divided by"
         : First.From->Number != Later.From->Number
             ? "the sizes of a template's types are not known"
         : Tested & OnOwnUnknown

@@ -14,6 +14,7 @@ void Leaning::add(Leaning Other) {
   ThreadAxes |= Other.ThreadAxes;
   BlockAxes |= Other.BlockAxes;
   OnUnshown |= Other.OnUnshown;
+  OnUnshownScale |= Other.OnUnshownScale;
   OnLoop |= Other.OnLoop;
   OnSupposedShape |= Other.OnSupposedShape;
 }
@@ -66,6 +67,8 @@ void Scenarios::findLeanings() {
       break;
     default:
       Own.OnLoop |= Each.Is == Value::Kind::Carried;
+      Own.OnUnshownScale |= isOneOf(Each.Operator, {"/", "%", "<<", ">>"}) &&
+                            Leanings[Each.Operands[1]].OnUnshown;
     }
   }
 }

@@ -18,6 +18,8 @@ struct Leaning {
   uint8_t ThreadAxes = 0, BlockAxes = 0;
   /// An argument or data that the launch does not show.
   bool OnUnshown = false;
+  /// Such a value is a divisor, or the count of a shift.
+  bool OnUnshownScale = false;
   bool OnLoop = false;
   /// An extent of the block that the launch does not show.
   bool OnSupposedShape = false;
