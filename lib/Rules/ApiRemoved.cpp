@@ -117,10 +117,11 @@ static void judge(RuleContext &Context) {
   for (const Unit &Each : Context.Sources.Units)
     for (Span Block : Context.factsOf<read>(Each).Additions)
       Additions.insert(Block);
+  llvm::DenseSet<const Unit *> Guessed = unitsOfGuesses(Context);
   std::vector<const RemovedUse *> Uses;
   for (const Unit &Each : Context.Sources.Units)
     for (const RemovedUse &Use : Context.factsOf<read>(Each).Uses)
-      if (!Each.IsFallbackHeader &&
+      if (!Each.IsFallbackHeader && !Guessed.contains(&Each) &&
           (Each.NewestCuda >= Use.row().Since || Use.row().isWarpOperation()) &&
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&

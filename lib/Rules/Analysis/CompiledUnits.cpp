@@ -1,4 +1,5 @@
 #include "Analysis/CompiledUnits.h"
+#include "llvm/ADT/SetOperations.h"
 
 namespace cudalint {
 
@@ -12,6 +13,23 @@ CompiledUnits::CompiledUnits(RuleContext &Context) {
                   .first->second == &In.Variant)
             Units.push_back({In, Step, *Facts});
   }
+}
+
+llvm::DenseSet<const Unit *> unitsOfGuesses(const RuleContext &Context) {
+  llvm::DenseSet<const Unit *> Guessed, Offered;
+  Offered.insert_range(Context.Sources.DefaultUnits);
+  for (const Build &Project : Context.Builds.Builds)
+    for (TargetInBuild In : Project.distinctTargets()) {
+      bool IsGuess =
+          llvm::any_of(In.Variant.Assumptions, [](const Assumption &Each) {
+            return Each.Type == Assumption::Kind::Condition;
+          });
+      for (const Compile &Step : In.Output.Compiles)
+        (IsGuess ? Guessed : Offered)
+            .insert_range(Context.Sources.unitsOf(Step));
+    }
+  llvm::set_subtract(Guessed, Offered);
+  return Guessed;
 }
 
 } // namespace cudalint

@@ -5,6 +5,7 @@
 
 #include "RuleContext.h"
 #include "cudalint/Build/BuildEditor.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
 
@@ -25,6 +26,10 @@ public:
 private:
   std::vector<CompiledUnit> Units;
 };
+
+/// The units that are compiled only if a condition that cannot be decided goes
+/// the unlikely way, in files that are also compiled without that.
+llvm::DenseSet<const Unit *> unitsOfGuesses(const RuleContext &Context);
 
 } // namespace cudalint
 
