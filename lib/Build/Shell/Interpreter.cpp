@@ -127,7 +127,7 @@ Text Interpreter::inputOf(const Command &Step, Text Piped) {
 }
 
 Text Interpreter::runPipeline(const Pipeline &Line) {
-  Text Piped;
+  Text Piped = std::exchange(GroupInput, {});
   for (const Command &Step : Line.Commands) {
     Piped = runCommand(Step, inputOf(Step, std::move(Piped)));
     if (Outside.Write && !Step.OutputFile.empty() && spend(Piped))
@@ -162,6 +162,7 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
   case Command::Kind::Simple:
     return runSimple(Step, Input);
   case Command::Kind::Group:
+    GroupInput = Input;
     return runList(Step.Parts.front());
   case Command::Kind::Subshell:
     return runInSubshell([&] { return runList(Step.Parts.front()); });
@@ -316,7 +317,13 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
                           : std::optional(Value.has_value());
     return {};
   }
-  std::vector<Text> Expanded = expandWords(Typed);
+  std::vector<Text> Expanded;
+  // Within `[[ ]]` a value is one word, even if it is empty.
+  if (!Typed.empty() && Typed.front().str() == "[[")
+    for (const Text &Word : Typed)
+      Expanded.push_back(expandValue(Word));
+  else
+    Expanded = expandWords(Typed);
   spend(Expanded.size() / 4);
   if (Expanded.empty()) {
     for (auto &[Name, Value] : Environment)

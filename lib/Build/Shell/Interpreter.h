@@ -163,6 +163,8 @@ private:
   bool LastWasNegated = false;
   /// How many conditions that cannot be decided enclose the command.
   unsigned Uncertainty = 0;
+  /// What is piped into `{ ...; }`, until its first command takes it.
+  Text GroupInput;
   unsigned Depth = 0;
   StepBudget Budget{MaxSteps, "this script"};
   bool IsAbandoned = false;

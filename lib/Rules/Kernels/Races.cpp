@@ -223,10 +223,16 @@ private:
         Core, Rest);
   }
 
-  /// What an index is divided or shifted by is mostly made to fit the block.
-  bool restsOnTwoGuesses(const Event &Access) const {
-    Leaning On = In.Setting.leaningOf(Access.From->Operand);
-    return !In.Setting.Launch.Block[0] && On.ThreadAxes && On.OnUnshownScale;
+  /// A divisor in an index is mostly made to fit the block, and so is the
+  /// layout of dynamic shared memory.
+  bool restsOnTwoGuesses(const Event &First, const Event &Later) const {
+    Leaning Own = In.Setting.leaningOf(First.From->Operand),
+            Other = In.Setting.leaningOf(Later.From->Operand);
+    if (In.Setting.Launch.Block[0] || !Own.ThreadAxes || !Other.ThreadAxes)
+      return false;
+    return In.memoryOf(Later).IsDynamic
+               ? Own.OnUnshown || Other.OnUnshown
+               : Own.OnUnshownScale && Other.OnUnshownScale;
   }
 
   bool isInDoubt(const Open &Earlier, const Event &Later, Term Apart,
@@ -240,8 +246,8 @@ private:
             ? "an index into shared memory depends on data"
         : All[Apart].Traits & OnUnknown || IsOpen
             ? "an index into shared memory is not followed"
-        : restsOnTwoGuesses(First) && restsOnTwoGuesses(Later)
-            ? "no launch shows the block, or what an index is divided by"
+        : restsOnTwoGuesses(First, Later)
+            ? "no launch shows the block, or a number in an index"
         : First.From->Number != Later.From->Number
             ? "the sizes of a template's types are not known"
         : Tested & OnOwnUnknown
