@@ -107,6 +107,13 @@ static int64_t supposedCount(int64_t Divisor) {
 }
 
 static KernelLaunch withCounts(KernelLaunch Launch) {
+  // One count cannot leave blocks of two sizes half empty.
+  for (const KernelLaunch::Argument &Each : Launch.Arguments)
+    for (auto [First, Second] : {std::pair(0, 1), {0, 2}, {1, 2}})
+      if (Each.IsCount[First] && Each.IsCount[Second] &&
+          Launch.RoundedBy[First] &&
+          Launch.RoundedBy[First] != Launch.RoundedBy[Second])
+        Launch.RoundedBy[Second].reset();
   for (size_t Axis = 0; Axis < 3; ++Axis) {
     if (!Launch.RoundedBy[Axis])
       continue;
