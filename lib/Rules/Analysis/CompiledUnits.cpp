@@ -20,7 +20,9 @@ llvm::DenseSet<const Unit *> unitsOfGuesses(const RuleContext &Context) {
   Offered.insert_range(Context.Sources.DefaultUnits);
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets()) {
+      // Either answer to a configure script's probe is as likely.
       bool IsGuess =
+          Project.System == BuildSystem::Python &&
           llvm::any_of(In.Variant.Assumptions, [](const Assumption &Each) {
             return Each.Type == Assumption::Kind::Condition;
           });

@@ -27,7 +27,7 @@ private:
   std::vector<CompiledUnit> Units;
 };
 
-/// The units that are compiled only if a condition that cannot be decided goes
+/// The units that are compiled only if an open condition of a setup.py goes
 /// the unlikely way, in files that are also compiled without that.
 llvm::DenseSet<const Unit *> unitsOfGuesses(const RuleContext &Context);
 
