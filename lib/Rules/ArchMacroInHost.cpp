@@ -65,20 +65,23 @@ static bool startsWithCode(const Guard &Each) {
          (!Branch.empty() && !Branch.starts_with("#"));
 }
 
+static bool compares(const Guard &Each) {
+  return Each.Test.text().find_first_of("<>=") != StringRef::npos;
+}
+
 /// `#ifdef __CUDA_ARCH__`, a `return` and the function's work after `#else`
 /// hides that work from the device pass.
 static bool onlyStubsOut(const Guard &Each) {
   auto [First, Rest] = Each.block().split('\n').second.split("#else");
-  return Each.Test.text().find_first_of("<>=") == StringRef::npos &&
-         First.ltrim().starts_with("return") && First.count(';') == 1 &&
-         !containsAny(First, {"__CUDA_ARCH__", "("}) && Rest.count(';') > 1;
+  return !compares(Each) && First.ltrim().starts_with("return") &&
+         First.count(';') == 1 && !containsAny(First, {"__CUDA_ARCH__", "("}) &&
+         Rest.count(';') > 1;
 }
 
 /// A header's function that only asks which side it is on is written for both,
 /// as for a compiler that infers `__device__`.
 static bool onlyAsksForSide(const Guard &Each, const Code &In) {
-  return Each.Test.text().find_first_of("<>=") == StringRef::npos &&
-         isHeaderFile(Each.Test.File->path()) &&
+  return !compares(Each) && isHeaderFile(Each.Test.File->path()) &&
          isDiscardable(*In.tree().functionAt(Each.Tokens.Begin));
 }
 
@@ -122,9 +125,7 @@ static std::vector<Finding> read(Code &In) {
         Found.push_back(
             {Each.Test, Describe("this goes the same way on every GPU")});
     } else if (const Name *Reader =
-                   Each.Test.text().find_first_of("<>=") == StringRef::npos
-                       ? nullptr
-                       : findHostReader(Each, In)) {
+                   compares(Each) ? findHostReader(Each, In) : nullptr) {
       Found.push_back(
           {Each.Test,
            Describe("host code gets the same '" + Reader->Spelling +

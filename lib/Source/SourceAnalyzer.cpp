@@ -48,13 +48,8 @@ static void noteIfOutside(const LaunchSite &Site, Code &In) {
       }))
     return;
   Unit::OutsideLaunch Outside{std::move(Kernel), Site.Where};
-  LaunchSite::Sizes Block = LaunchSite::valuesOf(Site.Block, In.frame());
-  int64_t Threads = 1;
-  for (LaunchSite::Size Each : Block)
-    if (Each && *Each >= 1 && *Each <= MaxBlockThreads / Threads)
-      Threads *= Outside.Block.emplace_back(*Each);
-  if (Outside.Block.size() < Block.size())
-    Outside.Block.clear();
+  if (auto [X, Y, Z] = Site.launchableBlock(In.frame()); X && Y && Z)
+    Outside.Block = {*X, *Y, *Z};
   In.facts().OutsideLaunches.push_back(std::move(Outside));
 }
 

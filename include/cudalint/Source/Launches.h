@@ -37,6 +37,8 @@ struct LaunchSite {
   std::string kernelName(const syntax::Frame &In) const;
   /// The kernels that it may start.
   SmallVector<syntax::Callee, 1> kernels(const syntax::Frame &In) const;
+  /// Without the sizes that cannot be launched, which are another rule's.
+  Sizes launchableBlock(const syntax::Frame &In) const;
 
   static Size valueOf(const Setting &Part, const syntax::Frame &In);
   static Sizes valuesOf(const std::array<Setting, 3> &Parts,

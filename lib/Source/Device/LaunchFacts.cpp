@@ -259,14 +259,7 @@ static KernelLaunch::Argument describe(const Operand &Given,
 
 static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
   KernelLaunch Result{Site.Where, LaunchSite::valuesOf(Site.Grid, In),
-                      LaunchSite::valuesOf(Site.Block, In)};
-  // Sizes that cannot be launched are another rule's.
-  int64_t Threads = 1;
-  for (Size &Each : Result.Block) {
-    if (Each < 1 || Each > MaxBlockThreads / Threads)
-      Each.reset();
-    Threads *= Each.value_or(1);
-  }
+                      Site.launchableBlock(In)};
   Result.SharedBytes = Site.chevrons() && !Site.SharedBytes.Expression &&
                                !Site.chevrons()->Configuration->expandsPack()
                            ? 0

@@ -1,5 +1,6 @@
 #include "cudalint/Source/Launches.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Architecture.h"
 
 namespace cudalint {
 
@@ -45,6 +46,17 @@ LaunchSite::Size LaunchSite::valueOf(const Setting &Part, const Frame &In) {
     return constantOf(Part.Expression, In);
   Source From = sourceOf(Part.Expression, Part.Path, In);
   return From.Expression ? constantOf(From.Expression, From.In) : From.Implied;
+}
+
+LaunchSite::Sizes LaunchSite::launchableBlock(const Frame &In) const {
+  Sizes Result = valuesOf(Block, In);
+  int64_t Threads = 1;
+  for (Size &Each : Result) {
+    if (Each < 1 || Each > MaxBlockThreads / Threads)
+      Each.reset();
+    Threads *= Each.value_or(1);
+  }
+  return Result;
 }
 
 LaunchSite::Sizes LaunchSite::valuesOf(const std::array<Setting, 3> &Parts,
