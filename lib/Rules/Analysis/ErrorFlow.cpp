@@ -12,6 +12,8 @@ using Kind = FlowNode::Kind;
 
 /// What is called from further down than this is taken to check.
 static constexpr unsigned MaxCallDepth = 200;
+/// A check that is found can hide a later one, so a cycle might never settle.
+static constexpr unsigned MaxRoundsOfCycle = 16;
 
 bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
   // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's samples, whose headers are
@@ -241,17 +243,41 @@ bool ErrorFlow::isCheck(Instance In, uint32_t Start, const Follower &Next) {
 }
 
 Fate ErrorFlow::summary(Instance Callee) {
-  // Until it is known, a recursive call counts as leaving the error alone.
-  Fate Untouched;
-  Untouched.Return = &Callee.Body->Nodes.front();
   if (CallDepth > MaxCallDepth)
     return {.IsUsed = true};
-  if (auto [Known, IsNew] = Summaries.try_emplace(Callee.key(), Untouched);
-      !IsNew)
-    return Known->second;
+  if (auto [Known, IsNew] = Summaries.try_emplace(Callee.key()); !IsNew) {
+    if (Known->second)
+      return *Known->second;
+    // Until it is known, a recursive call counts as leaving the error alone.
+    HasCycle = true;
+    return {.Return = &Callee.Body->Nodes.front()};
+  }
   llvm::SaveAndRestore Deeper(CallDepth, CallDepth + 1);
   Fate Result = follow(Callee, 0);
-  return Summaries[Callee.key()] = std::move(Result);
+  Summaries[Callee.key()] = std::move(Result);
+  Fresh.push_back(Callee);
+  if (CallDepth == 1)
+    settleCycles();
+  return *Summaries[Callee.key()];
+}
+
+static auto whatCallersSee(const Fate &Of) {
+  return std::tuple(Of.IsUsed, Of.IsReturned, Of.MeetsCheckpoint,
+                    bool(Of.Return), bool(Of.Loss));
+}
+
+void ErrorFlow::settleCycles() {
+  for (unsigned Round = 0;
+       std::exchange(HasCycle, false) && Round < MaxRoundsOfCycle; ++Round) {
+    // A walk may now get further, and add to the list.
+    for (size_t At = 0; At < Fresh.size(); ++At) {
+      Fate Again = follow(Fresh[At], 0);
+      Fate &Known = *Summaries[Fresh[At].key()];
+      HasCycle |= whatCallersSee(Again) != whatCallersSee(Known);
+      Known = std::move(Again);
+    }
+  }
+  Fresh.clear();
 }
 
 } // namespace cudalint

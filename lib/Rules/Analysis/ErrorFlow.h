@@ -51,12 +51,20 @@ private:
 
   /// For an error that is pending when the function is called.
   Fate summary(Instance Callee);
+  /// Redoes the fresh summaries until they agree with each other, so that it
+  /// does not matter at which function a cycle was entered.
+  void settleCycles();
 
   const CallGraph &Calls;
   const RuleOptions &Options;
   Span Supposed;
-  llvm::DenseMap<std::pair<const Unit *, const Function *>, Fate> Summaries;
+  /// Empty while one is being made.
+  llvm::DenseMap<std::pair<const Unit *, const Function *>, std::optional<Fate>>
+      Summaries;
   unsigned CallDepth = 0;
+  /// Those made for the outermost call, callees first.
+  std::vector<Instance> Fresh;
+  bool HasCycle = false;
 };
 
 } // namespace cudalint

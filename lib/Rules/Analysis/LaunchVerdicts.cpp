@@ -2,6 +2,7 @@
 #include "Analysis/Checkpoints.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -329,7 +330,7 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   }
   Judge(Context.get<CallGraph>(), Context.Options)
       .judgeNew(Verdicts, Context.Wanted);
-  std::map<const SourceFile *, std::vector<LaunchVerdict *>> ByFile;
+  llvm::MapVector<const SourceFile *, std::vector<LaunchVerdict *>> ByFile;
   for (auto &[Where, Each] : Verdicts)
     ByFile[Where.File].push_back(&Each);
   for (const auto &[File, OfFile] : ByFile)

@@ -1,5 +1,6 @@
 #include "Fixes/ArchItems.h"
 #include "cudalint/Core/Strings.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace cudalint {
 
@@ -187,7 +188,7 @@ static std::vector<TypedItem> addedInTwoSteps(BuildEditor &Editor,
 std::optional<std::vector<Edit>> removeFlags(BuildEditor &Editor,
                                              ArrayRef<const ArchFlag *> Flags,
                                              Span Spared) {
-  std::map<const Layout *, std::vector<TypedItem>> ByFile;
+  llvm::MapVector<const Layout *, std::vector<TypedItem>> ByFile;
   std::set<Span> Seen;
   for (const ArchFlag *Flag : Flags) {
     std::optional<ArchItem> Typed = findItem(Editor, *Flag);
