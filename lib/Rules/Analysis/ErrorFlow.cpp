@@ -4,16 +4,15 @@
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
 #include "llvm/ADT/BitVector.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace cudalint {
 
 using Kind = FlowNode::Kind;
 
-/// What is called from further down than this is taken to check.
-static constexpr unsigned MaxCallDepth = 200;
+/// What is called from further down waits its turn, to spare the stack.
+static constexpr unsigned MaxCallDepth = 100;
 /// A check that is found can hide a later one, so a cycle might never settle.
-static constexpr unsigned MaxRoundsOfCycle = 16;
+static constexpr unsigned MaxChangesOfSummary = 8;
 
 bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
   // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's samples, whose headers are
@@ -243,41 +242,46 @@ bool ErrorFlow::isCheck(Instance In, uint32_t Start, const Follower &Next) {
 }
 
 Fate ErrorFlow::summary(Instance Callee) {
-  if (CallDepth > MaxCallDepth)
-    return {.IsUsed = true};
-  if (auto [Known, IsNew] = Summaries.try_emplace(Callee.key()); !IsNew) {
-    if (Known->second)
-      return *Known->second;
-    // Until it is known, a recursive call counts as leaving the error alone.
-    HasCycle = true;
-    return {.Return = &Callee.Body->Nodes.front()};
+  // Until it is known, a recursive call counts as leaving the error alone.
+  if (Summaries
+          .try_emplace(Callee.key(),
+                       Fate{.Return = &Callee.Body->Nodes.front()})
+          .second) {
+    OfSummary[Callee.key()].IsStale = true;
+    if (Stack.size() < MaxCallDepth)
+      summarize(Callee);
+    else
+      Stale.push_back(Callee);
   }
-  llvm::SaveAndRestore Deeper(CallDepth, CallDepth + 1);
-  Fate Result = follow(Callee, 0);
-  Summaries[Callee.key()] = std::move(Result);
-  Fresh.push_back(Callee);
-  if (CallDepth == 1)
-    settleCycles();
-  return *Summaries[Callee.key()];
+  if (Stack.empty()) {
+    for (; !Stale.empty(); Stale.pop_front())
+      summarize(Stale.front());
+    OfSummary.clear();
+  } else if (auto Open = OfSummary.find(Callee.key());
+             Open != OfSummary.end()) {
+    Open->second.Readers.push_back(Stack.back());
+  }
+  return Summaries[Callee.key()];
 }
 
 static auto whatCallersSee(const Fate &Of) {
-  return std::tuple(Of.IsUsed, Of.IsReturned, Of.MeetsCheckpoint,
-                    bool(Of.Return), bool(Of.Loss));
+  return std::tuple(Of.IsUsed, Of.MeetsCheckpoint, bool(Of.Return),
+                    !Of.Return && Of.IsReturned, !Of.Return && Of.Loss);
 }
 
-void ErrorFlow::settleCycles() {
-  for (unsigned Round = 0;
-       std::exchange(HasCycle, false) && Round < MaxRoundsOfCycle; ++Round) {
-    // A walk may now get further, and add to the list.
-    for (size_t At = 0; At < Fresh.size(); ++At) {
-      Fate Again = follow(Fresh[At], 0);
-      Fate &Known = *Summaries[Fresh[At].key()];
-      HasCycle |= whatCallersSee(Again) != whatCallersSee(Known);
-      Known = std::move(Again);
-    }
-  }
-  Fresh.clear();
+void ErrorFlow::summarize(Instance Callee) {
+  OfSummary[Callee.key()].IsStale = false;
+  Stack.push_back(Callee);
+  Fate Result = follow(Callee, 0);
+  Stack.pop_back();
+  Fate &Known = Summaries[Callee.key()];
+  Dependents &Own = OfSummary[Callee.key()];
+  if (whatCallersSee(Result) != whatCallersSee(Known) &&
+      ++Own.Changes <= MaxChangesOfSummary)
+    for (Instance Reader : std::exchange(Own.Readers, {}))
+      if (!std::exchange(OfSummary[Reader.key()].IsStale, true))
+        Stale.push_back(Reader);
+  Known = std::move(Result);
 }
 
 } // namespace cudalint

@@ -4,6 +4,7 @@
 #define CUDALINT_LIB_RULES_ANALYSIS_ERRORFLOW_H
 
 #include "Analysis/CallGraph.h"
+#include <deque>
 
 namespace cudalint {
 
@@ -48,23 +49,28 @@ public:
 
 private:
   class Walk;
+  using Key = std::pair<const Unit *, const Function *>;
+  struct Dependents {
+    SmallVector<Instance, 2> Readers;
+    unsigned Changes = 0;
+    bool IsStale = false;
+  };
 
   /// For an error that is pending when the function is called.
   Fate summary(Instance Callee);
-  /// Redoes the fresh summaries until they agree with each other, so that it
-  /// does not matter at which function a cycle was entered.
-  void settleCycles();
+  /// Makes the summary anew. If it changes, those that lean on it are stale.
+  void summarize(Instance Callee);
 
   const CallGraph &Calls;
   const RuleOptions &Options;
   Span Supposed;
-  /// Empty while one is being made.
-  llvm::DenseMap<std::pair<const Unit *, const Function *>, std::optional<Fate>>
-      Summaries;
-  unsigned CallDepth = 0;
-  /// Those made for the outermost call, callees first.
-  std::vector<Instance> Fresh;
-  bool HasCycle = false;
+  llvm::DenseMap<Key, Fate> Summaries;
+  /// The functions that are being summarised, the innermost last.
+  std::vector<Instance> Stack;
+  /// These two last only for the outermost call. With them, it does not matter
+  /// at which function a cycle of calls is entered.
+  llvm::DenseMap<Key, Dependents> OfSummary;
+  std::deque<Instance> Stale;
 };
 
 } // namespace cudalint
