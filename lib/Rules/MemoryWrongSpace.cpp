@@ -121,7 +121,8 @@ private:
       Access = Access->Parent;
     if (const auto *Taker =
             as<List>(Access) ? as<Invocation>(Access->Parent) : nullptr)
-      return isOneOf(Taker->foreignName(), {"memcpy", "memmove", "memset",
+      return !Taker->isInOtherNamespace() &&
+             isOneOf(Taker->foreignName(), {"memcpy", "memmove", "memset",
                                             "memcmp", "fread", "fwrite"});
     const auto *Element = as<Subscript>(Access);
     if (Element ? !Element->Object->contains(Pointer)

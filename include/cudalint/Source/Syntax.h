@@ -181,6 +181,9 @@ struct Invocation : NodeOf<Kind::Invocation> {
   const Name *name() const;
   /// The name of a free function that the project does not declare, or "".
   StringRef foreignName() const;
+  /// Whether it names a namespace that C's functions are not in, so that
+  /// `gpu::malloc` is not `malloc`.
+  bool isInOtherNamespace() const;
 };
 
 /// `Kernel<<<Configuration>>>(Arguments)`

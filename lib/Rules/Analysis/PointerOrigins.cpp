@@ -87,7 +87,8 @@ Origin PointerOrigins::ofAllocation(const syntax::New &Made) const {
 
 Origin PointerOrigins::ofCall(const Invocation &Call) {
   if (isOneOf(Call.foreignName(), {"malloc", "calloc", "aligned_alloc"}))
-    return {Origin::Malloc, Call.Callee};
+    return Call.isInOtherNamespace() ? Unknown
+                                     : Origin{Origin::Malloc, Call.Callee};
   SmallVector<Callee, 1> Callees = calleesOf(Call, Empty);
   if (const auto *Method = as<Member>(Call.Callee); Method && Callees.empty())
     return isOneOf(Method->Field->Spelling, {"data", "get"}) && !Method->IsArrow

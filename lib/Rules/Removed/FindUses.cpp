@@ -1,5 +1,6 @@
 #include "RemovedUses.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "cudalint/Source/Calls.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -57,6 +58,13 @@ static bool isUseOfMember(const Name &Named, const RemovedApi &Row,
          (Access->IsArrow ? Object.element() : Object).isForeign(Row.Scope);
 }
 
+static bool maySeeRuntime(const Code &In) {
+  return In.flags().Lang == Language::Cuda ||
+         llvm::any_of(In.directives().Includes, [](const ForeignInclude &Each) {
+           return Each.Where.text().contains("cuda");
+         });
+}
+
 static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
   if (Named.isMember())
     return isUseOfMember(Named, Row, In);
@@ -74,7 +82,10 @@ static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
     return false;
   switch (Row.Type) {
   case RowKind::Template:
-    return Named.Arguments && !In.tree().functionAt(Named.At);
+    // Other libraries have such a class too. CUDA's could not be a field.
+    return Named.Arguments && !In.tree().functionAt(Named.At) &&
+           (!enclosing<Class>(Named) || enclosing<Routine>(Named)) &&
+           maySeeRuntime(In);
   case RowKind::Signature:
     return hasOldSignature(invocationOf(Named), Row.Arguments, In);
   case RowKind::Device:
@@ -109,9 +120,9 @@ static bool isNeverLookedUp(const Name &Named, const RemovedApi &Row,
          !In.instances().mayBeInstantiated(*Around);
 }
 
-/// Whether the token is in the branch that a macro for HIP turns on. A build's
-/// switches are tried together, so nvcc may seem to get it.
-static bool isInBranchForHip(uint32_t At, const Code &In) {
+/// Whether the token is in the branch that a macro for another vendor turns on.
+/// A build's switches are tried together, so nvcc may seem to get it.
+static bool isInOtherVendorsBranch(uint32_t At, const Code &In) {
   Span Where = In.spelling(At);
   return In.directives().isUnder(At, Where, [&](const Guard &Each) {
     StringRef Test = Each.Test.text();
@@ -122,8 +133,7 @@ static bool isInBranchForHip(uint32_t At, const Code &In) {
     SmallVector<StringRef> Words;
     llvm::SplitString(Test, Words, " \t()&|<>=");
     return llvm::any_of(Words, [&](StringRef Word) {
-      return (Word.ends_with("_HIP") || Word.ends_with("_ROCM")) &&
-             In.source().hasDefined(Word);
+      return isForOtherVendor(Word.str()) && In.source().hasDefined(Word);
     });
   });
 }
@@ -172,7 +182,8 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
         continue;
       for (const Name *Each : In.tree().namesOf(Word))
         if (isUse(*Each, Row, In) && !In.isDoubtful(Each->At) &&
-            !isInBranchForHip(Each->At, In) && !isNeverLookedUp(*Each, Row, In))
+            !isInOtherVendorsBranch(Each->At, In) &&
+            !isNeverLookedUp(*Each, Row, In))
           ByToken.try_emplace(Each->At, Each, Index);
     }
   }

@@ -49,6 +49,11 @@ StringRef Invocation::foreignName() const {
   return Called && !Called->Meant ? Called->Spelling : "";
 }
 
+bool Invocation::isInOtherNamespace() const {
+  const Name *Space = name() ? name()->Qualifier : nullptr;
+  return Space && (Space->Qualifier || name()->qualifier() != "std");
+}
+
 const Node *withoutCasts(const Node *Expression) {
   while (const auto *Converted = as<Cast>(Expression))
     Expression = Converted->Operand;
