@@ -174,6 +174,8 @@ struct KernelLaunch {
 
   struct Argument {
     Size Value;
+    /// The host has tested that it is no greater.
+    Size Most;
     /// For a pointer, the bytes of its allocation; or those for each element,
     /// if it IsCount.
     Size Bytes;

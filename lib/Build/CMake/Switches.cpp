@@ -29,6 +29,9 @@ bool Interpreter::isOpenToUser(StringRef Name) const {
   if (Name.starts_with("CMAKE_"))
     return isOneOf(Name,
                    {ArchVariable, "CMAKE_BUILD_TYPE", "CMAKE_CUDA_FLAGS"});
+  // What the project unsets is its own, as a function's keyword is.
+  if (Vars.isTouched(Name))
+    return false;
   return Name.starts_with("ENV{") ||
          (isIdentifier(Name) && !isListed("platform variable", Name));
 }

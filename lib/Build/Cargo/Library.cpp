@@ -95,6 +95,8 @@ Value BuildScript::callLibrary(const Value &Function, const Call &Given) {
     return Value::list({});
   if (EndsWith({"env::var", "env::var_os", "env!"}))
     return getenv(Given.at(0), Given.Where);
+  if (Path == "glob" || Path == "glob::glob")
+    return python::globFiles(Files, Directory, Given.at(0).Spelling);
   if (isOneOf(Path, {"cfg!", "cfg", "all", "any", "not"}))
     return Value::boolean(isConfigured(Given, Path != "any") !=
                           (Path == "not"));

@@ -35,6 +35,13 @@ bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
              Name;
 }
 
+/// Whether its name leaves little doubt, as that of `CHECK_KERNEL()` does.
+static bool saysItChecksLaunches(const Call &Made) {
+  StringRef Name = Made.Name;
+  return Made.How == Call::Kind::Plain && Name.contains_insensitive("check") &&
+         containsAnyInsensitive(Name, {"last", "kernel", "launch"});
+}
+
 /// Whether the statement returns what C code gives for a failure.
 static bool returnsFailure(const FlowNode &Node) {
   if (Node.Does != Kind::Return || !Node.Where)
@@ -187,7 +194,7 @@ private:
 
   bool staysPendingPastUnknown(const Call &Made) {
     StringRef Name = Made.Name;
-    if (isKnownChecker(Name, Flow.Options)) {
+    if (isKnownChecker(Name, Flow.Options) || saysItChecksLaunches(Made)) {
       Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
@@ -210,11 +217,8 @@ private:
                              "checking " + Made.Name +
                                  " is not enough: it returns success after a "
                                  "launch that failed"};
-    } else if (Made.How == Call::Kind::Plain &&
-               Name.contains_insensitive("check") &&
-               (Made.Arguments == 0 || Name.contains_insensitive("last") ||
-                Name.contains_insensitive("kernel") ||
-                Name.contains_insensitive("launch"))) {
+    } else if (Made.How == Call::Kind::Plain && Made.Arguments == 0 &&
+               Name.contains_insensitive("check")) {
       Result.FalseCheck = {
           Made.Where, "'" + Made.Name +
                           "' is not defined in the "

@@ -29,7 +29,7 @@ static void add(const LibraryUse &Use,
 
 /// An inline function needs its libraries only in the units that use it.
 LibraryUses::Uses LibraryUses::usesThrough(Instance From, const Call &Made) {
-  if (Made.isThroughVariable() ||
+  if (Made.isThroughVariable() || Made.MayBeDiscarded ||
       (Made.How == Call::Kind::Member && !Made.IsReceiverKnown))
     return {};
   if (const CudaLibrary *Library = libraryOfFunction(Made.Name)) {

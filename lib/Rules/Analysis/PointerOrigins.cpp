@@ -233,13 +233,19 @@ Origin PointerOrigins::ofVariable(const Variable &Pointer) {
   Origin Found = Pointer.Use == Variable::Role::Parameter
                      ? ofArguments(Pointer)
                      : of(Pointer.Initializer);
+  // A member of an unknown type may only be a namesake, and shows nothing
+  // alone.
+  Origin Doubtful;
   for (const Name *Each : mentionsOf(Pointer, Empty)) {
-    const Invocation *Listed = invocationOf(*Each);
-    if (Listed)
-      Found.add(of(Listed->Arguments));
+    Origin &Into =
+        Each->isMember() && !resolve(*Each, Empty).Meant ? Doubtful : Found;
+    if (const Invocation *Listed = invocationOf(*Each))
+      Into.add(of(Listed->Arguments));
     else if (Use Mention = classify(*Each, Empty); Mention.Path.empty())
-      Found.add(ofUse(Mention));
+      Into.add(ofUse(Mention));
   }
+  if (Doubtful.Allocators)
+    Found.add(Found.Allocators ? Doubtful : Unknown);
   return Known[&Pointer] = Found;
 }
 

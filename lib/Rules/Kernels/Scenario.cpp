@@ -29,13 +29,23 @@ Scenarios::Scenarios(const Kernel &Form, const KernelLaunch &Launch,
   findNeeds(Form.Steps);
 }
 
-KernelLaunch::Size Scenarios::shown(const Value &Parameter) const {
-  if (Launch.Arguments.size() == Form.Parameters.size())
-    for (auto [Own, Given] : llvm::zip(Form.Parameters, Launch.Arguments))
+static KernelLaunch::Argument argumentFor(const Value &Parameter,
+                                          const Scenarios &In) {
+  if (Parameter.Is == Value::Kind::Parameter && Parameter.Bits &&
+      In.Launch.Arguments.size() == In.Form.Parameters.size())
+    for (auto [Own, Given] : llvm::zip(In.Form.Parameters, In.Launch.Arguments))
       if (Own.Is == Kernel::Parameter::Kind::Integer &&
-          Own.Number == Parameter.Number && Parameter.Bits)
-        return Given.Value;
-  return std::nullopt;
+          Own.Number == Parameter.Number)
+        return Given;
+  return {};
+}
+
+KernelLaunch::Size Scenarios::shown(const Value &Parameter) const {
+  return argumentFor(Parameter, *this).Value;
+}
+
+int64_t Scenarios::limited(const Value &Given, int64_t Number) const {
+  return std::min(Number, argumentFor(Given, *this).Most.value_or(Number));
 }
 
 void Scenarios::findLeanings() {
@@ -260,7 +270,7 @@ Scenario Scenarios::make(bool IsGenerous) const {
                             : std::max(Made.threads(), 2 * WarpSize) *
                                   (Each.Is == Value::Kind::Symbol ? 1 : 4);
     if (Number)
-      Made.Numbers[Id] = *Number;
+      Made.Numbers[Id] = limited(Each, *Number);
   }
   return Made;
 }

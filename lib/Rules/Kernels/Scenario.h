@@ -61,6 +61,8 @@ public:
   Leaning leaningOf(Kernel::ValueId Id) const { return Leanings[Id]; }
   /// Nothing unless the launch shows this parameter's value.
   KernelLaunch::Size shown(const Kernel::Value &Parameter) const;
+  /// \p Number, or less if the host keeps this value below it.
+  int64_t limited(const Kernel::Value &Given, int64_t Number) const;
 
   const Kernel &Form;
   const KernelLaunch &Launch;

@@ -196,7 +196,7 @@ Term Valuation::compute(ValueId Id) {
     return All.constant(Chosen.Block[Each.Number]);
   case Value::Kind::Parameter:
   case Value::Kind::Symbol:
-    return All.variable(OnArgument, Id, Range);
+    return All.variable(OnArgument, Id, {0, Setting.limited(Each, Range.Most)});
   case Value::Kind::Final:
     return afterLoop(Each);
   case Value::Kind::Loaded: {

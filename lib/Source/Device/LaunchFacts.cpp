@@ -2,6 +2,7 @@
 // count that its grid was rounded up from.
 
 #include "Device/DeviceCode.h"
+#include "Device/TestedValues.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Source/Products.h"
 
@@ -211,33 +212,13 @@ static Operand allocationOf(const Operand &Pointer) {
   return {Bytes, Original.In};
 }
 
-/// What an `if` around the argument has found it equal to.
-static Size testedValueOf(const Operand &Given) {
-  const auto *Named = as<Name>(Given.Expression);
-  const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
-  // A call may change any other.
-  if (!Holder || !Holder->isLocal() || Holder->has(Static) ||
-      Holder->Type.IsReference)
-    return std::nullopt;
-  for (const If *Branch = enclosing<If>(*Named); Branch;
-       Branch = enclosing<If>(*Branch))
-    if (const Binary *Test = as<Binary>(Branch->Test);
-        Test && Test->Operator == "==" && Branch->Then &&
-        Branch->Then->contains(*Named) && as<Name>(Test->Left) &&
-        as<Name>(Test->Left)->Meant == Holder &&
-        llvm::all_of(mentionsOf(*Holder, Given.In), [&](const Name *Each) {
-          return !Branch->Then->contains(*Each) ||
-                 classify(*Each, Given.In).How == Use::Kind::Read;
-        }))
-      return constantOf(Test->Right, Given.In);
-  return std::nullopt;
-}
-
 static KernelLaunch::Argument describe(const Operand &Given,
                                        ArrayRef<std::optional<Rounded>> Grid) {
   KernelLaunch::Argument Result{constantOf(Given.Expression, Given.In)};
   if (!Result.Value)
     Result.Value = testedValueOf(Given);
+  if (!Result.Value)
+    Result.Most = testedLimitOf(Given);
   Operand Bytes = Result.Value ? Operand() : allocationOf(Given);
   if (Bytes.Expression)
     Result.Bytes = constantOf(Bytes.Expression, Bytes.In);

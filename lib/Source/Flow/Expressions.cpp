@@ -170,6 +170,9 @@ static void addInvocation(FunctionFlow &Flow, const Invocation &Written,
       inlineLambda(Flow, *Lambda);
     return;
   }
+  for (const If *Branch = enclosing<If>(Written); Branch;
+       Branch = enclosing<If>(*Branch))
+    Made->MayBeDiscarded |= Branch->IsConstexpr;
   SmallVector<const Node *> Defaults = defaultsOf(Flow, Written);
   llvm::SaveAndRestore Deeper(Flow.DefaultArguments,
                               Flow.DefaultArguments + !Defaults.empty());

@@ -1,0 +1,18 @@
+// What the host's tests have shown of a variable by the time that it is used.
+
+#ifndef CUDALINT_LIB_SOURCE_DEVICE_TESTEDVALUES_H
+#define CUDALINT_LIB_SOURCE_DEVICE_TESTEDVALUES_H
+
+#include "cudalint/Source/Variables.h"
+
+namespace cudalint {
+
+/// What an `if` around it has found it equal to.
+std::optional<int64_t> testedValueOf(const syntax::Operand &Given);
+
+/// The most that it can be, after the assertions and branches on the way.
+std::optional<int64_t> testedLimitOf(const syntax::Operand &Given);
+
+} // namespace cudalint
+
+#endif
