@@ -5,7 +5,7 @@ namespace cudalint {
 
 void mergeSubjects(std::vector<Subject> &Subjects) {
   auto Place = [](const Subject &Each) {
-    return std::tuple(Each.Is, Each.Where.File->path(), Each.Where.Begin);
+    return std::pair(Each.Is, Each.Where.atBegin());
   };
   std::set<std::pair<Subject::Kind, Span>> Read;
   for (const Subject &Each : Subjects)

@@ -102,8 +102,6 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
   auto Sources = llvm::make_filter_range(Step.Sources, [&](StringRef Path) {
     return !Only || Only->contains(Path);
   });
-  if (Sources.empty())
-    return;
   std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
   bool HasCuda = In.Variant.compilesCuda();
   for (const std::string &Path : Sources) {
@@ -132,13 +130,18 @@ void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
                           MentionIndex &Index) {
   DefaultOfFile.clear();
   for (TargetInBuild In : Project.distinctTargets())
-    for (const Compile &Step : In.Output.Compiles)
+    for (const Compile &Step : In.Output.Compiles) {
+      if (Only && llvm::none_of(Step.Sources, [&](StringRef Path) {
+            return Only->contains(Path);
+          }))
+        continue;
       // A configured header may define such a macro beside CUDA's own.
       if (In.Variant.Parent &&
           isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines)))
         noteMacros(Step);
       else
         addCompile(In, Step, Only, Index);
+    }
   if (Project.Judged != Build::Scope::Principal)
     return;
   llvm::DenseSet<const Target *> Seen;

@@ -64,8 +64,12 @@ bool BuildScript::isConfigured(const Call &Given, bool NeedsAll) {
     Holds.push_back(Each.isTrue());
   for (const Value &Key : Given.Named.elements()) {
     std::string Wanted = Given.Named[Key.str()].str().str();
-    Holds.push_back(Key.str() == "feature" ||
-                    isOneOf(Wanted, {"linux", "unix", "gnu", "x86_64", "64"}));
+    // A feature is taken to be on, and is tried off too.
+    Holds.push_back(
+        Key.str() == "feature"
+            ? Run.decide("feature " + Wanted, true, Given.Where, 0,
+                         Given.Where.text())
+            : isOneOf(Wanted, {"linux", "unix", "gnu", "x86_64", "64"}));
   }
   return llvm::is_contained(Holds, !NeedsAll) != NeedsAll;
 }

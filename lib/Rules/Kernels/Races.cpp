@@ -172,6 +172,23 @@ private:
     return Holds;
   }
 
+  /// A supposed thread that would leave the array somewhere is not launched.
+  Test staysWithin(uint32_t Memory) {
+    std::optional<uint64_t> Size = In.Setting.Form.Memories[Memory].Size;
+    Test Holds = Test::True;
+    if (!Size || In.Setting.Launch.Block[0])
+      return Holds;
+    for (const Event &Each : In.Events)
+      if (Each.isAccess() && Each.Memory == Memory &&
+          !In.Setting.leaningOf(Each.From->Operand).OnUnshown &&
+          !(All[Each.Operand].Traits & (OnUnknown | OnData)))
+        Holds = All.both(
+            Holds,
+            All.either(!Each.On.Holds,
+                       All.less(Each.Operand, All.constant(int64_t(*Size)))));
+    return Holds;
+  }
+
   /// Says whether the pair has been taken as a race.
   bool examine(Open &Earlier, Open &Own) {
     const Event &First = *Earlier.Access, &Later = *Own.Access;
@@ -193,7 +210,9 @@ private:
                                 : !All.equal(Rank, All.twin(Rank))});
     if (Earlier.IsWarpSynced && !IsSelf)
       Core = All.both(Core, !In.inOneWarp());
-    if (Core == Test::False)
+    // One doubt is enough to leave the kernel unjudged.
+    if (Core == Test::False ||
+        (HasDoubt && !IsSelf && !doubtOf(Earlier, Later, Apart, false).empty()))
       return false;
     Test Rest = All.both(isMade(First), All.twin(isMade(Later)));
     Solution Answer = In.Asker.solve(Core, Rest);
@@ -214,8 +233,20 @@ private:
     }
     if ((!Answer.Found && !Answer.IsOpen) || !Listener.Wants(First, Later))
       return false;
-    if (isInDoubt(Earlier, Later, Apart, Answer.IsOpen))
+    if (Test Fits = Answer.Found ? staysWithin(Later.Memory) : Test::True;
+        Fits != Test::True) {
+      Rest = All.all({Rest, Fits, All.twin(Fits)});
+      if (!(*Answer.Found)(Rest) &&
+          !(Answer = In.Asker.solve(Core, Rest)).Found && !Answer.IsOpen)
+        return false;
+    }
+    if (StringRef Why = doubtOf(Earlier, Later, Apart, Answer.IsOpen);
+        !Why.empty()) {
+      const Event *Unclear = Lock ? Lock : Earlier.Unclear;
+      Listener.Doubts((Unclear ? *Unclear : Later).From->Where, Why);
+      HasDoubt = true;
       return false;
+    }
     return offer(
         Own,
         {First, Later, *Answer.Found,
@@ -235,31 +266,28 @@ private:
                : Own.OnUnshownScale && Other.OnUnshownScale;
   }
 
-  bool isInDoubt(const Open &Earlier, const Event &Later, Term Apart,
-                 bool IsOpen) {
+  /// Why a clash of the two would show nothing; empty if it is a race.
+  StringRef doubtOf(const Open &Earlier, const Event &Later, Term Apart,
+                    bool IsOpen) const {
     const Event &First = *Earlier.Access;
     unsigned Tested = All[First.On.Holds].Traits | All[Later.On.Holds].Traits;
-    const Event *Unclear = Lock ? Lock : Earlier.Unclear;
-    StringRef Why =
-        Unclear ? "the threads may be ordered in a way that is not understood"
-        : All[Apart].Traits & OnData
-            ? "an index into shared memory depends on data"
-        : All[Apart].Traits & OnUnknown || IsOpen
-            ? "an index into shared memory is not followed"
-        : restsOnTwoGuesses(First, Later)
-            ? "no launch shows the block, or a number in an index"
-        : First.From->Number != Later.From->Number
-            ? "the sizes of a template's types are not known"
-        : Tested & OnOwnUnknown
-            ? "it is not known which threads touch shared memory"
-        : All[First.On.Holds].Traits & All[Later.On.Holds].Traits & OnOwnData
-            ? "data decides which threads touch shared memory"
-        : In.Setting.Form.HasHiddenJumps
-            ? "a jump may skip an access to shared memory"
-            : "";
-    if (!Why.empty())
-      Listener.Doubts((Unclear ? *Unclear : Later).From->Where, Why);
-    return !Why.empty();
+    return Lock || Earlier.Unclear
+               ? "the threads may be ordered in a way that is not understood"
+           : All[Apart].Traits & OnData
+               ? "an index into shared memory depends on data"
+           : All[Apart].Traits & OnUnknown || IsOpen
+               ? "an index into shared memory is not followed"
+           : restsOnTwoGuesses(First, Later)
+               ? "no launch shows the block, or a number in an index"
+           : First.From->Number != Later.From->Number
+               ? "the sizes of a template's types are not known"
+           : Tested & OnOwnUnknown
+               ? "it is not known which threads touch shared memory"
+           : All[First.On.Holds].Traits & All[Later.On.Holds].Traits & OnOwnData
+               ? "data decides which threads touch shared memory"
+           : In.Setting.Form.HasHiddenJumps
+               ? "a jump may skip an access to shared memory"
+               : "";
   }
 
   bool offer(Open &Own, Race Found, Test Core, Test Rest) {
@@ -294,7 +322,7 @@ private:
   llvm::SmallDenseSet<const Kernel::Step *> Peeks;
   llvm::SmallDenseSet<uint32_t> InOneRow;
   const Event *Lock = nullptr;
-  bool IsMended = false;
+  bool IsMended = false, HasDoubt = false;
   unsigned Pairs = 0;
 };
 

@@ -108,6 +108,12 @@ static bool isNeverLookedUp(const Name &Named, const RemovedApi &Row,
   const Invocation *Call = invocationOf(Named);
   if (!Around || !Call)
     return false;
+  // Its name alone does not tell it from that of another specialization.
+  if (const Class *Owner = Around->owningClass();
+      Owner && Owner->specialization() && Around->isTemplated() &&
+      Row.isWarpOperation())
+    return llvm::none_of(In.instances().of(*Around),
+                         std::mem_fn(&FunctionInstance::IsCompiled));
   // Only the assembler rejects a vote.
   if (Row.isWarpOperation() && !Named.Spelling.starts_with("__shfl"))
     return !In.instances().mayGetCode(*Around);
