@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "cudalint/Source/Tokens.h"
 
 namespace cudalint {
 
@@ -44,6 +45,16 @@ static bool takesEffect(const CudaCompiles &Compiles, Span Setting) {
   });
 }
 
+/// Such a default is a leftover, which would stop the build if it took effect.
+static bool namesOnlyRemovedArchs(Span Setting, const Toolkit &Nvcc) {
+  unsigned Newest = 0;
+  forEachWord(Setting.text(), [&](StringRef Word) {
+    if (unsigned Number = 0; !Word.consumeInteger(10, Number))
+      Newest = std::max(Newest, Number);
+  });
+  return Newest >= 10 && Newest < Nvcc.Archs.front().Number;
+}
+
 static Finding ignored(Span Where, StringRef Reason, Note Cause) {
   Finding Found{Where, ("this setting has no effect, so the build is for other "
                         "GPUs than it says: " +
@@ -85,7 +96,9 @@ static void judge(RuleContext &Context) {
     for (const Sighting &Seen : Project.Sightings) {
       const auto *Why =
           std::ranges::find(Explanations, Seen.Type, &Explanation::Type);
-      if (Why == std::end(Explanations) || takesEffect(Compiles, Seen.Where))
+      if (Why == std::end(Explanations) || takesEffect(Compiles, Seen.Where) ||
+          (Seen.Type == Kind::LateDefault &&
+           namesOnlyRemovedArchs(Seen.Where, Context.Options.Toolkits.front())))
         continue;
       Finding Found =
           ignored(Seen.Where, Why->Reason, {Seen.Cause, Why->Cause.str()});

@@ -113,10 +113,28 @@ static std::optional<Finding> checkStandard(const Compile &Step) {
       Fix{false, "use c++" + Year.str(), {{Typed, "c++" + Year.str()}}}};
 }
 
+/// Whether the unit asks if a header of \p Folder is there, and so can do
+/// without.
+static bool isOptional(const Unit &Facts, StringRef Folder) {
+  for (const SourceFile *User : Facts.Files)
+    for (StringRef Rest :
+         llvm::drop_begin(llvm::split(User->contents(), "__has_include"))) {
+      std::string Path =
+          resolvePath(Folder, Rest.split(')').first.trim(" (<>\""));
+      if (!isWithin(Folder, User->path()) &&
+          llvm::any_of(Facts.Files, [&](const SourceFile *Header) {
+            return Header->path() == Path;
+          }))
+        return true;
+    }
+  return false;
+}
+
 /// A header of the unit that only \p Folder leads to, or null.
 static const SourceFile *headerOnlyIn(const CompiledUnit &Each,
                                       StringRef Folder) {
-  if (llvm::count(Each.Step.IncludeDirs, Folder) > 1)
+  if (llvm::count(Each.Step.IncludeDirs, Folder) > 1 ||
+      isOptional(Each.Facts, Folder))
     return nullptr;
   for (const SourceFile *Header : llvm::drop_begin(Each.Facts.Files)) {
     std::string Named = relativePath(Folder, Header->path());

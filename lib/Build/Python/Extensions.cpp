@@ -163,9 +163,19 @@ void Setup::addExtension(const Value &Extension) {
     return;
   bool IsPlain = Extension[PlainKey].isTrue();
   addWords(field(Extension, "sources"), "", Declared.Sources);
-  bool KnowsSources = llvm::all_of(Declared.Sources, [&](const Text &Source) {
-    return Files.isFile(resolvePath(directory(), Source.str()));
-  });
+  auto HasSources = [&](StringRef Folder) {
+    return llvm::all_of(Declared.Sources, [&](const Text &Source) {
+      return Files.isFile(resolvePath(Folder, Source.str()));
+    });
+  };
+  // A module's paths are relative to where the program that imports it runs.
+  StringRef Home = directory();
+  while (Extension[JitKey].isTrue() && Files.isInProject(Home) &&
+         !HasSources(Home))
+    Home = llvm::sys::path::parent_path(Home);
+  bool KnowsSources = Files.isInProject(Home) && HasSources(Home);
+  if (KnowsSources)
+    Declared.Directory = Home;
   addFlags(Extension, Declared);
   std::vector<Text> OwnFlags = Declared.CudaFlags;
   Declared.addCommonFlags("", preprocessorFlags(Extension));
