@@ -49,13 +49,15 @@ private:
     std::string Text = In.textOf(Subject);
     StringRef Name = StringRef(Text).trim("()");
     Name.consume_front("this->");
-    return Found.emplace_back(
+    Finding &Wrong = Found.emplace_back(
         In.place(Last),
         ("'" + Name + "' is " + spaceOf(&Pointer).lower() + " memory, " +
          Consequence)
             .str(),
         std::vector<Note>{{In.place(*Origins.of(&Pointer).First),
                            "it gets its memory here"}});
+    Wrong.Cause = "A pointer is used on the wrong side";
+    return Wrong;
   }
 
   void checkCopy(const List &Arguments, bool HasPitches) {

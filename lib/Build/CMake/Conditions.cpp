@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -201,8 +202,13 @@ private:
     StringRef Name = Subject.str();
     if (CMake.State.findTarget(Name))
       return true;
-    if (Name.starts_with("CUDA::"))
-      return CMake.Here->HasCudaToolkit;
+    if (Name.consume_front("CUDA::"))
+      return CMake.Here->HasCudaToolkit &&
+             llvm::none_of(removedApisNamed(Name), [&](unsigned Index) {
+               return removedApis()[Index].Type == RemovedApi::Kind::Library &&
+                      CMake.Run.toolkit().versionMacro() >=
+                          removedApis()[Index].Since;
+             });
     bool IsOfPackage =
         llvm::any_of(CMake.State.Packages, [&](const auto &Each) {
           return Name.starts_with_insensitive(Each.first);

@@ -130,9 +130,8 @@ static void addOptions(const Context &For, LinkLine &Line) {
   }
   Line.Words.emplace_back(OwnObjects);
   // Whether these are on the line, and where, depends on the language that
-  // links.
+  // links. Those for CUDA never are, since the host's compiler does its links.
   AddNamedLibraries("CMAKE_C_FLAGS");
-  AddNamedLibraries("CMAKE_CUDA_FLAGS");
   AddFlags(Variables.get("CMAKE_C_STANDARD_LIBRARIES"));
   AddFlags(Variables.get("CMAKE_CXX_STANDARD_LIBRARIES"));
 }

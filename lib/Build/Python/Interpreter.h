@@ -158,6 +158,7 @@ private:
   std::map<const SourceFile *, Scope> Modules;
   /// One for each call that is under way.
   std::vector<Scope> Calls;
+  std::vector<const Node *> Running;
   Value Returned;
   StepBudget Budget;
   unsigned Depth = 0;

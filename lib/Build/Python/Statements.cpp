@@ -186,6 +186,10 @@ void Interpreter::storeInto(const Value &Object, const Value &Key,
 }
 
 Value Interpreter::callDefined(const Node &Function, const Call &Given) {
+  // Nothing would end a recursion on what is not known.
+  if (llvm::is_contained(Running, &Function) &&
+      !llvm::all_of(Given.Positional, std::mem_fn(&Value::isKnown)))
+    return Value::unknown(Given.Where);
   Scope Locals;
   ArrayRef<Value> Unused = Given.Positional;
   for (const Node &Parameter : ArrayRef(Function.Parts).drop_back()) {
@@ -203,7 +207,9 @@ Value Interpreter::callDefined(const Node &Function, const Call &Given) {
   }
   llvm::SaveAndRestore Caller(Current);
   Calls.push_back(std::move(Locals));
+  Running.push_back(&Function);
   execute(Function.Parts.back());
+  Running.pop_back();
   Calls.pop_back();
   return std::exchange(Pending, Flow::Normal) == Flow::Return ? Returned
                                                               : Value::none();

@@ -58,12 +58,10 @@ void checkCcclFolder(RuleContext &Context, const CompiledUnit &Each,
   Context.report(std::move(Found));
 }
 
-/// Whether the build asks CMake which of the toolkit's libraries there are.
-static bool isAskedFor(const LinkedLibrary &Library) {
-  StringRef Contents = Library.Where.File->contents();
-  return Contents.contains("TARGET CUDA::" + Library.Name) ||
-         (StringRef(Library.Name).starts_with("nvTools") &&
-          Contents.contains("TARGET CUDA::nvtx3"));
+/// A package that is not read may well have found the successor.
+static bool isFallbackForNvtx3(const LinkedLibrary &Library) {
+  return StringRef(Library.Name).starts_with("nvTools") &&
+         Library.Where.File->contents().contains("TARGET CUDA::nvtx3");
 }
 
 void checkLibraries(RuleContext &Context, TargetInBuild In) {
@@ -77,7 +75,7 @@ void checkLibraries(RuleContext &Context, TargetInBuild In) {
           !Typed.ends_with(Library.Name) ||
           !isOneOf(Typed.drop_back(Library.Name.size()),
                    {"", "-l", "CUDA::"}) ||
-          isAskedFor(Library) ||
+          isFallbackForNvtx3(Library) ||
           llvm::any_of(In.Variant.Assumptions, [](const Assumption &Each) {
             return Each.Type != Assumption::Kind::Switch || Each.IsPlatform;
           }))
