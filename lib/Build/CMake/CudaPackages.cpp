@@ -131,7 +131,8 @@ std::optional<Text> toolkitVariable(Interpreter &CMake, StringRef Name) {
   if (CMake.Here->HasCudaToolkit)
     if (std::optional<Text> Value = findToolkitVariable(CMake, Name))
       return Value;
-  if (CMake.Here->HasFindCuda && Name.consume_front("CUDA_"))
+  if ((CMake.Here->HasFindCuda || CMake.Here->HasFindCudaOfPackage) &&
+      Name.consume_front("CUDA_"))
     return findCudaVariable(CMake, Name);
   return std::nullopt;
 }

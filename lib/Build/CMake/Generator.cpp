@@ -245,8 +245,9 @@ private:
     bool CompilesCuda =
         State.hasCuda() ||
         (State.HasUnreadTargets && !Home.HasFindCuda &&
-         llvm::none_of(CMake.Shared.Scripts.uses("CUDA").Commands,
-                       TurnsCudaOn));
+         (Home.HasFindCudaOfPackage ||
+          llvm::none_of(CMake.Shared.Scripts.uses("CUDA").Commands,
+                        TurnsCudaOn)));
     if (!Own.get("LANGUAGE").empty() ||
         (Lang == Language::Cuda && !CompilesCuda))
       return std::nullopt;

@@ -72,6 +72,10 @@ void findPackage(Interpreter &CMake, StringRef Name, Span Where) {
   // A module may wrap CMake's own, or the package's configuration file.
   if (Module.empty() || Module == Where.File->path()) {
     addUnreadPackage(CMake, Name, Where);
+    if (isListed("runs findcuda", Name)) {
+      CMake.Here->HasFindCudaOfPackage = true;
+      setFound(CMake, "CUDA", Text("TRUE"));
+    }
     return setFound(CMake, Name, Text::unknown(Where));
   }
   CMake.Vars.set("CMAKE_FIND_PACKAGE_NAME", Text(Name));

@@ -49,6 +49,8 @@ struct Directory {
 
   bool HasCudaToolkit = false;
   bool HasFindCuda = false;
+  /// A package has run it, and may well have enabled the language too.
+  bool HasFindCudaOfPackage = false;
   bool IsHipOnNvidia = false;
   std::string MinimumVersion;
   /// Policy CMP0104: with none set, CMake passes a default architecture.
