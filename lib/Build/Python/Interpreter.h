@@ -156,7 +156,7 @@ private:
                                   Call Given);
 
   std::map<const SourceFile *, Scope> Modules;
-  /// One for each call that is under way.
+  /// Each has an item for each call that is under way.
   std::vector<Scope> Calls;
   std::vector<const Node *> Running;
   Value Returned;

@@ -236,8 +236,9 @@ private:
     if (Test Fits = Answer.Found ? staysWithin(Later.Memory) : Test::True;
         Fits != Test::True) {
       Rest = All.all({Rest, Fits, All.twin(Fits)});
-      if (!(*Answer.Found)(Rest) &&
-          !(Answer = In.Asker.solve(Core, Rest)).Found && !Answer.IsOpen)
+      if (!(*Answer.Found)(Rest))
+        Answer = In.Asker.solve(Core, Rest);
+      if (!Answer.Found && !Answer.IsOpen)
         return false;
     }
     if (StringRef Why = doubtOf(Earlier, Later, Apart, Answer.IsOpen);
