@@ -35,7 +35,7 @@ bool NewCode::runsOnDevice(const Node &Within) const {
 
 static bool isOwn(const NewCode &New, const ForeignInclude &Include) {
   const Insertion *Added = New.Fixed.insertionAt(Include.Where);
-  return Added && llvm::is_contained(Added->Fixes, New.Fix);
+  return Added && llvm::binary_search(Added->Fixes, New.Fix);
 }
 
 /// Whether the unit had an include before any fix for which \p Matches holds.

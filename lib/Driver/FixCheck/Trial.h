@@ -14,6 +14,7 @@ using FixIndex = uint32_t;
 struct Insertion {
   Span Where;
   /// Those that have this edit.
+  /// Ascending.
   SmallVector<FixIndex, 1> Fixes;
 };
 

@@ -153,8 +153,10 @@ private:
     for (StringRef Path : llvm::make_first_range(Fixed.Insertions))
       Headers.insert(llvm::sys::path::filename(Path));
     for (uint32_t At : AllNew) {
-      In.source().forEachOrigin(In.tokens()[At],
-                                [&](Span Origin) { Places.insert(Origin); });
+      In.source().forEachOrigin(In.tokens()[At], [&](Span Origin) {
+        if (!Fixed.insertionAt(Origin))
+          Places.insert(Origin);
+      });
       if (const Name *Used = In.tree().nameAt(At); Used && Used->Meant)
         Places.insert(In.place(*Used->Meant));
       const Node &Own = In.tree().nodeAt(At);
