@@ -13,8 +13,7 @@ using FixIndex = uint32_t;
 /// What one edit has left in the fixed text.
 struct Insertion {
   Span Where;
-  /// Those that have this edit.
-  /// Ascending.
+  /// Those that have this edit, ascending.
   SmallVector<FixIndex, 1> Fixes;
 };
 
