@@ -4,6 +4,7 @@ cudalint_add_library(cudalintCore
   Coverage.cpp
   EmbeddedFile.cpp
   Encoding.cpp
+  FileStamps.cpp
   FileStore.cpp
   Finding.cpp
   IgnoreRules.cpp

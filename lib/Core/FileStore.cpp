@@ -127,14 +127,22 @@ Expected<std::shared_ptr<SourceFile>> FileStore::readFromDisk(StringRef Path) {
   return std::make_shared<SourceFile>(std::move(*File));
 }
 
-const FileStore::Slot &FileStore::load(StringRef Path) {
-  auto [It, IsNew] = Slots.try_emplace(Path);
-  Slot &Result = It->second;
+FileStore::Slot &FileStore::ask(StringRef Path) {
+  Slot &Result = Slots[Path];
   if (!std::exchange(Result.WasAskedFor, true))
     Asked.emplace_back(Path, false);
-  if (IsNew)
-    if (Error Problem = readFromDisk(Path).moveInto(Result.File))
-      Result.Problem = llvm::toString(std::move(Problem));
+  return Result;
+}
+
+const FileStore::Slot &FileStore::load(StringRef Path) {
+  Slot &Result = ask(Path);
+  if (Result.isLoaded())
+    return Result;
+  // For links that turn into a loop while they are followed.
+  Result.Problem = "it is being read";
+  Result.Problem = llvm::toString(readFromDisk(Path).moveInto(Result.File));
+  if (Stamps && !Result.Stamped && Result.File && Result.File->path() == Path)
+    Stamps->note(Path, Result.File->fingerprint());
   return Result;
 }
 
@@ -147,11 +155,14 @@ std::string FileStore::whyUnreadable(StringRef Path) {
 }
 
 void FileStore::overlay(StringRef Path, std::string Contents) {
+  Slots[Path].Stamped.reset();
   std::shared_ptr<SourceFile> &Own = Slots[Path].File;
   auto Old = std::exchange(
       Own, std::make_shared<SourceFile>(Path.str(), std::move(Contents)));
   if (!Old)
     return;
+  Replaced[Old->fingerprint()] = Old;
+  Own = Replaced.lookup_or(Own->fingerprint(), Own);
   // The links that lead to it.
   for (auto &[Name, Other] : Slots)
     if (Other.File == Old)
@@ -255,15 +266,19 @@ std::vector<std::string> FileStore::glob(StringRef Pattern) {
   return Matches;
 }
 
+uint64_t FileStore::fingerprint(StringRef Path) {
+  Slot &Known = ask(Path);
+  if (Stamps && !Known.isLoaded() && !Known.Stamped)
+    Known.Stamped = Stamps->find(Path);
+  if (Known.Stamped)
+    return *Known.Stamped;
+  return read(Path) ? Known.File->fingerprint()
+                    : llvm::xxh3_64bits(Known.Problem) >> 1;
+}
+
 uint64_t FileStore::fingerprint(StringRef Path, bool IsListing) {
-  if (!IsListing) {
-    const Slot &Known = load(Path);
-    if (!Known.File)
-      return llvm::xxh3_64bits(Known.Problem);
-    // A link may come to lead elsewhere.
-    return llvm::xxh3_64bits(Known.File->contents()) ^
-           llvm::xxh3_64bits(Known.File->path());
-  }
+  if (!IsListing)
+    return fingerprint(Path);
   std::string Names;
   for (const DirectoryEntry &Entry : list(Path))
     (Names += Entry.Name) += {'/', char(Entry.IsDirectory), char(Entry.IsLink)};

@@ -27,6 +27,9 @@ std::string relativePath(StringRef Directory, StringRef Path) {
 }
 
 bool matchesGlob(StringRef Pattern, StringRef Path) {
+  // Most patterns end in plain characters, which rule out most paths.
+  if (!Path.ends_with(Pattern.substr(Pattern.find_last_of("*?]\\/") + 1)))
+    return false;
   SmallVector<StringRef> Wanted, Names;
   Pattern.split(Wanted, '/');
   Path.split(Names, '/');

@@ -1,10 +1,20 @@
 #include "cudalint/Core/SourceFile.h"
+#include "llvm/ADT/StableHashing.h"
 
 namespace cudalint {
 
 SourceFile::SourceFile(std::string Path, std::string Bytes)
     : Path(std::move(Path)), Contents(std::move(Bytes)),
       Stored(decode(Contents)) {}
+
+uint64_t SourceFile::fingerprint() const {
+  if (!Fingerprint)
+    Fingerprint =
+        llvm::stable_hash_combine(llvm::xxh3_64bits(Contents),
+                                  llvm::xxh3_64bits(Path), uint64_t(Stored)) >>
+        1;
+  return Fingerprint;
+}
 
 ArrayRef<uint32_t> SourceFile::lineStarts() const {
   if (!LineStarts.empty())

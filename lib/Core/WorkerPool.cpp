@@ -66,8 +66,6 @@ static std::optional<std::string> receiveMessage(int Socket) {
 /// Makes a worker's death quiet, and sure to come with its parent's.
 static void confine(const WorkerLimits &Limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Huge pages would cost each worker megabytes, and win it no time.
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   for (int Signal :
        {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGTRAP, SIGFPE, SIGPROF})
@@ -189,8 +187,9 @@ WorkerPool::WorkerPool(WorkerLimits Limits, Task Work)
 
 WorkerPool::~WorkerPool() = default;
 
-void WorkerPool::stop() {
-  for (Worker &Each : Workers)
+void WorkerPool::stop(size_t Spared) {
+  for (Worker &Each :
+       llvm::drop_begin(Workers, std::min(Spared, Workers.size())))
     Each.stop();
 }
 

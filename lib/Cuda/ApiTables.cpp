@@ -74,12 +74,19 @@ namespace {
 
 struct RemovedTables {
   RemovedTables() {
+    std::vector<std::pair<RemovedApi, bool>> All;
     for (StringRef Table :
          {"removed.txt", "removed-torch.txt", "cuda-names.txt",
           "cudnn-names.txt", "torch-names.txt"})
       for (const auto &Cells : readCudaTable(Table))
-        add(parseRemoved(Cells, Table.contains("torch")),
-            Table.ends_with("-names.txt"));
+        All.emplace_back(parseRemoved(Cells, Table.contains("torch")),
+                         Table.ends_with("-names.txt"));
+    size_t Names = 0;
+    for (const RemovedApi &Row : llvm::make_first_range(All))
+      Names += Row.Names.size();
+    Index.reserve(Names);
+    for (auto &[Row, IsGenerated] : All)
+      add(std::move(Row), IsGenerated);
   }
 
   /// A row that was written by hand says more than a generated one.

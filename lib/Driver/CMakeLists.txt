@@ -32,6 +32,7 @@ cudalint_add_library(cudalintDriver
   Porting.cpp
   Product.cpp
   ProjectRoot.cpp
+  ProjectState.cpp
   Proposal.cpp
   Selection.cpp
   Settings.cpp

@@ -64,16 +64,17 @@ std::string CacheFolder::pathOf(StringRef Key) const {
   return Directory + EntryPrefix.str() + checksum(Identity + '\0' + Key.str());
 }
 
-std::optional<std::string> CacheFolder::load(StringRef Key) const {
+CacheEntry CacheFolder::load(StringRef Key) const {
   if (!isOn())
-    return std::nullopt;
+    return {};
   auto Entry = llvm::MemoryBuffer::getFile(pathOf(Key), /*IsText=*/false,
                                            /*RequiresNullTerminator=*/true,
                                            /*IsVolatile=*/true);
   if (!Entry)
-    return std::nullopt;
+    return {};
   auto [Sum, Bytes] = (*Entry)->getBuffer().split('\n');
-  return Sum == checksum(Bytes) ? std::optional(Bytes.str()) : std::nullopt;
+  return Sum == checksum(Bytes) ? CacheEntry{std::move(*Entry), Bytes}
+                                : CacheEntry();
 }
 
 void CacheFolder::store(StringRef Key, StringRef Bytes) {
@@ -81,9 +82,11 @@ void CacheFolder::store(StringRef Key, StringRef Bytes) {
       (!HasStored && fs::create_directories(Directory, true, fs::owner_all)))
     return;
   HasStored = true;
-  // A reader sees the old entry or the new one.
-  llvm::consumeError(
-      writeFile(pathOf(Key), checksum(Bytes) + '\n' + Bytes.str()));
+  // A reader sees a whole entry or none. If one replaced another, ext4 would
+  // first wait for the disk.
+  std::string Path = pathOf(Key);
+  std::ignore = fs::remove(Path);
+  llvm::consumeError(writeFile(Path, checksum(Bytes) + '\n' + Bytes.str()));
 }
 
 } // namespace cudalint

@@ -4,10 +4,16 @@
 #define CUDALINT_LIB_DRIVER_CACHEFOLDER_H
 
 #include "cudalint/Core/LLVM.h"
-#include <optional>
+#include "llvm/Support/MemoryBuffer.h"
 #include <string>
 
 namespace cudalint {
+
+struct CacheEntry {
+  /// Null if there is no such entry.
+  std::unique_ptr<llvm::MemoryBuffer> Storage;
+  StringRef Bytes;
+};
 
 /// One file for each key. A key says what was asked, and not what the files
 /// held, so an edit replaces an entry; the caller checks that one is current.
@@ -19,7 +25,7 @@ public:
   ~CacheFolder();
 
   bool isOn() const { return !Directory.empty(); }
-  std::optional<std::string> load(StringRef Key) const;
+  CacheEntry load(StringRef Key) const;
   void store(StringRef Key, StringRef Bytes);
 
 private:

@@ -2,11 +2,9 @@
 #include "AnalyzeSources.h"
 #include "BuildCoverage.h"
 #include "BuildInputs.h"
-#include "CudaMentions.h"
 #include "Porting.h"
-#include "Selection.h"
+#include "ProjectState.h"
 #include "SourceChoice.h"
-#include "SourceRunner.h"
 #include "StepCache.h"
 #include "UnusedCode.h"
 #include "cudalint/Build/Readers.h"
@@ -42,6 +40,18 @@ static std::vector<FactReader> readersOf(const RuleSet &Enabled) {
   return Readers;
 }
 
+/// All that decides how builds and sources are read, beside the files.
+static std::string purposeOf(const Settings &Chosen,
+                             const LintRequest &Request) {
+  BuildOptions Options = buildOptions(Chosen, Request);
+  ArchiveWriter Out;
+  Out(keyOf(Options), Options.Jobs, Request.CacheDirectory,
+      Request.LowersAllKernels, Chosen.watchedNames());
+  for (const FactReader &Each : readersOf(Chosen.enabledRules()))
+    Out(Each.Read != nullptr);
+  return Out.finish();
+}
+
 namespace {
 
 /// Lints one selection, and adds to the result of the whole run.
@@ -50,26 +60,24 @@ public:
   ProjectLinter(const LintRequest &Request, Selection &Selected,
                 LintResult &Result)
       : Request(Request), Selected(Selected), Chosen(Selected.Chosen),
-        Result(Result), Project(*Result.Projects.emplace_back(new LintedProject{
-                            {Request.Disk, Selected.Root}, Selected.Chosen})),
+        Result(Result),
+        State(ProjectState::of(Request, Selected, purposeOf(Chosen, Request))),
+        Project(*Result.Projects.emplace_back(State->Project)),
         ForBuilds(buildOptions(Chosen, Request)),
-        Folder(Request.CacheDirectory, Selected.Root),
-        Steps(Folder, Project.Files, Selected.All, Selected.Included,
-              ForBuilds) {
-    for (const auto &[Path, Contents] : Request.Overlays)
-      if (Project.Files.isInProject(Path))
-        Project.Files.overlay(Path, Contents);
-  }
+        Steps(State->Folder, Project.Files, Selected.All, Selected.Included,
+              ForBuilds) {}
+  ~ProjectLinter() { State->rest(); }
 
   Error readBuildFiles() {
     if (!Request.Command.empty()) {
       if (Error Failure = addCommand())
         return Failure;
-    } else if (std::optional<BuildModel> Known = Steps.loadBuilds()) {
-      Project.Builds = std::move(*Known);
-    } else {
-      Project.Builds = readBuilds(Project.Files, Selected.Included, ForBuilds);
-      Steps.storeBuilds(Project.Builds);
+    } else if (!State->hasBuilds()) {
+      std::optional<BuildModel> Builds = Steps.loadBuilds();
+      if (!Builds)
+        Steps.storeBuilds(Builds.emplace(
+            readBuilds(Project.Files, Selected.Included, ForBuilds)));
+      State->setBuilds(std::move(*Builds));
     }
     return Chosen.CompilationDatabase.empty() ? Error::success()
                                               : addDatabase();
@@ -151,7 +159,8 @@ private:
       PortedFiles = withoutIdleSources(Selected.Included, Project.Builds);
       remark(aimAt(*Request.Port, Chosen, Project.Builds, Options));
     }
-    Readers = readersOf(Enabled);
+    if (State->Readers.empty())
+      State->Readers = readersOf(Enabled);
     if (ForBuilds.Toolkits.back().IsBeyondTables)
       remark("Note: " + describeBeyondTables() + ".");
   }
@@ -164,15 +173,15 @@ private:
   SourceInputs sourceInputs() {
     return {Project.Files,
             Project.Builds,
-            Selected.All,
-            Request.Port ? PortedFiles : Selected.Included,
+            State->All,
+            Request.Port ? PortedFiles : State->Included,
             ForBuilds.Toolkits.back(),
             Request.Jobs,
-            Folder,
+            State->Folder,
             Request.OnProgress,
             Request.LowersAllKernels,
             Chosen.watchedNames(),
-            Readers,
+            State->Readers,
             Request.IsOutdated};
   }
 
@@ -216,23 +225,24 @@ private:
   RuleResults runRulesOnSources() {
     SmallVector<const Rule *> Rules = llvm::to_vector(Enabled);
     Focus Wanted;
-    SourceRunner Runner(sourceInputs());
-    MentionIndex Index(Project.Files, Selected.All);
+    SourceRunner &Runner = State->runner(sourceInputs());
     std::optional<SourceChoice> Choice;
     llvm::StringSet<> Urgent;
     SourceScope Scope;
     if (IsFocused) {
       Wanted = Focus(Selected.Wanted);
-      Choice.emplace(Project.Files, Folder, Project.Builds, Selected.All,
-                     Selected.Wanted);
+      Choice.emplace(Project.Files, State->outlines(), Project.Builds,
+                     Selected.All, Selected.Wanted);
       if (Request.Hurries)
         Urgent = Choice->fewestPaths();
       Scope = {&Choice->paths(), &Choice->consulted(), !Choice->hasHeader(),
                Request.Hurries ? &Urgent : nullptr};
     }
     while (true) {
-      Analysed = Request.ReadsSources ? analyzeSources(Runner, Index, Scope)
-                                      : SourceAnalysis();
+      Analysed = Request.ReadsSources
+                     ? analyzeSources(Runner, State->mentions(), Scope)
+                     : SourceAnalysis();
+      State->IsSpent |= Analysed->HasLostWork;
       HasPrebuilt = readPrebuilt(Project.Builds, Analysed->Model);
       RuleResults Found{.Gaps = std::move(Analysed->Gaps)};
       if (Analysed->IsPartial) {
@@ -269,7 +279,8 @@ private:
                    Chosen.CompilationDatabase);
     if (IsFocused)
       Steps.addToKey(Selected.Wanted);
-    if (std::optional<RuleResults> Known = Steps.loadResults())
+    if (std::optional<RuleResults> Known =
+            Request.Memory ? std::nullopt : Steps.loadResults())
       return std::move(*Known);
 
     RuleResults Found = runRulesOnSources();
@@ -278,6 +289,10 @@ private:
       llvm::append_range(Found.Gaps, Each.Gaps);
     for (const Unit &Each : Sources.Model.Units)
       llvm::append_range(Found.Subjects, Each.Subjects);
+    if (IsFocused)
+      llvm::erase_if(Found.Subjects, [&](const Subject &Each) {
+        return !Selected.Wanted.contains(Each.Where.File->path());
+      });
     mergeSubjects(Found.Subjects);
     if (!IsFocused && !Request.Port)
       markUnusedCode(Found.Findings, Sources.Model, Project.Files,
@@ -377,13 +392,12 @@ private:
   Selection &Selected;
   const Settings &Chosen;
   LintResult &Result;
+  std::shared_ptr<ProjectState> State;
   LintedProject &Project;
   BuildOptions ForBuilds;
   RuleOptions Options;
   RuleSet Enabled;
-  std::vector<FactReader> Readers;
   std::vector<std::string> PortedFiles;
-  CacheFolder Folder;
   StepCache Steps;
   bool IsFocused = false;
   std::optional<SourceAnalysis> Analysed;

@@ -104,38 +104,37 @@ bool WordQuery::isAnsweredBy(const Outline &File) const {
 }
 
 OutlineIndex::OutlineIndex(FileStore &Files, CacheFolder &Cache)
-    : Cache(Cache) {
-  std::string Bytes = Cache.load(CacheKey).value_or("");
+    : Files(Files), Cache(Cache) {
+  CacheEntry Entry = Cache.load(CacheKey);
   ArchiveContext Context(Files);
-  ArchiveReader In(Context, Bytes);
+  ArchiveReader In(Context, Entry.Bytes);
   size_t Count = 0;
   for (In(Count); Count && !In.failed(); --Count) {
-    uint64_t Hash = 0;
-    In(Hash);
-    In(ByHash[Hash]);
+    uint64_t Fingerprint = 0;
+    In(Fingerprint);
+    In(ByFingerprint[Fingerprint]);
   }
   if (!In.succeeded())
-    ByHash.clear();
+    ByFingerprint.clear();
 }
 
-OutlineIndex::~OutlineIndex() {
+void OutlineIndex::store() {
   if (BytesScanned < MinStoredBytes || !Cache.isOn())
     return;
+  BytesScanned = 0;
   ArchiveWriter Out;
-  Out(size_t(HashOfFile.size()));
-  for (uint64_t Hash : llvm::make_second_range(HashOfFile))
-    Out(Hash, ByHash[Hash]);
+  Out(size_t(FingerprintOfPath.size()));
+  for (uint64_t Fingerprint : llvm::make_second_range(FingerprintOfPath))
+    Out(Fingerprint, ByFingerprint[Fingerprint]);
   Cache.store(CacheKey, Out.finish());
 }
 
-const Outline &OutlineIndex::of(const SourceFile &File) {
-  auto [Hash, IsNew] = HashOfFile.try_emplace(&File);
-  if (IsNew)
-    Hash->second = BytePool::hashOf(File.contents());
-  auto [Known, IsMissing] = ByHash.try_emplace(Hash->second);
-  if (IsMissing) {
-    Known->second = outlineOf(File);
-    BytesScanned += File.contents().size();
+const Outline &OutlineIndex::of(StringRef Path) {
+  uint64_t Fingerprint = FingerprintOfPath[Path] = Files.fingerprint(Path);
+  auto [Known, IsNew] = ByFingerprint.try_emplace(Fingerprint);
+  if (const SourceFile *File = IsNew ? Files.read(Path) : nullptr) {
+    Known->second = outlineOf(*File);
+    BytesScanned += File->contents().size();
   }
   return Known->second;
 }

@@ -35,16 +35,17 @@ private:
 class OutlineIndex {
 public:
   OutlineIndex(FileStore &Files, CacheFolder &Cache);
-  OutlineIndex(const OutlineIndex &) = delete;
-  ~OutlineIndex();
 
-  const Outline &of(const SourceFile &File);
+  /// Empty for a file that cannot be read.
+  const Outline &of(StringRef Path);
+  /// Leaves in the cache those that were asked for, if many are new.
+  void store();
 
 private:
+  FileStore &Files;
   CacheFolder &Cache;
-  /// By the hash of the text.
-  std::unordered_map<uint64_t, Outline> ByHash;
-  llvm::DenseMap<const SourceFile *, uint64_t> HashOfFile;
+  std::unordered_map<uint64_t, Outline> ByFingerprint;
+  llvm::StringMap<uint64_t> FingerprintOfPath;
   size_t BytesScanned = 0;
 };
 

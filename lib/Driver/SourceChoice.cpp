@@ -11,11 +11,11 @@ namespace path = llvm::sys::path;
 /// So many files with launches show how a project checks them.
 static constexpr size_t MaxExampleFiles = 12;
 
-SourceChoice::SourceChoice(FileStore &Files, CacheFolder &Cache,
+SourceChoice::SourceChoice(FileStore &Files, OutlineIndex &Index,
                            const BuildModel &Builds,
                            ArrayRef<std::string> ProjectFiles,
                            const llvm::StringSet<> &Wanted)
-    : Files(Files), ProjectFiles(ProjectFiles), Index(Files, Cache) {
+    : Files(Files), ProjectFiles(ProjectFiles), Index(Index) {
   for (const Build &Project : Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
@@ -46,9 +46,8 @@ bool SourceChoice::isSource(StringRef Path) const {
 
 void SourceChoice::indexIncludes() {
   auto Add = [&](StringRef Path) {
-    if (const SourceFile *File = Files.read(Path))
-      for (StringRef Name : Index.of(*File).Includes)
-        Includers[Name].push_back(Path);
+    for (StringRef Name : Index.of(Path).Includes)
+      Includers[Name].push_back(Path);
   };
   llvm::for_each(Code, Add);
   // What is included is code, whatever its name.
@@ -100,8 +99,7 @@ void SourceChoice::show(StringRef Path, const SourceModel &Read) {
 void SourceChoice::showLaunches(const SourceModel &Read) {
   std::vector<StringRef> WithLaunch;
   for (StringRef Path : Code)
-    if (const SourceFile *File = Files.read(Path);
-        File && Index.of(*File).HasLaunch)
+    if (Index.of(Path).HasLaunch)
       WithLaunch.push_back(Path);
   std::ranges::stable_sort(WithLaunch, std::greater(), [&](StringRef Path) {
     return path::parent_path(
@@ -126,9 +124,7 @@ bool SourceChoice::answer(Focus::Questions &Asked, const SourceModel &Read) {
         Answered.Mentions.insert(Word).second)
       Words.askForMention(StringRef(Word).ltrim('~'));
   for (StringRef Path : Words.empty() ? ArrayRef<StringRef>() : ArrayRef(Code))
-    if (const SourceFile *File =
-            Chosen.contains(Path) ? nullptr : Files.read(Path);
-        File && Words.isAnsweredBy(Index.of(*File)))
+    if (!Chosen.contains(Path) && Words.isAnsweredBy(Index.of(Path)))
       show(Path, Read);
   // A launch may turn out to be checked in the new files, and need no fix.
   if (Chosen.size() > Before)

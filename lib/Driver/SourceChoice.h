@@ -13,7 +13,7 @@ namespace cudalint {
 
 class SourceChoice {
 public:
-  SourceChoice(FileStore &Files, CacheFolder &Cache, const BuildModel &Builds,
+  SourceChoice(FileStore &Files, OutlineIndex &Index, const BuildModel &Builds,
                ArrayRef<std::string> ProjectFiles,
                const llvm::StringSet<> &Wanted);
 
@@ -40,7 +40,7 @@ private:
 
   FileStore &Files;
   ArrayRef<std::string> ProjectFiles;
-  OutlineIndex Index;
+  OutlineIndex &Index;
   llvm::StringSet<> Compiled, Chosen, Fewest, Consulted;
   /// The sources and the headers.
   std::vector<StringRef> Code;

@@ -1,4 +1,5 @@
 #include "SourceRunner.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Source/Serialization.h"
 
 namespace cudalint {
@@ -16,15 +17,19 @@ SourceRunner::SourceRunner(SourceInputs Given)
     : Inputs(std::move(Given)),
       Analyzer(Inputs.Files, Inputs.ProjectFiles, Inputs.Readers),
       Archives(Inputs.Files),
-      Workers({.Processes = Inputs.Jobs, .IsOutdated = Inputs.IsOutdated},
-              [this](StringRef Packed) { return analyze(Packed); }) {
+      Workers({.Processes = Inputs.Jobs,
+               .IsOutdated =
+                   [this] { return Inputs.IsOutdated && Inputs.IsOutdated(); }},
+              [this](StringRef Message) { return analyze(Message); }) {
   for (const FactReader &Each : Inputs.Readers)
     KeyOfReaders += Each.Read ? '1' : '0';
-  Archives.Common.unpack(Inputs.Cache.load(CommonKey).value_or(""));
+  Archives.Common.unpack(Inputs.Cache.load(CommonKey).Bytes);
   CommonAtStart = Archives.Common.size();
 }
 
-SourceRunner::~SourceRunner() {
+void SourceRunner::endRun() {
+  Workers.stop(/*Spared=*/1);
+  Kept.clear();
   size_t Count = Archives.Common.size();
   if (!Inputs.Cache.isOn() || Count == CommonAtStart)
     return;
@@ -35,6 +40,39 @@ SourceRunner::~SourceRunner() {
                      llvm::bit_width(Count) > llvm::bit_width(CommonAtStart));
   Inputs.Cache.store(CommonKey, Prunes ? Archives.Common.packWithoutStale()
                                        : Archives.Common.pack());
+  CommonAtStart = Count;
+  HasReadAll = false;
+}
+
+void SourceRunner::noteEdit(StringRef Path) {
+  Edited.emplace(Path);
+  Analyzer.noteEdits();
+  // These point into the old text.
+  Archives.FileOfHash.clear();
+  Archives.ValueOfHash.clear();
+}
+
+std::string SourceRunner::packEdits() const {
+  ArchiveWriter Out;
+  Out(Edited.size());
+  for (const std::string &Path : Edited) {
+    const SourceFile &File = *Inputs.Files.read(Path);
+    Out(Path, encode(File.contents(), File.encoding()));
+  }
+  return Out.finish();
+}
+
+void SourceRunner::applyEdits(StringRef Packed) {
+  ArchiveReader In(Archives, Packed);
+  size_t Count = 0;
+  In(Count);
+  for (size_t Left = Count; Left; --Left) {
+    std::string Path, Contents;
+    In(Path, Contents);
+    Inputs.Files.overlay(Path, std::move(Contents));
+  }
+  if (Count)
+    Analyzer.noteEdits();
 }
 
 static void transfer(auto &Archive, auto &Job) {
@@ -53,7 +91,10 @@ static std::string pack(const SourceJob &Job) {
   return Out.finish();
 }
 
-std::string SourceRunner::analyze(StringRef Packed) {
+std::string SourceRunner::analyze(StringRef Message) {
+  std::string Edits, Packed;
+  ArchiveReader(Archives, Message)(Edits, Packed);
+  applyEdits(Edits);
   ArchiveReader In(Archives, Packed);
   SourceJob Job;
   size_t Variants = 0;
@@ -75,9 +116,9 @@ std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job,
   if (auto Known = Kept.find(Packed); Known != Kept.end())
     return Known->second;
   auto Load = [&](StringRef Entry) {
-    std::optional<std::string> Bytes =
-        Inputs.Cache.load(KeyOfReaders + Entry.str());
-    return Bytes ? deserialize(*Bytes, Archives, Analyzer) : std::nullopt;
+    CacheEntry Found = Inputs.Cache.load(KeyOfReaders + Entry.str());
+    return Found.Storage ? deserialize(Found.Bytes, Archives, Analyzer)
+                         : std::nullopt;
   };
   std::optional<SourceResult> Cached = Load(Packed);
   // What a whole run has left serves for less, too.
@@ -152,7 +193,20 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs,
   };
   if (llvm::count_if(Pending, IsCuda) > ManyCudaSources)
     Analyzer.preload();
-  Workers.run(Packed, Done);
+  // The workers need this table, and so do the rules after them.
+  if (!Pending.empty())
+    (void)removedApis();
+  auto RunPacked = [&] {
+    std::string Edits = Packed.empty() ? "" : packEdits();
+    std::vector<std::string> Messages;
+    for (const std::string &Job : Packed) {
+      ArchiveWriter Out;
+      Out(Edits, Job);
+      Messages.push_back(Out.finish());
+    }
+    Workers.run(Messages, Done);
+  };
+  RunPacked();
   Outcome.IsPartial |= Finished < Pending.size();
 
   // If it is Clang that has failed, the host code can still be judged.
@@ -165,7 +219,7 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs,
     Again.SparesClang = true;
     Packed.push_back(pack(Again));
   }
-  Workers.run(Packed, Done);
+  RunPacked();
   return Results;
 }
 

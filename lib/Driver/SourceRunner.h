@@ -10,12 +10,10 @@
 
 namespace cudalint {
 
-/// Serves all the rounds of one run.
+/// Serves all the rounds of a run, and those of the next after an edit.
 class SourceRunner {
 public:
   explicit SourceRunner(SourceInputs Inputs);
-  /// Stores what the files' entries in the cache have in common.
-  ~SourceRunner();
 
   /// A result for each job. That of a job which fails has no units, and
   /// \p Outcome says why.
@@ -26,14 +24,23 @@ public:
   /// Gives back the workers' memory.
   void rest() { Workers.stop(); }
 
-  const SourceInputs Inputs;
+  /// Stores what the files' entries in the cache have in common, and keeps one
+  /// worker for the next run.
+  void endRun();
+  /// Between runs, says that the store has another text for the file.
+  void noteEdit(StringRef Path);
+
+  SourceInputs Inputs;
 
 private:
   /// From this run or from the cache.
   std::optional<SourceResult> recall(const SourceJob &Job, StringRef Packed,
                                      const SourceScope &Scope);
   /// Runs in a worker.
-  std::string analyze(StringRef Packed);
+  std::string analyze(StringRef Message);
+  /// What a worker gets before each job, since it may be older than an edit.
+  std::string packEdits() const;
+  void applyEdits(StringRef Packed);
 
   SourceAnalyzer Analyzer;
   ArchiveContext Archives;
@@ -42,6 +49,7 @@ private:
   std::string KeyOfReaders;
   /// By the packed job, what earlier rounds on a few files have got.
   llvm::StringMap<SourceResult> Kept;
+  std::set<std::string> Edited;
   size_t CommonAtStart = 0;
   bool HasReadAll = false;
 };

@@ -4,18 +4,20 @@
 
 namespace cudalint {
 
-StepCache::StepCache(CacheFolder &Folder, FileStore &Files,
-                     ArrayRef<std::string> All, ArrayRef<std::string> Included,
-                     const BuildOptions &Options)
-    : Folder(Folder), Files(Files),
-      ListHash(BytePool::hashOf(llvm::join(All, "\n") + "\n\n" +
-                                llvm::join(Included, "\n"))) {
+std::string keyOf(const BuildOptions &Options) {
   ArchiveWriter Out;
   Out(Options.Toolkits, Options.AreToolkitsChosen);
   for (const auto &[Name, Value] : Options.Variables)
     Out(Name, Value);
-  Key = Out.finish();
+  return Out.finish();
 }
+
+StepCache::StepCache(CacheFolder &Folder, FileStore &Files,
+                     ArrayRef<std::string> All, ArrayRef<std::string> Included,
+                     const BuildOptions &Options)
+    : Folder(Folder), Files(Files), Key(keyOf(Options)),
+      ListHash(BytePool::hashOf(llvm::join(All, "\n") + "\n\n" +
+                                llvm::join(Included, "\n"))) {}
 
 void StepCache::addToKey(ArrayRef<const Rule *> Rules,
                          const RuleOptions &Options, const LintRequest &Request,
@@ -37,11 +39,11 @@ void StepCache::addToKey(const llvm::StringSet<> &Wanted) {
 }
 
 template <typename T> std::optional<T> StepCache::load(StringRef Step) {
-  std::optional<std::string> Bytes = Folder.load(Step.str() + Key);
-  if (!Bytes)
+  CacheEntry Entry = Folder.load(Step.str() + Key);
+  if (!Entry.Storage)
     return std::nullopt;
   ArchiveContext Context(Files);
-  ArchiveReader In(Context, *Bytes);
+  ArchiveReader In(Context, Entry.Bytes);
   uint64_t StoredListHash = 0;
   std::vector<FileInput> Inputs;
   In(StoredListHash, Inputs);

@@ -25,6 +25,9 @@ struct KnownVerdict {
   FixVerdict Verdict;
 };
 
+/// Stands for those that can change a result.
+std::string keyOf(const BuildOptions &Options);
+
 /// An entry lists every file and folder that the store had been asked for when
 /// its step ended, and holds for as long as they are unchanged.
 class StepCache {

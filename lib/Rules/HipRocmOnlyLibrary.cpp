@@ -79,11 +79,11 @@ static void judge(RuleContext &Context) {
   for (const Build &Project : Context.Builds.Builds)
     for (const Configuration &Variant : Project.Configurations)
       for (const auto &Output : Variant.Targets)
-        for (const Compile &Step :
-             llvm::make_filter_range(Output->Compiles, isForNvidia))
+        for (const Compile &Step : Output->Compiles)
           for (const Unit *Each : Context.Sources.unitsOf(Step))
             for (Span Header : Context.factsOf<read>(*Each))
-              check(Context, Variant, libraryOf(Header), Header);
+              if (isForNvidia(Step))
+                check(Context, Variant, libraryOf(Header), Header);
 }
 
 const RuleSteps HipRocmOnlyLibrary = {judge, Reading<read>};

@@ -62,9 +62,7 @@ std::string Code::textOf(const syntax::Node &Part) const {
 }
 
 SmallVector<const SourceFile *> Code::filesMentioning(StringRef Word) {
-  return llvm::filter_to_vector(facts().Files, [&](const SourceFile *File) {
-    return Shared.Kernels.mentions(*File, Word);
-  });
+  return Shared.Kernels.Words.filesWith(Word, facts().Files);
 }
 
 bool Code::isDoubtful(const Guard &Each) const {
@@ -108,9 +106,9 @@ bool Code::mayServeKernels(const SourceFile *File) {
 }
 
 SmallVector<const SourceFile *> Code::kernelFilesMentioning(StringRef Word) {
-  return llvm::filter_to_vector(facts().Files, [&](const SourceFile *File) {
-    return Shared.Kernels.mentions(*File, Word) && mayServeKernels(File);
-  });
+  return llvm::filter_to_vector(
+      filesMentioning(Word),
+      [&](const SourceFile *File) { return mayServeKernels(File); });
 }
 
 bool Code::mayHaveKernels() {

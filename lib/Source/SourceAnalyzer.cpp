@@ -26,10 +26,7 @@ SourceAnalyzer::SourceAnalyzer(FileStore &Files,
 
 SourceAnalyzer::~SourceAnalyzer() = default;
 
-void SourceAnalyzer::preload() {
-  Kernels->prelude();
-  (void)removedApis();
-}
+void SourceAnalyzer::preload() { Kernels->prelude(); }
 
 static void noteOpenedLibraries(Code &In) {
   for (uint32_t At : In.tokens().strings())
@@ -232,6 +229,8 @@ void SourceAnalyzer::inspect(const SourceJob &Job, const SourceFlags &Flags,
   Code Host(Frontend->run(Job.Path, Flags), {*Frontend, *Kernels, Job, Flags});
   Visit(Host);
 }
+
+void SourceAnalyzer::noteEdits() { Frontend->headers().noteEdits(); }
 
 bool SourceAnalyzer::isUnchanged(const SourceInput &Input) {
   return Frontend->headers().fingerprint(Input.Path) == Input.Fingerprint;

@@ -3,6 +3,7 @@
 #ifndef CUDALINT_CORE_FILESTORE_H
 #define CUDALINT_CORE_FILESTORE_H
 
+#include "cudalint/Core/FileStamps.h"
 #include "cudalint/Core/SourceFile.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -46,8 +47,8 @@ public:
   const SourceFile *read(StringRef Path);
   /// Why read() gave null.
   std::string whyUnreadable(StringRef Path);
-  /// Makes read() give \p Contents, as for unsaved or fixed text. Call it
-  /// before the file is first read.
+  /// Makes read() give \p Contents, as for unsaved or fixed text. What
+  /// read() has given before lives on, and is given again for the same text.
   void overlay(StringRef Path, std::string Contents);
 
   bool exists(StringRef Path) { return entry(Path); }
@@ -67,6 +68,12 @@ public:
   size_t inputCount() const { return Asked.size(); }
   bool wasAskedFor(StringRef Path) const { return Slots.contains(Path); }
   bool isUnchanged(const FileInput &Input);
+  /// SourceFile::fingerprint(), or one of why it cannot be read.
+  uint64_t fingerprint(StringRef Path);
+  /// Lets fingerprint() leave files unread. The disk must be the real one.
+  void useStamps(std::shared_ptr<FileStamps> Known) {
+    Stamps = std::move(Known);
+  }
 
 private:
   struct Slot {
@@ -74,8 +81,14 @@ private:
     std::string Problem;
     /// False for an overlay that nothing has read.
     bool WasAskedFor = false;
+    /// What its stamp has said. It stands even if the file then changes, so
+    /// that no result is stored under a text that it has not come from.
+    std::optional<uint64_t> Stamped;
+
+    bool isLoaded() const { return File || !Problem.empty(); }
   };
 
+  Slot &ask(StringRef Path);
   const Slot &load(StringRef Path);
   Expected<std::shared_ptr<SourceFile>> readFromDisk(StringRef Path);
   /// The project's name for a path with no links; empty if it lies outside.
@@ -89,7 +102,10 @@ private:
   std::string RealRoot;
   uint64_t BytesInLargeFiles = 0;
   DirectoryEntry RootEntry{"", true};
+  std::shared_ptr<FileStamps> Stamps;
   llvm::StringMap<Slot> Slots;
+  /// By fingerprint, the files that overlays have replaced.
+  llvm::DenseMap<uint64_t, std::shared_ptr<SourceFile>> Replaced;
   /// Each path, and whether it was listed, in the order of asking.
   std::vector<std::pair<std::string, bool>> Asked;
   llvm::StringMap<std::vector<DirectoryEntry>> Listings;

@@ -23,6 +23,8 @@ public:
   StringRef path() const { return Path; }
   StringRef contents() const { return Contents; }
   Encoding encoding() const { return Stored; }
+  /// Of its path and its text; never one of DenseMap's reserved keys.
+  uint64_t fingerprint() const;
   /// The offset of the first byte after any byte-order mark.
   uint32_t textStart() const;
   /// From there to the end.
@@ -48,6 +50,7 @@ private:
   std::string Contents;
   Encoding Stored;
   mutable std::vector<uint32_t> LineStarts;
+  mutable uint64_t Fingerprint = 0;
 };
 
 /// The bytes [Begin, End) of a file. A span with no file points nowhere.

@@ -37,8 +37,8 @@ public:
   void run(ArrayRef<std::string> Jobs,
            function_ref<void(size_t, Expected<std::string>)> Done);
 
-  /// Gives back the workers' memory.
-  void stop();
+  /// Gives back the memory of all workers but the first \p Spared.
+  void stop(size_t Spared = 0);
 
 private:
   class Worker;

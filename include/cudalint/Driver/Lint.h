@@ -24,6 +24,15 @@ struct PortMachine {
   std::function<std::optional<unsigned>()> FindTorch, FindCMake, FindGcc;
 };
 
+class ProjectState;
+
+/// What a process keeps from one lint to the next, so that an edit of a source
+/// costs little more than that source's own text.
+struct LintMemory {
+  /// The latest last.
+  std::vector<std::shared_ptr<ProjectState>> States;
+};
+
 struct LintRequest {
   /// Absolute. Relative paths, and paths in messages, start here.
   std::string Directory;
@@ -67,6 +76,8 @@ struct LintRequest {
   /// True for a partial result rather than a wait for sources that are not
   /// among Paths and not in the cache.
   bool Hurries = false;
+  /// May be null. An earlier result's projects get the later texts.
+  LintMemory *Memory = nullptr;
 };
 
 /// Makes \p Request lint just \p Text, as the file \p Path, which need not
@@ -82,7 +93,7 @@ struct LintedProject {
 
 struct LintResult {
   /// These own the files that findings point into.
-  std::vector<std::unique_ptr<LintedProject>> Projects;
+  std::vector<std::shared_ptr<LintedProject>> Projects;
   Report Outcome;
   /// Some finding is as severe as `fail-on` says.
   bool Fails = false;

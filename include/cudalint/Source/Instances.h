@@ -43,6 +43,8 @@ public:
   bool mayGetCode(const Routine &Function);
 
 private:
+  Frame bindParameters(const Callee &Called, const List &Arguments,
+                       const Frame &Caller);
   void addSite(const Routine &Function, const Name &Site,
                std::vector<FunctionInstance> &Found);
   bool isNamedFrom(const Routine &Function,
@@ -54,6 +56,7 @@ private:
   /// What each call means in each instance of its caller. Many functions have
   /// one name, and each of them asks.
   std::map<std::pair<const Name *, const FunctionInstance *>, Callee> Resolved;
+  std::map<const Variable *, bool> SteadyParameters;
   unsigned Depth = 0;
 };
 

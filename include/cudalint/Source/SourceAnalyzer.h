@@ -118,6 +118,9 @@ public:
   void inspect(const SourceJob &Job, const SourceFlags &Flags,
                function_ref<void(Code &)> Visit);
 
+  /// Call it when the store has got another text for some file. What is kept of
+  /// the other files still serves.
+  void noteEdits();
   /// Whether \p Input is still what it was.
   bool isUnchanged(const SourceInput &Input);
 

@@ -45,17 +45,7 @@ void CallGraph::index(const Function &Body) {
 }
 
 void CallGraph::groupByLink(RuleContext &Context) {
-  std::set<std::vector<const Unit *>> SeenUnits;
-  auto AddLink = [&](ArrayRef<const Target *> Parts) {
-    std::vector<const Unit *> Units;
-    for (const Target *Part : Parts)
-      for (const Compile &Step : Part->Compiles) {
-        llvm::append_range(Units, Context.Sources.unitsOf(Step));
-        llvm::append_range(Units,
-                           Context.Sources.SupposedOfCompile.lookup(&Step));
-      }
-    if (!SeenUnits.insert(Units).second)
-      return;
+  for (ArrayRef<const Unit *> Units : Context.get<DistinctLinks>().UnitLists) {
     llvm::BitVector &Numbers = Links.emplace_back(Members.size());
     for (const Unit *Each : Units) {
       if (auto Known = Members.find(Each); Known != Members.end()) {
@@ -63,9 +53,7 @@ void CallGraph::groupByLink(RuleContext &Context) {
         Numbers.set(Known->second.Number);
       }
     }
-  };
-  for (const DistinctLinks::Link &Each : Context.get<DistinctLinks>().All)
-    AddLink(Each.Parts);
+  }
 }
 
 const Unit *CallGraph::firstLinked(const Member &In,

@@ -17,6 +17,8 @@ struct DistinctLinks {
   explicit DistinctLinks(RuleContext &Context);
 
   std::vector<Link> All;
+  /// The units of each link, with those under supposed macros; each list once.
+  std::vector<std::vector<const Unit *>> UnitLists;
 };
 
 } // namespace cudalint

@@ -38,18 +38,6 @@ void KernelStore::add(uint64_t Key, std::shared_ptr<const Kernel> Form) {
   Forms[Key] = std::move(Form);
 }
 
-bool KernelStore::mentions(const SourceFile &File, StringRef Word) {
-  auto [Known, IsNew] = WordsOfFile.try_emplace(&File);
-  StringRef Text = File.contents();
-  if (IsNew)
-    forEachWord(Text, [&](StringRef Each) {
-      // In PTX, an opcode may follow `\n` or `\t` directly.
-      Known->second.insert(Each.drop_front(Each.begin() != Text.begin() &&
-                                           Each.begin()[-1] == '\\'));
-    });
-  return Known->second.contains(Word);
-}
-
 static llvm::SetVector<const Routine *>
 kernelsUsing(Code &In, ArrayRef<uint32_t> Tokens) {
   llvm::SetVector<const Routine *> Kernels;

@@ -5,6 +5,7 @@
 #define CUDALINT_LIB_SOURCE_DEVICE_DEVICECODE_H
 
 #include "Device/ClangRunner.h"
+#include "Device/FileWords.h"
 #include "Device/NeededFiles.h"
 #include "cudalint/Source/Code.h"
 #include "llvm/ADT/DenseSet.h"
@@ -20,11 +21,10 @@ public:
   /// Null for a kernel that Clang had no body for.
   std::optional<std::shared_ptr<const Kernel>> find(uint64_t Key) const;
   void add(uint64_t Key, std::shared_ptr<const Kernel> Form);
-  /// Whether the file has the word, under any macros.
-  bool mentions(const SourceFile &File, StringRef Word);
 
   std::map<uint64_t, std::shared_ptr<const void>> Verdicts;
   MacroTexts Macros;
+  FileWords Words;
 
 private:
   FileStore &Files;
@@ -32,7 +32,6 @@ private:
   std::map<uint64_t, std::shared_ptr<const Kernel>> Forms;
   /// The values of all the kept forms together.
   size_t Size = 0;
-  llvm::DenseMap<const SourceFile *, llvm::DenseSet<StringRef>> WordsOfFile;
 };
 
 class DeviceCode {

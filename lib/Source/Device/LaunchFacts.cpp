@@ -25,6 +25,23 @@ struct Sum {
   Operand Rest;
 };
 
+/// An operand that is compared with many others, and so is followed only once.
+class Factored : public Operand {
+public:
+  Factored(Operand Value = {}) : Operand(std::move(Value)) {}
+
+  const Product &product() const {
+    return Factors ? *Factors : Factors.emplace(Product::of(*this));
+  }
+  const Operand &original() const {
+    return Original ? *Original : Original.emplace(originalOf(*this));
+  }
+
+private:
+  mutable std::optional<Product> Factors;
+  mutable std::optional<Operand> Original;
+};
+
 } // namespace
 
 static bool addTerms(const Operand &Given, int64_t Sign, Sum &Into) {
@@ -133,16 +150,16 @@ static bool isAllowedFor(const Rounded &Grid, const Operand &Blocks,
   return Found;
 }
 
-static const Variable *globalOf(const Operand &Given) {
+static const Variable *globalOf(const Factored &Given) {
   const auto *Named =
-      Given.Expression ? as<Name>(originalOf(Given).Expression) : nullptr;
+      Given.Expression ? as<Name>(Given.original().Expression) : nullptr;
   const auto *Holder = Named ? as<Variable>(Named->Meant) : nullptr;
   return Holder && Holder->Use == Variable::Role::Global ? Holder : nullptr;
 }
 
-static bool isSameValue(const Operand &One, const Operand &Other) {
+static bool isSameValue(const Factored &One, const Factored &Other) {
   return One.Expression && Other.Expression &&
-         (Product::of(One).over(Product::of(Other)) == 1 ||
+         (One.product().over(Other.product()) == 1 ||
           (globalOf(One) && globalOf(One) == globalOf(Other)));
 }
 
@@ -155,18 +172,19 @@ static bool isSameVariable(const Node *One, const Node *Other) {
 
 /// As KernelLaunch::Argument::CoversGrid: \p Count is `blocks * threads`, or
 /// the blocks are `count / threads`, perhaps with more divisions.
-static int64_t coverOf(const Operand &Count, const Operand &Blocks,
-                       const Operand &Threads) {
+static int64_t coverOf(const Factored &Count, const Factored &Blocks,
+                       const Factored &Threads) {
   if (!Blocks.Expression || !Threads.Expression)
     return 0;
-  Product All = Product::of(Blocks), InBlock = Product::of(Threads);
+  Product All = Blocks.product();
+  const Product &InBlock = Threads.product();
   llvm::append_range(All.Unknowns, InBlock.Unknowns);
   if (!llvm::MulOverflow(All.Constant, InBlock.Constant, All.Constant) &&
-      Product::of(Count).over(All) == 1)
+      Count.product().over(All) == 1)
     return 1;
   bool ByThreads = false;
   int64_t Factor = 1;
-  Operand Value = originalOf(Blocks);
+  Operand Value = Blocks.original();
   while (!ByThreads || !isSameValue(Value, Count)) {
     const auto *Quotient = as<Binary>(Value.Expression);
     if (!Quotient || !isOneOf(Quotient->Operator, {"/", ">>"}))
@@ -174,7 +192,7 @@ static int64_t coverOf(const Operand &Count, const Operand &Blocks,
     bool IsShift = Quotient->Operator == ">>";
     int64_t By = constantOf(Quotient->Right, Value.In).value_or(0);
     if (!ByThreads && !IsShift &&
-        isSameValue({Quotient->Right, Value.In}, Threads))
+        isSameValue(Operand{Quotient->Right, Value.In}, Threads))
       ByThreads = true;
     else if (By > 0 && By < (IsShift ? 31 : INT32_MAX) && Factor < INT32_MAX)
       Factor *= IsShift ? int64_t(1) << By : By;
@@ -184,8 +202,8 @@ static int64_t coverOf(const Operand &Count, const Operand &Blocks,
 }
 
 /// Likewise, for the least of the values that the unit gives to a global grid.
-static int64_t coverOfAny(const Operand &Count, const Operand &Blocks,
-                          const Operand &Threads) {
+static int64_t coverOfAny(const Factored &Count, const Factored &Blocks,
+                          const Factored &Threads) {
   const Variable *Holder = globalOf(Blocks);
   if (int64_t Own = coverOf(Count, Blocks, Threads); Own || !Holder)
     return Own;
@@ -196,7 +214,7 @@ static int64_t coverOfAny(const Operand &Count, const Operand &Blocks,
     Use Made = classify(*Each, Blocks.In);
     if (Made.How != Use::Kind::Read)
       Least = std::min(Least.value_or(INT64_MAX),
-                       coverOf(Count, {Made.Value, Blocks.In}, Threads));
+                       coverOf(Count, Operand{Made.Value, Blocks.In}, Threads));
   }
   return Least.value_or(0);
 }
@@ -222,7 +240,7 @@ static Operand allocationOf(const Operand &Pointer) {
   return {Bytes, Original.In};
 }
 
-static KernelLaunch::Argument describe(const Operand &Given,
+static KernelLaunch::Argument describe(const Factored &Given,
                                        ArrayRef<std::optional<Rounded>> Grid) {
   KernelLaunch::Argument Result{constantOf(Given.Expression, Given.In)};
   if (!Result.Value)
@@ -236,8 +254,8 @@ static KernelLaunch::Argument describe(const Operand &Given,
     if (!Each || Result.Value ||
         (Result.Bytes && !llvm::is_contained(Result.IsCount, true)))
       continue;
-    Size Times =
-        Product::of(Bytes.Expression ? Bytes : Given).over(Each->Count);
+    Size Times = (Bytes.Expression ? Product::of(Bytes) : Given.product())
+                     .over(Each->Count);
     Result.IsCount[Axis] = Bytes.Expression ? Times.has_value() : Times == 1;
     if (Bytes.Expression && Times)
       Result.Bytes = Times;
@@ -257,7 +275,7 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
                            : LaunchSite::valueOf(Site.SharedBytes, In);
 
   std::array<std::optional<Rounded>, 3> Grid;
-  std::array<std::pair<Operand, Operand>, 3> Sizes;
+  std::array<std::pair<Factored, Factored>, 3> Sizes;
   for (auto [Axis, Blocks] : llvm::enumerate(Result.Grid)) {
     if (Blocks < 1 || Blocks > INT32_MAX)
       Blocks.reset();
@@ -282,16 +300,16 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     }
   }
   for (const Node *Each : Site.Arguments) {
+    Factored Passed(Operand{Each, In});
     KernelLaunch::Argument &Given =
-        Result.Arguments.emplace_back(describe({Each, In}, Grid));
+        Result.Arguments.emplace_back(describe(Passed, Grid));
     for (auto [Axis, OfAxis] : llvm::enumerate(Sizes)) {
       const auto &[Blocks, Threads] = OfAxis;
-      Given.CoversGrid[Axis] = coverOfAny({Each, In}, Blocks, Threads);
-      if (!Given.Value && !Result.Block[Axis] &&
-          isSameValue({Each, In}, Threads))
+      Given.CoversGrid[Axis] = coverOfAny(Passed, Blocks, Threads);
+      if (!Given.Value && !Result.Block[Axis] && isSameValue(Passed, Threads))
         Given.BlockAxis = Axis;
       else if (!Given.Value && !Result.Grid[Axis] &&
-               (isSameValue({Each, In}, Blocks) ||
+               (isSameValue(Passed, Blocks) ||
                 (!Axis && isSameVariable(Each, Site.Grid[0].Expression))))
         Given.GridAxis = Axis;
     }

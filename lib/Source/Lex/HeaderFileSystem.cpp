@@ -193,12 +193,19 @@ const SourceFile *HeaderFileSystem::projectFile(StringRef Path) {
   return entryAt(Path).File;
 }
 
+void HeaderFileSystem::noteEdits() {
+  for (auto &[Path, Known] : Entries)
+    if (Known.File) {
+      Known.File = Files.read(Path);
+      Known.Bytes = Known.File->contents();
+    }
+}
+
 uint64_t HeaderFileSystem::fingerprint(StringRef Path) {
-  Entry &Found = entryAt(Path);
-  if (!Found.Fingerprint)
-    Found.Fingerprint =
-        Found.Bytes ? llvm::xxh3_64bits(*Found.Bytes) : Found.IsFolder;
-  return *Found.Fingerprint;
+  const Entry &Found = entryAt(Path);
+  return Found.File    ? Found.File->fingerprint()
+         : Found.Bytes ? llvm::xxh3_64bits(*Found.Bytes)
+                       : Found.IsFolder;
 }
 
 std::vector<SourceInput> HeaderFileSystem::takeInputs() {

@@ -30,6 +30,8 @@ public:
   /// Puts a file among the toolkit's headers, and returns its path.
   std::string addBuiltinFile(StringRef Name, std::string Contents);
 
+  /// Takes the text that the store now has for each file.
+  void noteEdits();
   /// Differs whenever what the preprocessor finds at \p Path does.
   uint64_t fingerprint(StringRef Path);
   /// The paths that were tried since the last call.
@@ -54,7 +56,6 @@ private:
     const SourceFile *File = nullptr;
     std::optional<StringRef> Bytes;
     bool IsFolder = false;
-    std::optional<uint64_t> Fingerprint;
     bool IsTried = false;
   };
 

@@ -99,8 +99,8 @@ void PassageReader::changeFile() {
   InFile = static_cast<clang::Lexer *>(PP.getCurrentFileLexer());
   const SourceFile *File =
       InFile ? Own.FileOfId.lookup(InFile->getFileID()) : nullptr;
-  FileFingerprint = combine(File ? llvm::xxh3_64bits(File->path()) : 0,
-                            Own.Options.CPlusPlus);
+  FileFingerprint =
+      combine(File ? File->fingerprint() : 0, Own.Options.CPlusPlus);
   // The first file that is entered is the main one.
   if (Store && File && !std::exchange(HasBegun, true) &&
       std::exchange(Store->LastMainFile, File) != File)
@@ -120,9 +120,8 @@ uint64_t PassageReader::fingerprintOf(const clang::MacroInfo &Macro) {
         Own.Sources.getFileOffset(Macro.getDefinitionEndLoc()) +
             (Macro.tokens_empty() ? 0 : Macro.tokens().back().getLength()));
     const SourceFile *File = Own.FileOfId.lookup(Id);
-    Known->second =
-        combine(llvm::xxh3_64bits(Text),
-                File ? llvm::xxh3_64bits(File->path()) + Offset : 0);
+    Known->second = combine(llvm::xxh3_64bits(Text),
+                            File ? File->fingerprint() + Offset : 0);
   }
   return Known->second;
 }

@@ -176,8 +176,14 @@ static std::optional<Frame> explicitInstance(const Routine &Function,
   return Bound;
 }
 
-static Frame bindParameters(const Callee &Called, const List &Arguments,
-                            const Frame &Caller) {
+Frame Instances::bindParameters(const Callee &Called, const List &Arguments,
+                                const Frame &Caller) {
+  // Template arguments do not change that, unless they choose an overload.
+  auto IsSteady = [&](const Variable &Parameter) {
+    auto [Known, IsNew] = SteadyParameters.try_emplace(&Parameter);
+    return IsNew ? Known->second = isNeverChanged(Parameter, Called.In)
+                 : Known->second;
+  };
   Frame Result = Called.In;
   for (const Variable *Each : Called.Function->Parameters) {
     Argument Bound;
@@ -185,7 +191,7 @@ static Frame bindParameters(const Callee &Called, const List &Arguments,
     Bound.Caller = Bound.Expression ? Caller : Called.In;
     if (!Bound.Expression)
       Bound.Expression = defaultArgument(*Called.Function, Each->Position);
-    if (Bound.Expression && !Each->IsPack && isNeverChanged(*Each, Called.In))
+    if (Bound.Expression && !Each->IsPack && IsSteady(*Each))
       Result = Result.with(*Each, std::move(Bound));
   }
   return Result;

@@ -33,7 +33,14 @@ Product Product::of(const Operand &Whole) {
 /// The same words, which name nothing that changes.
 static bool isSame(const Operand &Left, const Operand &Right) {
   const TokenList &Tokens = Left.In.tree().Tokens;
-  bool IsSteady = true;
+  if (Left.Expression == Right.Expression)
+    return true;
+  bool IsSteady = enclosingFunction(*Left.Expression) ==
+                      enclosingFunction(*Right.Expression) &&
+                  Tokens.hash(Left.Expression->Tokens) ==
+                      Tokens.hash(Right.Expression->Tokens);
+  if (!IsSteady)
+    return false;
   walk(Left.Expression, [&](const Node &Each) {
     const auto *Named = as<Name>(&Each);
     const auto *Object = Named ? as<Variable>(Named->Meant) : nullptr;
@@ -42,12 +49,7 @@ static bool isSame(const Operand &Left, const Operand &Right) {
                 isNeverChanged(*Object, Left.In);
     return IsSteady;
   });
-  return Left.Expression == Right.Expression ||
-         (IsSteady &&
-          enclosingFunction(*Left.Expression) ==
-              enclosingFunction(*Right.Expression) &&
-          Tokens.hash(Left.Expression->Tokens) ==
-              Tokens.hash(Right.Expression->Tokens));
+  return IsSteady;
 }
 
 std::optional<int64_t> Product::over(const Product &Other) const {

@@ -149,6 +149,7 @@ bool Workspace::lintAll(function_ref<void(LintRequest &)> Adjust) {
       BySettings[settingsFolderOf(Path)].push_back(Path);
   for (const auto &[Folder, Paths] : BySettings) {
     LintRequest Request = requestFor(Paths);
+    Request.Memory = &Memory;
     Adjust(Request);
     Expected<LintResult> Part = lint(Request);
     if (!Part) {

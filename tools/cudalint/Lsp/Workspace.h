@@ -62,6 +62,7 @@ private:
 
   LintRequest Base;
   std::map<std::string, Document, std::less<>> Documents;
+  LintMemory Memory;
   LintResult Linted;
   std::set<std::string> Problems;
   unsigned UntitledCount = 0;
