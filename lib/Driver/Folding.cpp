@@ -124,6 +124,9 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
     } else if (Found.Cause == OthersLeaveKernel &&
                Found.Level != Severity::Error) {
       Folded[&Found] = {Fold::Kind::Leaving};
+    } else if (Found.Cause == FailsOnlyPastPins &&
+               Found.Level != Severity::Error) {
+      Folded[&Found] = {Fold::Kind::Pinned};
     } else if (Found.Proof || (needsToRun(Found) && !needsUsers(Found))) {
       if (ProductAt(Top).isLeftover(Path))
         Folded[&Found] = {Fold::Kind::Unbuilt};
@@ -133,6 +136,10 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       else if (Found.Cause == StatusesAreNeverChecked &&
                Found.Level == Severity::Note)
         Folded[&Found] = {Fold::Kind::Unchecking};
+      else if (Found.Cause == LaterCheckMayTell)
+        Folded[&Found] = {Fold::Kind::CheckedLate};
+      else if (Found.Cause == PtxServesEveryGpu)
+        Folded[&Found] = {Fold::Kind::Portable};
     }
   }
   return Folded;

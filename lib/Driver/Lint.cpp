@@ -148,6 +148,7 @@ private:
                Chosen.LaunchCheckers, Chosen.LaunchCheckStatement,
                ForBuilds.AreToolkitsChosen};
     Options.Tools.Torch = Chosen.Torch.value_or(Options.Tools.Torch);
+    Options.IsTorchChosen = Chosen.Torch.has_value();
     Options.Bans = Chosen.Bans;
     llvm::sort(Options.Gpus);
     Options.Gpus.erase(llvm::unique(Options.Gpus), Options.Gpus.end());

@@ -16,8 +16,9 @@ static StringRef partNamed(StringRef Root, StringRef Path,
                            ArrayRef<StringRef> Names = {}) {
   for (StringRef Part : llvm::split(Path.substr(Root.size()), '/')) {
     std::string Lower = Part.lower();
+    std::string Split = llvm::convertToSnakeFromCamelCase(Part);
     SmallVector<StringRef> Own;
-    llvm::SplitString(Lower, Own, "_-. ");
+    llvm::SplitString(Split, Own, "_-. ");
     if (llvm::is_contained(Names, Lower) ||
         std::ranges::find_first_of(Own, Words) != Own.end())
       return Path.take_front(Part.end() - Path.begin());
@@ -27,14 +28,16 @@ static StringRef partNamed(StringRef Root, StringRef Path,
 
 StringRef trialAround(StringRef Root, StringRef Path) {
   // Among other words, a sample is mostly a random one.
-  return partNamed(
-      Root, Path,
-      {"test",        "tests",      "testing",      "testsuite", "unittest",
-       "unittests",   "gtest",      "gtests",       "example",   "examples",
-       "demo",        "demos",      "tutorial",     "tutorials", "bench",
-       "benchmark",   "benchmarks", "benchmarking", "perftest",  "experimental",
-       "experiments", "playground", "sandbox",      "microbench"},
-      {"sample", "samples", "probe", "prototypes", "research", "studies"});
+  return partNamed(Root, Path,
+                   {"test",        "tests",        "testing",  "testsuite",
+                    "unittest",    "unittests",    "gtest",    "gtests",
+                    "example",     "examples",     "demo",     "demos",
+                    "tutorial",    "tutorials",    "bench",    "benchmark",
+                    "benchmarks",  "benchmarking", "perftest", "experimental",
+                    "experiments", "playground",   "sandbox",  "microbench",
+                    "smoke",       "profiling",    "repro"},
+                   {"sample", "samples", "probe", "probes", "prototypes",
+                    "research", "studies"});
 }
 
 StringRef archiveAround(StringRef Root, StringRef Path) {
@@ -55,6 +58,14 @@ static bool hasProductFolder(FileStore &Files, StringRef Root) {
 
 static bool hasMain(const SourceFile &File) {
   return File.contents().contains("int main(");
+}
+
+/// Whether it is a program that prints a verdict on its results, or their rate.
+static bool testsOrTimesItself(const SourceFile &File) {
+  StringRef Text = File.contents();
+  return hasMain(File) && (containsAny(Text, {"MISMATCH", "GFLOP", "TFLOP",
+                                              "max_err", "max_abs_err"}) ||
+                           (Text.contains("PASS") && Text.contains("FAIL\"")));
 }
 
 /// The names of those that a build file has in comments, and nowhere else.
@@ -122,7 +133,9 @@ std::optional<Fold> Product::placeBeside(const Finding &Found) const {
   StringRef Path = Found.Where.File->path();
   if (StringRef Folder = trialAround(Root, Path); HasTrials && !Folder.empty())
     return Fold{Fold::Kind::Trial, Folder.str()};
-  if (HasTrials && BuildsOnlyTrials.lookup(Path))
+  if ((HasTrials && BuildsOnlyTrials.lookup(Path)) ||
+      ((HasLibrary || IsMostlyLibrary) &&
+       testsOrTimesItself(*Found.Where.File)))
     return Fold{Fold::Kind::Trial, Path.str()};
   // Such a rule gives less than an error where no compile reads the file.
   bool IsUnread =

@@ -159,6 +159,18 @@ static void printFolded(const Fold &Home, const Group &Findings,
   case Fold::Kind::Unchecking:
     Place = "code that checks hardly any status, such as " + Path;
     break;
+  case Fold::Kind::CheckedLate:
+    Place = "launches whose error a later check may read, such as in " + Path;
+    break;
+  case Fold::Kind::Portable:
+    Place =
+        "fixed architectures whose PTX serves every GPU, such as in " + Path;
+    break;
+  case Fold::Kind::Pinned:
+    Place = "code that fails only with newer tools than the project pins, such "
+            "as " +
+            Path;
+    break;
   }
   Out << countBySeverity(Findings) << " in " << Place << ".\n";
 }

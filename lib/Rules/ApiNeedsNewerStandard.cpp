@@ -1,5 +1,6 @@
 #include "Analysis/CompiledUnits.h"
 #include "Analysis/CudaCompiles.h"
+#include "Analysis/Pins.h"
 #include "Fixes/DropWords.h"
 #include "SourceRule.h"
 #include "cudalint/Cuda/ApiTables.h"
@@ -122,6 +123,11 @@ static void check(RuleContext &Context, const CompiledUnit &Each) {
                   : "raise it to " + Needed),
       {{Header, Library.str() + " is included here"}}};
   Found.Cause = "The C++ standard is too old";
+  unsigned Since = IsForTorch ? Torch : releaseOfCuda(FirstCudaNeedingCxx17);
+  while (IsForTorch && Since && yearOf(Year.str()) < standardOfTorch(Since - 1))
+    --Since;
+  Context.get<Pins>().excuse(
+      Found, IsForTorch ? Pins::Tool::Torch : Pins::Tool::Cuda, Since);
   noteConfiguration(In.Variant, Found);
   Found.Remedy = std::move(Dropped);
   if (!Found.Remedy && Typed)

@@ -1,5 +1,6 @@
 #include "Analysis/CudaCompiles.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Rules/Causes.h"
 #include <map>
 #include <set>
 
@@ -21,6 +22,14 @@ static bool isOnPurpose(const CudaCompile &Each) {
   return Each.isEmbeddedOnly() || Each.isSpecialized() ||
          (!Images.empty() &&
           llvm::all_of(Images, std::mem_fn(&GpuCode::isPortable)));
+}
+
+static bool servesEveryGpu(const CudaCompile &Each) {
+  return llvm::all_of(Each.toolkits(), [&](const Toolkit &Nvcc) {
+    return llvm::any_of(Each.archs().images(Nvcc), [&](const GpuCode &Image) {
+      return Image.isPortable() && Image.Target == Nvcc.Archs.front();
+    });
+  });
 }
 
 /// Whether the user or the machine has a say in the architectures.
@@ -115,6 +124,8 @@ static void judge(RuleContext &Context) {
                       ", so someone with another GPU must edit it or may "
                       "get \"no kernel image is available\"; make it a "
                       "default that can be overridden"};
+    if (servesEveryGpu(Each))
+      Found.Cause = PtxServesEveryGpu;
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = Each.Editor->makeOverridable(Each.In, Each.Step);
     Context.report(std::move(Found));

@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "Analysis/Pins.h"
 #include "Fixes/ArchFixes.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -71,8 +72,8 @@ static std::string explainFault(const ArchFlag &Flag) {
   }
 }
 
-static void report(RuleContext &Context, const CudaCompile &Each,
-                   Finding Found) {
+static void report(RuleContext &Context, const CudaCompile &Each, Finding Found,
+                   unsigned RemovedIn = 0) {
   if (Span Start = Each.In.Project.StartedAt;
       Start && !Start.contains(Found.Where))
     Found.Notes.push_back({Start, "in the build that this starts"});
@@ -81,6 +82,8 @@ static void report(RuleContext &Context, const CudaCompile &Each,
     Found.Notes.push_back({{}, describeBeyondTables()});
   noteConfiguration(Each.In.Variant, Found);
   Found.Cause = "The build names architectures that nvcc refuses";
+  if (RemovedIn && !Each.In.Project.StartedAt)
+    Context.get<Pins>().excuse(Found, Pins::Tool::Cuda, RemovedIn);
   Context.report(std::move(Found));
 }
 
@@ -98,6 +101,22 @@ static bool isKeywordLeftByGuess(const CudaCompile &Each,
                                  const ArchName &Name) {
   return llvm::none_of(Name.Spelling.str(), llvm::isDigit) &&
          Each.dependsOn(Assumption::Kind::Condition, Name.where());
+}
+
+/// The first release of CUDA that has dropped one of them, as in Releases; 0 if
+/// one was never there, or is not yet.
+static unsigned firstRemoval(ArrayRef<const ArchName *> Rejected) {
+  unsigned First = ~0U;
+  for (const ArchName *Name : Rejected) {
+    auto Accepts = [&](const Toolkit &Nvcc) {
+      return Name->Value && Nvcc.accepts(*Name->Value);
+    };
+    ArrayRef<Toolkit> Later =
+        allToolkits().drop_until(Accepts).drop_while(Accepts);
+    First = std::min(
+        First, Later.empty() ? 0 : releaseOfCuda(Later.front().versionMacro()));
+  }
+  return First;
 }
 
 static void checkNames(RuleContext &Context, const CudaCompile &Each) {
@@ -119,7 +138,8 @@ static void checkNames(RuleContext &Context, const CudaCompile &Each) {
            {Where,
             explainRejection(Each, First),
             {},
-            dropRejected(Each, Rejected)});
+            dropRejected(Each, Rejected)},
+           firstRemoval(Rejected));
   }
 }
 

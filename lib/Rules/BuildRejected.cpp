@@ -1,5 +1,6 @@
 #include "Analysis/CompiledUnits.h"
 #include "Analysis/CudaCompiles.h"
+#include "Analysis/Pins.h"
 #include "Fixes/DropWords.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
@@ -52,11 +53,14 @@ static void checkCMake(RuleContext &Context, const Build &Project) {
         Why != std::end(Refusals) &&
         Context.Options.Tools.CMake >= Why->FirstCMake && Principal &&
         Principal->compilesCuda() &&
-        !mayBeAllowed(Seen, Project, Context.Builds))
-      Context.report({.Where = Seen.Where,
-                      .Message = Why->Message.str(),
-                      .Remedy = Seen.Remedy,
-                      .Cause = "CMake refuses the project"});
+        !mayBeAllowed(Seen, Project, Context.Builds)) {
+      Finding Found{.Where = Seen.Where,
+                    .Message = Why->Message.str(),
+                    .Remedy = Seen.Remedy,
+                    .Cause = "CMake refuses the project"};
+      Context.get<Pins>().excuse(Found, Pins::Tool::CMake, Why->FirstCMake);
+      Context.report(std::move(Found));
+    }
 }
 
 static std::optional<Finding> checkOption(RuleContext &Context,

@@ -5,6 +5,7 @@
 #include "Fixes/WaitingHelpers.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Rules/Causes.h"
 
 namespace cudalint {
 
@@ -56,7 +57,8 @@ static Finding describe(const LaunchVerdict &Verdict) {
                     "available\") the program goes on without its results; "
                     "check cudaGetLastError() after it",
                 Verdict.Notes};
-  Found.Cause = "Launches are not checked";
+  Found.Cause = Verdict.MayBeReadLater ? StringRef(LaterCheckMayTell)
+                                       : "Launches are not checked";
   return Found;
 }
 

@@ -2,6 +2,7 @@
 #include "RuleContext.h"
 #include "cudalint/Core/EmbeddedFile.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Rules/Causes.h"
 
 namespace cudalint {
 
@@ -70,8 +71,9 @@ std::vector<Finding> RuleContext::run(const Rule &Checked) {
   std::vector<Finding> Findings;
   for (auto &[Place, Found] : std::exchange(Reported, {})) {
     Found.Rule = Checked.Name;
-    Found.Level = Checked.DefaultLevel;
-    if (Checked.Stops == Stage::Compiling &&
+    Found.Level = Found.Cause == FailsOnlyPastPins ? Severity::Warning
+                                                   : Checked.DefaultLevel;
+    if (Checked.Stops == Stage::Compiling && Found.Cause != FailsOnlyPastPins &&
         get<UnbuiltFiles>().contains(Found.Where.File)) {
       Found.Level = Severity::Warning;
       Found.Notes.push_back(

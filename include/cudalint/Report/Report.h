@@ -48,7 +48,10 @@ struct Fold {
     SideBuild,
     Unused,
     Leaving,
-    Unchecking
+    Unchecking,
+    CheckedLate,
+    Portable,
+    Pinned
   } Is = Kind::Generated;
   /// The folder that it is in; empty unless that is the reason.
   std::string Folder;

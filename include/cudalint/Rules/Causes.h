@@ -15,6 +15,18 @@ inline constexpr llvm::StringLiteral StatusesAreNeverChecked =
 inline constexpr llvm::StringLiteral OthersLeaveKernel =
     "The threads that skip a barrier leave the kernel";
 
+/// It is no error with the tools that the project asks for.
+inline constexpr llvm::StringLiteral FailsOnlyPastPins =
+    "The code fails with newer tools than the project pins";
+
+/// A run will most likely show the failure, if late.
+inline constexpr llvm::StringLiteral LaterCheckMayTell =
+    "Launches are left to a later check";
+
+/// No GPU that the toolkit knows is left without code.
+inline constexpr llvm::StringLiteral PtxServesEveryGpu =
+    "The build is pinned to the oldest GPU, with PTX";
+
 } // namespace cudalint
 
 #endif

@@ -84,6 +84,8 @@ struct RuleOptions {
   /// The user wants it to run here, whatever other machines it was meant for.
   bool IsPorting = false;
   std::vector<Ban> Bans;
+  /// The PyTorch of Tools is the user's, and no default.
+  bool IsTorchChosen = false;
 };
 
 /// Each rule reports a place once. The findings have their rule's name and its

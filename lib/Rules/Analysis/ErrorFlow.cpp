@@ -83,6 +83,7 @@ public:
     // Beside a path that checks, such a one is handling another error.
     if (!Result.Return && (!Result.isSeen() || SeeksStatement))
       Result.Return = GivesUp;
+    Result.MayBeRead |= Result.isSeen();
     return std::move(Result);
   }
 
@@ -140,6 +141,7 @@ private:
                               : Flow.combine(Found);
     Result.UsesCuda |= After.UsesCuda;
     Result.MeetsCheckpoint |= After.MeetsCheckpoint;
+    Result.MayBeRead |= After.MayBeRead;
     Result.IsUsed |= After.IsUsed;
     if (After.IsReturned)
       return staysPendingPastRead(Made, /*KeepsError=*/false);
@@ -245,6 +247,7 @@ Fate ErrorFlow::combine(const CallGraph::Callees &Found) {
     SomeUses |= Own.IsUsed;
     SomeForGpuDoesNot |= !Checks && Own.UsesCuda;
     All.UsesCuda |= Own.UsesCuda;
+    All.MayBeRead |= Own.MayBeRead;
     All.MeetsCheckpoint |= Own.MeetsCheckpoint && Callee.Body->Launches.empty();
     All.Return = All.Return ? All.Return : Own.Return;
     if (!Index && !Own.Return)
@@ -256,6 +259,7 @@ Fate ErrorFlow::combine(const CallGraph::Callees &Found) {
     return {.IsUsed = SomeUses,
             .IsReturned = !SomeUses,
             .MeetsCheckpoint = All.MeetsCheckpoint,
+            .MayBeRead = true,
             .UsesCuda = All.UsesCuda};
   // If none comes back with the error, it fails, or loses it.
   if (All.Return)
@@ -287,8 +291,9 @@ const Fate &ErrorFlow::summary(Summarized Callee) {
 }
 
 static auto whatCallersSee(const Fate &Of) {
-  return std::tuple(Of.IsUsed, Of.MeetsCheckpoint, Of.UsesCuda, bool(Of.Return),
-                    !Of.Return && Of.IsReturned, !Of.Return && Of.Loss);
+  return std::tuple(Of.IsUsed, Of.MeetsCheckpoint, Of.MayBeRead, Of.UsesCuda,
+                    bool(Of.Return), !Of.Return && Of.IsReturned,
+                    !Of.Return && Of.Loss);
 }
 
 void ErrorFlow::summarize(Summarized Callee) {

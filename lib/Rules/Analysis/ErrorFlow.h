@@ -19,6 +19,8 @@ struct Fate {
   bool IsCleared = false;
   /// Some path reads it, also in a callee, unless that checks its own launches.
   bool MeetsCheckpoint = false;
+  /// Some path reads it, in whichever callee and for whichever launch.
+  bool MayBeRead = false;
   /// Some path runs an algorithm of Thrust's in this very function.
   bool MeetsThrust = false;
   /// A path has a launch, or a call of CUDA's.

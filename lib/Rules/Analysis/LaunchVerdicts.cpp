@@ -1,10 +1,9 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
-#include "cudalint/Core/Strings.h"
+#include "Analysis/LaterChecks.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace cudalint {
 
@@ -56,13 +55,12 @@ private:
         if (Node.Does != FlowNode::Kind::Launch)
           continue;
         const Launch &Facts = Body->Launches[Node.Operand];
-        bool IsWanted = Wanted.has(Facts.Where);
         if (!Verdicts.contains(Facts.Where) &&
-            (IsWanted || Wanted.Asked.Habits))
+            (Wanted.has(Facts.Where) || Wanted.Asked.Habits))
           for (const Unit *In : Calls.unitsWith(*Body))
             if (isStopgap(*In, Facts) == OfStopgaps)
               addExpansion({In, Body}, Index, Facts, Fresh[Facts.Where],
-                           IsWanted);
+                           Wanted);
       }
     }
     Verdicts.merge(Fresh);
@@ -80,15 +78,17 @@ private:
   };
 
   void addExpansion(Instance In, uint32_t Node, const Launch &Facts,
-                    LaunchVerdict &Whole, bool IsJudged) {
+                    LaunchVerdict &Whole, const Focus &Wanted) {
     Whole.Expansions.push_back({In, &Facts, Node});
     if (Facts.Next && Flow.isCheck(In, Node, *Facts.Next))
       Whole.Example = Whole.Expansions.back();
-    if (!IsJudged)
+    if (!Wanted.has(Facts.Where))
       return;
     Fate After = Flow.follow(In, Node);
     Whole.IsCleared |= After.IsCleared;
     Judgement Here = judge(In, After);
+    if (Here.Result == Verdict::Unchecked && Wanted.isWhole() && !After.Loss)
+      Whole.MayBeReadLater |= Later.mayReadAfter(*In.Body);
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
@@ -238,18 +238,6 @@ private:
            Calls.resolve(Site.Caller, Taker).Targets.empty();
   }
 
-  bool isTest(const Unit &In) {
-    auto [Known, IsNew] = IsTest.try_emplace(&In);
-    if (IsNew)
-      Known->second = llvm::sys::path::filename(In.Files.front()->path())
-                          .starts_with("test_") ||
-                      llvm::any_of(In.Functions, [](const auto &Body) {
-                        return isOneOf(Body->Name, {"TEST", "TEST_F", "TEST_P",
-                                                    "TYPED_TEST", "TEST_CASE"});
-                      });
-    return Known->second;
-  }
-
   bool checksOnEntry(const Function &Body) {
     return Flow.follow({Calls.unitsWith(Body).front(), &Body}, 0)
         .isAlwaysSeen();
@@ -281,7 +269,7 @@ private:
     std::vector<CallSite> Sites = Calls.callersOf(Callee);
     // A test compares the results, so only the product's callers must check.
     auto IsInTest = [&](const CallSite &Site) {
-      return isTest(*Site.Caller.In);
+      return Tests.contains(*Site.Caller.In);
     };
     if (!llvm::all_of(Sites, IsInTest))
       std::erase_if(Sites, IsInTest);
@@ -318,7 +306,8 @@ private:
   std::map<FunctionPair, Callers> KnownCallers;
   /// Each function's class and name, once they are asked for.
   llvm::DenseSet<std::pair<StringRef, StringRef>> Methods;
-  llvm::DenseMap<const Unit *, bool> IsTest;
+  TestUnits Tests;
+  LaterChecks Later{Calls, Flow, Tests};
 };
 
 } // namespace

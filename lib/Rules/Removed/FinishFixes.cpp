@@ -1,5 +1,6 @@
 // Makes the fixes for removed names from what all units have prepared.
 
+#include "Analysis/Pins.h"
 #include "RemovedUses.h"
 #include "cudalint/Source/CodeStyle.h"
 #include "llvm/ADT/StringExtras.h"
@@ -172,6 +173,13 @@ void reportRemoved(RuleContext &Context, ArrayRef<const RemovedUse *> Uses,
     auto Shared = ByPlace.find(Here.front()->MendedWith);
     Found.Remedy =
         Finisher.finish(Shared == ByPlace.end() ? Here : Shared->second);
+    const RemovedApi &Row = Here.front()->row();
+    if (Row.IsOfTorch)
+      Context.get<Pins>().excuse(Found, Pins::Tool::Torch, Row.Since);
+    // The others go by the GPU, or by a library with releases of its own.
+    else if (!Row.isWarpOperation() && !Row.Release.starts_with("cuDNN"))
+      Context.get<Pins>().excuse(Found, Pins::Tool::Cuda,
+                                 releaseOfCuda(Row.Since));
     Context.report(std::move(Found));
   }
 }

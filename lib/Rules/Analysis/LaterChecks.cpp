@@ -1,0 +1,50 @@
+#include "Analysis/LaterChecks.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cudalint {
+
+bool TestUnits::contains(const Unit &In) {
+  auto [Entry, IsNew] = Known.try_emplace(&In);
+  if (IsNew)
+    Entry->second = llvm::sys::path::filename(In.Files.front()->path())
+                        .starts_with("test_") ||
+                    llvm::any_of(In.Functions, [](const auto &Body) {
+                      return isOneOf(Body->Name, {"TEST", "TEST_F", "TEST_P",
+                                                  "TYPED_TEST", "TEST_CASE"});
+                    });
+  return Entry->second;
+}
+
+const LaterChecks::Callers &LaterChecks::callersOf(const Function &Callee) {
+  auto [Entry, IsNew] = KnownCallers.try_emplace(&Callee);
+  Callers &Result = Entry->second;
+  if (!IsNew)
+    return Result;
+  for (const CallSite &Site : Calls.callersOf(Callee)) {
+    if (Tests.contains(*Site.Caller.In))
+      continue;
+    Fate After = Flow.follow(Site.Caller, Site.Node);
+    if ((Result.MayRead = After.MayBeRead))
+      break;
+    if (After.Return)
+      Result.HandingOn.push_back(Site.Caller.Body);
+  }
+  return Result;
+}
+
+bool LaterChecks::mayReadAfter(const Function &Launcher) {
+  auto [Known, IsNew] = KnownAnswers.try_emplace(&Launcher);
+  if (!IsNew)
+    return Known->second;
+  llvm::SetVector<const Function *> Chain;
+  Chain.insert(&Launcher);
+  for (size_t At = 0; At < Chain.size() && !Known->second; ++At) {
+    const Callers &Above = callersOf(*Chain[At]);
+    Known->second = Above.MayRead;
+    Chain.insert_range(Above.HandingOn);
+  }
+  return Known->second;
+}
+
+} // namespace cudalint

@@ -1,0 +1,127 @@
+#include "Analysis/Pins.h"
+#include "cudalint/Core/Paths.h"
+#include "cudalint/Rules/Causes.h"
+#include "llvm/Support/Regex.h"
+
+namespace cudalint {
+
+/// Stands for any minor release, where only the major one is named.
+static constexpr unsigned AnyMinor = 99;
+
+/// An image or a workflow shows only one way in which a project is built.
+static bool isManifest(StringRef Name) {
+  return llvm::any_of(ArrayRef<StringRef>{"requirements*.txt", "env*.yml",
+                                          "env*.yaml", "dependencies.yaml",
+                                          "pyproject.toml", "pixi.toml",
+                                          "setup.py"},
+                      [&](StringRef Glob) { return matchesGlob(Glob, Name); });
+}
+
+namespace {
+
+/// Its last two groups are the major and the minor release.
+struct PinPattern {
+  Pins::Tool Of;
+  llvm::Regex Form;
+};
+
+} // namespace
+
+static ArrayRef<PinPattern> pinPatterns() {
+  using Tool = Pins::Tool;
+  auto Bounded = [](StringRef Names) {
+    return llvm::Regex(
+        ("(^|[[:space:]\"':])(" + Names +
+         ")(>=?[0-9.]+, ?)? ?(==?|~=|<=?) ?\"?=*([0-9]+)(\\.[0-9]+)?")
+            .str());
+  };
+  static const PinPattern Patterns[] = {
+      {Tool::Cuda,
+       Bounded("cuda-version|cuda-nvcc|cuda-?toolkit|pytorch-cuda")},
+      // Of wheels: `2.2.0+cu118`, `spconv-cu126`, `cupy-cuda12x`.
+      {Tool::Cuda,
+       llvm::Regex("(\\+|%2B|/whl/|[a-z]-)cu(da)?(1[0-9])([0-9])?")},
+      {Tool::Torch, Bounded("torch|pytorch")},
+      {Tool::Torch, llvm::Regex("/torch-([0-9]+)(\\.[0-9]+)")},
+      {Tool::CMake, Bounded("cmake")}};
+  return Patterns;
+}
+
+/// The highest release that the match allows.
+static unsigned releaseOf(ArrayRef<StringRef> Groups) {
+  unsigned Major = 0, Minor = AnyMinor;
+  llvm::to_integer(Groups.drop_back().back(), Major, 10);
+  bool HasMinor = llvm::to_integer(Groups.back().ltrim('.'), Minor, 10);
+  if (!llvm::is_contained(Groups, "<"))
+    return Major * 100 + Minor;
+  return std::max(Major * 100 + (HasMinor ? Minor : 0), 1U) - 1;
+}
+
+Pins::Pins(RuleContext &Context) : Context(Context) {
+  for (const Build &Project : Context.Builds.Builds)
+    if (Project.IsInImage && Project.KnowsToolkit)
+      for (const Configuration &Variant : Project.Configurations)
+        if (Variant.compilesCuda())
+          CudaOfImages =
+              std::max(CudaOfImages,
+                       releaseOfCuda(Variant.Toolkits.back().versionMacro()));
+}
+
+const Pins::Pin &Pins::pinIn(StringRef Folder, Tool Pinned) {
+  auto [Entry, IsNew] = Known.try_emplace({Folder.str(), Pinned});
+  Pin &Highest = Entry->second;
+  if (!IsNew)
+    return Highest;
+  for (const DirectoryEntry &Each : Context.Files.list(Folder)) {
+    const SourceFile *File =
+        isManifest(Each.Name)
+            ? Context.Files.read(resolvePath(Folder, Each.Name))
+            : nullptr;
+    for (unsigned Line = 1; File && Line <= File->lineCount(); ++Line) {
+      StringRef Text = File->line(Line).split('#').first;
+      for (const auto &[Of, Form] : pinPatterns()) {
+        SmallVector<StringRef> Groups;
+        if (Of != Pinned || !Form.match(Text, &Groups) ||
+            releaseOf(Groups) <= Highest.Release)
+          continue;
+        auto Begin = uint32_t(Groups[0].ltrim(" \t\"':").data() -
+                              File->contents().data());
+        auto End = uint32_t(Groups[0].end() - File->contents().data());
+        Highest = {releaseOf(Groups), {File, Begin, End}};
+      }
+    }
+  }
+  return Highest;
+}
+
+bool Pins::isChosenByUser(Tool Pinned) const {
+  const RuleOptions &Options = Context.Options;
+  return Options.IsPorting ||
+         (Pinned == Tool::Cuda && Options.AreToolkitsChosen) ||
+         (Pinned == Tool::Torch && Options.IsTorchChosen);
+}
+
+void Pins::excuse(Finding &Found, Tool Needed, unsigned Since) {
+  if (!Found.Where || isChosenByUser(Needed) ||
+      (Needed == Tool::Cuda && CudaOfImages >= Since))
+    return;
+  static constexpr StringRef Names[] = {"CUDA", "PyTorch", "CMake"};
+  for (StringRef Folder =
+           llvm::sys::path::parent_path(Found.Where.File->path());
+       !Folder.empty() && Context.Files.isInProject(Folder);
+       Folder = llvm::sys::path::parent_path(Folder)) {
+    const auto &[Release, Where] = pinIn(Folder, Needed);
+    if (!Release)
+      continue;
+    if (Release < Since) {
+      Found.Cause = FailsOnlyPastPins;
+      Found.Notes.push_back(
+          {Where, ("the project keeps to an older " + Names[size_t(Needed)] +
+                   " here, so it is no error yet")
+                      .str()});
+    }
+    return;
+  }
+}
+
+} // namespace cudalint

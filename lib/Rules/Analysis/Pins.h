@@ -1,0 +1,44 @@
+// The releases of CUDA, PyTorch and CMake that a project's manifests hold it
+// to.
+
+#ifndef CUDALINT_LIB_RULES_ANALYSIS_PINS_H
+#define CUDALINT_LIB_RULES_ANALYSIS_PINS_H
+
+#include "RuleContext.h"
+
+namespace cudalint {
+
+class Pins {
+public:
+  enum class Tool { Cuda, Torch, CMake };
+
+  explicit Pins(RuleContext &Context);
+
+  /// Marks \p Found, which needs the release \p Since or a later one, if the
+  /// project keeps to an earlier one. Releases are as in Releases.
+  void excuse(Finding &Found, Tool Needed, unsigned Since);
+
+private:
+  struct Pin {
+    unsigned Release = 0;
+    Span Where;
+  };
+
+  /// The highest that the manifests of the folder have; none has release 0.
+  const Pin &pinIn(StringRef Folder, Tool Pinned);
+  bool isChosenByUser(Tool Pinned) const;
+
+  RuleContext &Context;
+  /// The newest toolkit that one of the project's images builds it with.
+  unsigned CudaOfImages = 0;
+  std::map<std::pair<std::string, Tool>, Pin> Known;
+};
+
+/// As in Releases, for a value of CUDA_VERSION.
+inline unsigned releaseOfCuda(unsigned Version) {
+  return Version / 1000 * 100 + Version % 1000 / 10;
+}
+
+} // namespace cudalint
+
+#endif
