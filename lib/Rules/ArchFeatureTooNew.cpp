@@ -149,7 +149,7 @@ static std::vector<FeatureUse> read(Code &In) {
   }
   std::vector<FeatureUse> Uses;
   for (const auto &[Target, Rows] : Lacking) {
-    Code &Device = In.devicePass(Target);
+    Code &Device = In.kernelPass(Target);
     FeatureFinder Finder(Target, Uses);
     for (const KernelInstance &Each :
          Device.kernelsLeadingTo(tokensOf(Device, Rows)))

@@ -139,7 +139,7 @@ static SourceFlags deviceFlags(SourceFlags Flags, Arch Target) {
   return Flags;
 }
 
-Code &Code::devicePass(Arch Target) {
+Code &Code::passFor(Arch Target, bool IsNarrow) {
   if (facts().SkipsHeaders)
     return *this;
   SourceFlags ForDevice = deviceFlags(flags(), Target);
@@ -148,18 +148,26 @@ Code &Code::devicePass(Arch Target) {
                       return Source->dependsOn(Define.split('=').first);
                     }))
     return *this;
-  for (const auto &[Own, Pass] : DevicePasses)
-    if (Own == Target)
-      return *Pass;
-  if ((DevicePasses.size() + 1) * tokens().size() > MaxKeptTokens)
+  if (auto Known = DevicePasses.find({Target, IsNarrow});
+      Known != DevicePasses.end())
+    return *Known->second;
+  size_t Kept = tokens().size();
+  for (const auto &[Key, Pass] : DevicePasses)
+    Kept += Pass->tokens().size();
+  if (Kept > MaxKeptTokens)
     DevicePasses.clear();
-  auto Made = std::make_shared<Code>(Shared.Frontend.run(job().Path, ForDevice),
-                                     Shared, this);
+  // The host pass knows nothing of a header that only the device includes.
+  llvm::DenseSet<const SourceFile *> Idle;
+  for (const SourceFile *File : facts().Files)
+    if (IsNarrow && !mayServeKernels(File))
+      Idle.insert(File);
+  auto Made = std::make_shared<Code>(
+      Shared.Frontend.runWithout(job().Path, ForDevice, Idle), Shared, this);
   for (const auto &[Other, Pass] : DevicePasses)
     if (Pass->tokens().fingerprint({0, NoIndex}) ==
         Made->tokens().fingerprint({0, NoIndex}))
       Made = Pass;
-  return *DevicePasses.emplace_back(Target, std::move(Made)).second;
+  return *(DevicePasses[{Target, IsNarrow}] = std::move(Made));
 }
 
 SmallVector<Arch> Code::archsShowing(ArrayRef<StringRef> Words,

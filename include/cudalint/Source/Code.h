@@ -100,7 +100,10 @@ public:
 
   /// The unit as it is compiled for \p Target. That is this pass, if the unit
   /// never looks at the architecture. It lasts until another is asked for.
-  Code &devicePass(Arch Target);
+  Code &devicePass(Arch Target) { return passFor(Target, /*IsNarrow=*/false); }
+  /// Likewise, but of a large library it may have only the files that serve
+  /// kernels.
+  Code &kernelPass(Arch Target) { return passFor(Target, HasLargeLibrary); }
   /// The fewest architectures whose passes show all the device code that has
   /// one of \p Words, the highest first; or just the code that may serve
   /// kernels.
@@ -143,6 +146,7 @@ private:
   Parsed &parsed() const {
     return IfParsed ? *IfParsed : IfParsed.emplace(*this);
   }
+  Code &passFor(Arch Target, bool IsNarrow);
   DeviceCode &deviceCode();
   KernelBudget &budget();
   /// Whether something that was not read could turn it the other way.
@@ -155,7 +159,7 @@ private:
   mutable std::optional<Parsed> IfParsed;
   std::optional<std::vector<LaunchSite>> Launches;
   /// Architectures that give the same tokens share one.
-  std::vector<std::pair<Arch, std::shared_ptr<Code>>> DevicePasses;
+  std::map<std::pair<Arch, bool>, std::shared_ptr<Code>> DevicePasses;
   std::unique_ptr<DeviceCode> OnDevice;
   AnalysisSet Analyses;
 };

@@ -164,7 +164,7 @@ UnitVerdicts::UnitVerdicts(Code &In) {
   for (Arch Target : Wanted.empty()
                          ? SmallVector<Arch>()
                          : In.archsShowing(Words, /*OnlyForKernels=*/true)) {
-    Code &Device = In.devicePass(Target);
+    Code &Device = In.kernelPass(Target);
     SmallVector<uint32_t> Suspects, InHelpers;
     for (const Check *Each : Wanted)
       Each->FindSuspects(Device, Each->TakesHelpers ? InHelpers : Suspects);

@@ -29,6 +29,10 @@ public:
   llvm::DenseSet<const SourceFile *> run(Pieces &Declared) {
     const SourceFile *Source = In.facts().Files.front();
     Files.insert(Source);
+    // Every slice has the aliases of namespaces.
+    for (uint32_t At : In.tokens().find("namespace"))
+      if (In.tokens()[At + 2].is("="))
+        Files.insert(In.source().fileAt(At));
     for (const Guard &Each : In.directives().Guards)
       if (Each.Test.File == Source && Each.Tokens.empty() &&
           containsAny(Each.block(), {"__global__", "__device__"}))

@@ -25,7 +25,7 @@ public:
   std::optional<ArrayRef<Directive>>
   operator()(clang::FileEntryRef Entry) override {
     const SourceFile *File = Headers.projectFile(Entry.getName());
-    if (!File || File->path() == MainPath)
+    if (!File || !IsIdle(*File))
       return std::nullopt;
     auto [Known, IsNew] = Scans.try_emplace(File);
     Scan &Own = Known->second;
@@ -36,7 +36,8 @@ public:
                          : std::optional(ArrayRef(Own.Directives));
   }
 
-  std::string MainPath;
+  /// Whether only its directives are wanted. Each run sets this.
+  std::function<bool(const SourceFile &)> IsIdle;
 
 private:
   struct Scan {

@@ -68,6 +68,12 @@ public:
   void lex(StringRef Path, const SourceFlags &Flags,
            const SourceFile *Substitute);
 
+  /// Has only the directives of those files read.
+  void skip(std::function<bool(const SourceFile &)> IsIdle) {
+    State.Directives.IsIdle = std::move(IsIdle);
+    PP->setDependencyDirectivesGetter(State.Directives);
+  }
+
   Span spelling(const Token &Tok) const override {
     return originOf(Tok).spelling(Tok);
   }
@@ -261,10 +267,6 @@ void Run::lex(StringRef Path, const SourceFlags &Flags,
         *Main, llvm::MemoryBufferRef(Substitute->contents(), Path));
   Sources.setMainFileID(Sources.createFileID(*Main, {}, KindOfFile));
   setSearchPath(Path, Flags);
-  if (Facts.SkipsHeaders) {
-    State.Directives.MainPath = Path;
-    PP->setDependencyDirectivesGetter(State.Directives);
-  }
   // Of these three, each is told of an event before those above it.
   Reader.emplace(*PP, Own, State.Words,
                  Substitute || Facts.SkipsHeaders ? nullptr : &State.Passages,
@@ -307,9 +309,21 @@ std::unique_ptr<Preprocessed> Preprocessor::run(StringRef Path,
 }
 
 std::unique_ptr<Preprocessed>
+Preprocessor::runWithout(StringRef Path, const SourceFlags &Flags,
+                         const llvm::DenseSet<const SourceFile *> &Idle) {
+  auto Result = std::make_unique<Run>(*State, Flags);
+  if (!Idle.empty())
+    Result->skip(
+        [&Idle](const SourceFile &File) { return Idle.contains(&File); });
+  Result->lex(Path, Flags, nullptr);
+  return Result;
+}
+
+std::unique_ptr<Preprocessed>
 Preprocessor::runThinly(StringRef Path, const SourceFlags &Flags) {
   auto Result = std::make_unique<Run>(*State, Flags);
   Result->Facts.SkipsHeaders = true;
+  Result->skip([Path](const SourceFile &File) { return File.path() != Path; });
   Result->lex(Path, Flags, nullptr);
   Result->Facts.MissesUnknownHeader = true;
   return Result;

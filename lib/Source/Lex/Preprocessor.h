@@ -5,6 +5,7 @@
 
 #include "cudalint/Source/Preprocessed.h"
 #include "cudalint/Source/SourceAnalyzer.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace clang {
 class Preprocessor;
@@ -46,6 +47,11 @@ public:
   /// are read.
   std::unique_ptr<Preprocessed> runThinly(StringRef Path,
                                           const SourceFlags &Flags);
+
+  /// Of the \p Idle headers, only the directives are read.
+  std::unique_ptr<Preprocessed>
+  runWithout(StringRef Path, const SourceFlags &Flags,
+             const llvm::DenseSet<const SourceFile *> &Idle);
 
   HeaderFileSystem &headers();
 
