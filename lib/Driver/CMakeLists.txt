@@ -8,6 +8,7 @@ cudalint_add_library(cudalintDriver
   CommitFileSystem.cpp
   ConditionalLines.cpp
   CudaMentions.cpp
+  DeadBlocks.cpp
   FindFiles.cpp
   FixCheck/BuildCheck.cpp
   FixCheck/CheckNames.cpp

@@ -44,7 +44,7 @@ StringRef archiveAround(StringRef Root, StringRef Path) {
   return partNamed(Root, isHeaderFile(Path) ? path::parent_path(Path) : Path,
                    {"archive", "archived", "attic", "backup", "bak",
                     "deprecated", "inactive", "issues", "legacy", "obsolete",
-                    "old", "scratch", "unused"});
+                    "old", "scratch", "unmaintained", "unused"});
 }
 
 /// Whether it has sources of its own, beside a folder of tests or examples.

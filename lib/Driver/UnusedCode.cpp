@@ -3,6 +3,7 @@
 // has the uses in macros, in other branches of `#if` and in other languages.
 
 #include "UnusedCode.h"
+#include "DeadBlocks.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "cudalint/Source/Tokens.h"
@@ -41,14 +42,6 @@ heirsOfLibraries(const SourceModel &Sources, ArrayRef<const Function *> All) {
   return Heirs;
 }
 
-/// Whether it may bind, call or document a function of C++.
-static bool speaksOfCode(StringRef Path) {
-  return isOneOf(llvm::sys::path::extension(Path).lower(),
-                 {".cs",  ".def",  ".f",   ".f90", ".go",  ".i",   ".in",
-                  ".inc", ".java", ".jl",  ".lua", ".m",   ".md",  ".mm",
-                  ".pxd", ".py",   ".pyx", ".rs",  ".rst", ".yaml"});
-}
-
 static bool isPublicHeader(const FileStore &Files, StringRef Path) {
   return Path.substr(Files.root().size()).contains("/include/");
 }
@@ -75,7 +68,7 @@ namespace {
 
 class Uses {
 public:
-  explicit Uses(const SourceModel &Sources) {
+  Uses(const SourceModel &Sources, const DeadBlocks &Dead) : Dead(Dead) {
     llvm::SetVector<const Function *> All;
     for (const Unit &In : Sources.Units) {
       for (const auto &Body : In.Functions)
@@ -109,6 +102,8 @@ public:
         return;
       uint32_t At = Word.data() - Text.data();
       Span Where{&File, At, uint32_t(At + Word.size())};
+      if (Dead.contains(Where))
+        return;
       StringRef Before = Text.slice(Text.rfind('\n', At) + 1, At);
       // A program may look such a kernel up by a name that it computes.
       if (Kernels.contains(Where)
@@ -123,8 +118,8 @@ public:
   }
 
   bool holds(const Finding &Found) const {
-    if (!Found.Proof)
-      return !unusedAround(Found.Where).empty();
+    if (!Found.Proof || Dead.contains(Found.Where))
+      return isIdle(Found.Where);
     auto After = Kernels.upper_bound(Found.Where);
     Span Kernel = After == Kernels.begin() ? Span() : *std::prev(After);
     // A helper may serve other kernels too, and a macro may paste a name.
@@ -133,16 +128,14 @@ public:
                 .slice(Kernel.End, Found.Where.Begin)
                 .contains("__device__") &&
            llvm::none_of(Found.Notes, [&](const Note &Each) {
-             return Launches.contains(Each.Where) &&
-                    unusedAround(Each.Where).empty();
+             return Launches.contains(Each.Where) && !isIdle(Each.Where);
            });
   }
 
   /// Otherwise its users are outside the project, or in code that is generated.
   bool coverMostLaunches() const {
-    return 3 * size_t(llvm::count_if(
-                   Launches,
-                   [&](Span Each) { return !unusedAround(Each).empty(); })) <
+    return 3 * size_t(llvm::count_if(Launches,
+                                     [&](Span Each) { return isIdle(Each); })) <
            Launches.size();
   }
 
@@ -165,9 +158,14 @@ private:
       llvm::append_range(Pending, Known->second.Mentioned);
       for (const Function *Body : Known->second.Bodies)
         for (const Call &Made : Body->Calls)
-          Pending.push_back(Made.Name);
+          if (!Dead.contains(Made.Where))
+            Pending.push_back(Made.Name);
       Unused.erase(Known);
     }
+  }
+
+  bool isIdle(Span Where) const {
+    return Dead.contains(Where) || !unusedAround(Where).empty();
   }
 
   /// The name of the unused host function that holds the place, or "".
@@ -182,6 +180,7 @@ private:
     return "";
   }
 
+  const DeadBlocks &Dead;
   llvm::DenseMap<StringRef, Named> Unused;
   /// Of the functions that no call leads to, by the start of their names.
   std::map<Span, Extent> Extents;
@@ -192,22 +191,34 @@ private:
 
 using FileSet = llvm::SmallPtrSet<const SourceFile *, 8>;
 
+/// Whether \p File quotes the header's name, other than in a dead block.
+static bool namesHeader(const SourceFile &File, StringRef Name,
+                        const DeadBlocks &Dead) {
+  StringRef Text = File.contents();
+  for (size_t At = 0; (At = Text.find(Name, At)) != StringRef::npos; ++At)
+    if (isOneOf(Text.substr(At + Name.size(), 1), {"\"", ">", "'", "`"}) &&
+        !Dead.contains({&File, uint32_t(At), uint32_t(At)}))
+      return true;
+  return false;
+}
+
 /// The headers that no source reads, no other code names, and no `include`
 /// folder offers to users. A project with no launch in a source may be all
 /// headers.
 static FileSet strayHeaders(ArrayRef<Finding> Findings,
                             const SourceModel &Sources, FileStore &Files,
-                            ArrayRef<std::string> ProjectFiles) {
-  FileSet Loose, Stray;
+                            ArrayRef<std::string> ProjectFiles,
+                            const DeadBlocks &Dead) {
+  FileSet Read, Stray;
   bool SourcesLaunch = false;
   for (const Unit &Each : Sources.Units)
-    if (isHeaderFile(Each.Files.front()->path()))
-      Loose.insert(Each.Files.front());
-    else
-      SourcesLaunch |= !Each.LaunchPositions.empty();
+    SourcesLaunch |= !isHeaderFile(Each.Files.front()->path()) &&
+                     !Each.LaunchPositions.empty();
+  for (const Unit *Each : Sources.DefaultUnits)
+    Read.insert_range(llvm::drop_begin(Each->Files));
   for (const Finding &Each : Findings)
     if (const SourceFile *File = Each.Where.File;
-        SourcesLaunch && Loose.contains(File) &&
+        SourcesLaunch && isHeaderFile(File->path()) && !Read.contains(File) &&
         !isPublicHeader(Files, File->path()))
       Stray.insert(File);
   for (StringRef Path : ProjectFiles)
@@ -216,23 +227,18 @@ static FileSet strayHeaders(ArrayRef<Finding> Findings,
                 ? Files.read(Path)
                 : nullptr)
       Stray.remove_if([&](const SourceFile *Header) {
-        StringRef Name = llvm::sys::path::filename(Header->path());
         return Header != File &&
-               containsAny(File->contents(),
-                           {(Name + "\"").str(), (Name + ">").str(),
-                            (Name + "'").str(), (Name + "`").str()});
+               namesHeader(*File, llvm::sys::path::filename(Header->path()),
+                           Dead);
       });
   return Stray;
 }
 
 static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
                          const SourceModel &Sources, FileStore &Files,
-                         ArrayRef<std::string> ProjectFiles) {
-  if (llvm::none_of(Findings, [](const Finding &Each) {
-        return isCodeFile(Each.Where.File->path());
-      }))
-    return;
-  Uses Known(Sources);
+                         ArrayRef<std::string> ProjectFiles,
+                         const DeadBlocks &Dead) {
+  Uses Known(Sources, Dead);
   auto IsUnused = [&](const Finding &Each) { return Known.holds(Each); };
   for (auto IsOfKind : {isCodeFile, speaksOfCode}) {
     if (llvm::none_of(Findings, IsUnused))
@@ -247,10 +253,15 @@ static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
 }
 
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
-                    const SourceModel &Sources, FileStore &Files,
-                    ArrayRef<std::string> ProjectFiles) {
-  markUncalled(Findings, Sources, Files, ProjectFiles);
-  FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles);
+                    const SourceModel &Sources, const BuildModel &Builds,
+                    FileStore &Files, ArrayRef<std::string> ProjectFiles) {
+  if (llvm::none_of(Findings, [](const Finding &Each) {
+        return isCodeFile(Each.Where.File->path());
+      }))
+    return;
+  DeadBlocks Dead(Files, ProjectFiles, Builds);
+  markUncalled(Findings, Sources, Files, ProjectFiles, Dead);
+  FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles, Dead);
   for (Finding &Each : Findings)
     Each.IsInUnusedCode |= Stray.contains(Each.Where.File);
 }

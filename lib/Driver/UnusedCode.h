@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_DRIVER_UNUSEDCODE_H
 #define CUDALINT_LIB_DRIVER_UNUSEDCODE_H
 
+#include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/FileStore.h"
 #include "cudalint/Source/SourceModel.h"
 
@@ -10,8 +11,8 @@ namespace cudalint {
 
 /// Sets Finding::IsInUnusedCode. \p Sources must be those of the whole project.
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
-                    const SourceModel &Sources, FileStore &Files,
-                    ArrayRef<std::string> ProjectFiles);
+                    const SourceModel &Sources, const BuildModel &Builds,
+                    FileStore &Files, ArrayRef<std::string> ProjectFiles);
 
 } // namespace cudalint
 

@@ -103,6 +103,7 @@ static bool isRestored(const RemovedUse &Use, const std::set<Span> &Additions) {
 
 static void judge(RuleContext &Context) {
   llvm::DenseSet<const Unit *> WithKnownFolders, WithOwnCccl;
+  llvm::DenseMap<const Build *, bool> FetchesCccl;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
     const Facts &Own = Context.factsOf<read>(Each.Facts);
     checkCcclFolder(Context, Each, Own.CcclHeader);
@@ -110,7 +111,10 @@ static void judge(RuleContext &Context) {
       continue;
     if (!mayFindMore(Each.Step, Context.Files))
       WithKnownFolders.insert(&Each.Facts);
-    if (hasOwnCccl(Each.Step, Context.Files))
+    auto [Fetches, IsNew] = FetchesCccl.try_emplace(&Each.In.Project);
+    if (IsNew)
+      Fetches->second = fetchesCccl(Each.In.Project);
+    if (Fetches->second || hasOwnCccl(Each.Step, Context.Files))
       WithOwnCccl.insert(&Each.Facts);
   }
   for (const Build &Project : Context.Builds.Builds)

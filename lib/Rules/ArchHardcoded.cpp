@@ -27,7 +27,7 @@ static bool isOnPurpose(const CudaCompile &Each) {
 static bool servesEveryGpu(const CudaCompile &Each) {
   return llvm::all_of(Each.toolkits(), [&](const Toolkit &Nvcc) {
     return llvm::any_of(Each.archs().images(Nvcc), [&](const GpuCode &Image) {
-      return Image.isPortable() && Image.Target == Nvcc.Archs.front();
+      return Image.isPortable() && Image.Target <= Nvcc.Archs.front();
     });
   });
 }

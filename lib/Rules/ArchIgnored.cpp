@@ -55,6 +55,22 @@ static bool namesOnlyRemovedArchs(Span Setting, const Toolkit &Nvcc) {
   return Newest >= 10 && Newest < Nvcc.Archs.front().Number;
 }
 
+/// Whether each target with kernels has architectures of its own, so that no
+/// default would count.
+static bool targetsChoose(const Build &Project) {
+  auto TakesDefault = [](const Compile &Step) {
+    return std::ranges::count(Step.Archs.Flags, ArchFlag::Meaning::Default,
+                              &ArchFlag::Kind);
+  };
+  const Configuration *Principal = Project.principal();
+  return Principal && Principal->compilesCuda() &&
+         llvm::all_of(Principal->Targets, [&](const auto &Output) {
+           return !Output->compilesCuda() ||
+                  (!Output->CMake.ArchProperties.empty() &&
+                   llvm::none_of(Output->Compiles, TakesDefault));
+         });
+}
+
 static Finding ignored(Span Where, StringRef Reason, Note Cause) {
   Finding Found{Where, ("this setting has no effect, so the build is for other "
                         "GPUs than it says: " +
@@ -98,7 +114,9 @@ static void judge(RuleContext &Context) {
           std::ranges::find(Explanations, Seen.Type, &Explanation::Type);
       if (Why == std::end(Explanations) || takesEffect(Compiles, Seen.Where) ||
           (Seen.Type == Kind::LateDefault &&
-           namesOnlyRemovedArchs(Seen.Where, Context.Options.Toolkits.front())))
+           (namesOnlyRemovedArchs(Seen.Where,
+                                  Context.Options.Toolkits.front()) ||
+            targetsChoose(Project))))
         continue;
       Finding Found =
           ignored(Seen.Where, Why->Reason, {Seen.Cause, Why->Cause.str()});

@@ -160,25 +160,6 @@ static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   });
 }
 
-/// Whether the threads that fail the test have nothing more to do, as if they
-/// had returned early.
-static bool othersLeave(const Kernel &Form, const Scope &Side) {
-  if (Side.Run || !otherSideOf(Side).empty())
-    return false;
-  for (const Scope *Each = &Side; Each; Each = Each->Outer) {
-    const Scope *Outer = Each->Outer;
-    ArrayRef<Step> Around = !Outer          ? Form.Steps
-                            : Outer->IsElse ? Outer->Of->Else
-                                            : Outer->Of->Body;
-    if (Each->Run ||
-        !std::all_of(Each->Of + 1, Around.end(), [](const Step &Next) {
-          return Next.Does == Step::Kind::Return;
-        }))
-      return false;
-  }
-  return true;
-}
-
 static Finding describe(const Launched &Judged, Trace &In, Parting &Found) {
   Finding Result{
       Found.Call.Where,
@@ -190,10 +171,13 @@ static Finding describe(const Launched &Judged, Trace &In, Parting &Found) {
             "so the block may hang or read stale data; move it out of the "
             "branch",
       {Found.describe(In)}};
-  Result.Cause =
-      Judged.Instance.IsKernel && othersLeave(In.Setting.Form, Found.At)
-          ? OthersLeaveKernel.str()
-          : Result.Message;
+  Result.Cause = Judged.Instance.IsKernel &&
+                         othersLeave(In.Setting.Form, Found.At,
+                                     [](const Step &Next) {
+                                       return Next.Does == Step::Kind::Return;
+                                     })
+                     ? OthersLeaveKernel.str()
+                     : Result.Message;
   Judged.attach(Result, In, Found.Values, Found.Asked, "synccheck");
   return Result;
 }

@@ -1,5 +1,6 @@
 #include "Kernels/Divergence.h"
 #include "Kernels/KernelChecks.h"
+#include "cudalint/Rules/Causes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint::kernels {
@@ -50,6 +51,11 @@ static std::optional<Parting> partingAt(Trace &In, const Event &Call) {
       });
 }
 
+static bool neverWaits(const Step &Next) {
+  return !hasAny(Next,
+                 [](const Step &Each) { return orderingOf(Each).has_value(); });
+}
+
 static void run(Launched &Judged, std::vector<Finding> &Found) {
   Trace &In = Judged.generous();
   // The calls under one test have one cause.
@@ -71,7 +77,11 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                                    "call, or narrow the mask",
                                    Each.From->Name),
                      {Parted->describe(In)}});
-    Found.back().Cause = "Masks name lanes that are absent";
+    // The other operations would take values from the absent lanes.
+    bool IsHarmless = Each.From->Name == "__syncwarp" &&
+                      othersLeave(In.Setting.Form, Parted->At, neverWaits);
+    Found.back().Cause = IsHarmless ? StringRef(OthersLeaveKernel)
+                                    : "Masks name lanes that are absent";
     Judged.attach(Found.back(), In, Parted->Values, Parted->Asked, "synccheck");
   }
 }

@@ -70,7 +70,10 @@ static void addItem(const Project &State, LinkLine &Line, const Text &Item) {
   StringRef Name = Item.str();
   if (isOneOf(Name, {"debug", "optimized", "general"}))
     return;
-  if (Name.starts_with("-") || Name.contains(' ')) {
+  // CMake quotes a full path, and hands anything else to the shell.
+  bool IsPath = Name.starts_with("/") || Name.substr(1).starts_with(":");
+  if (Name.starts_with("-") ||
+      (Name.contains(' ') && !(IsPath && !libraryNameOfFile(Name).empty()))) {
     llvm::append_range(Line.Words, splitCommandLine(Item));
   } else if (!Item.isKnown() || Name.contains('/') ||
              !libraryNameOfFile(Name).empty()) {

@@ -90,4 +90,19 @@ void findCallsUnderTests(const syntax::Tree &Syntax, ArrayRef<StringRef> Words,
         Tokens.push_back(At);
 }
 
+bool othersLeave(const Kernel &Form, const Scope &Side,
+                 function_ref<bool(const Step &)> IsIdle) {
+  if (Side.Run || !otherSideOf(Side).empty())
+    return false;
+  for (const Scope *Each = &Side; Each; Each = Each->Outer) {
+    const Scope *Outer = Each->Outer;
+    ArrayRef<Step> Around = !Outer          ? Form.Steps
+                            : Outer->IsElse ? Outer->Of->Else
+                                            : Outer->Of->Body;
+    if (Each->Run || !std::all_of(Each->Of + 1, Around.end(), IsIdle))
+      return false;
+  }
+  return true;
+}
+
 } // namespace cudalint::kernels

@@ -31,6 +31,11 @@ inline ArrayRef<Kernel::Step> otherSideOf(const Scope &Side) {
   return Side.IsElse ? Side.Of->Body : Side.Of->Else;
 }
 
+/// Whether the threads that fail the test take only steps that \p IsIdle takes,
+/// as if they had returned early.
+bool othersLeave(const Kernel &Form, const Scope &Side,
+                 function_ref<bool(const Kernel::Step &)> IsIdle);
+
 /// Adds the tokens with one of the words, but for those in a kernel's own body
 /// or in loops there that all threads run alike.
 void findCallsUnderTests(const syntax::Tree &Syntax, ArrayRef<StringRef> Words,

@@ -33,6 +33,21 @@ bool hasOwnCccl(const Compile &Step, FileStore &Files) {
   });
 }
 
+bool fetchesCccl(const Build &Project) {
+  return Project.System == BuildSystem::CMake &&
+         llvm::any_of(Project.Scripts, [&](const SourceFile *Script) {
+           return Project.Files.contains(Script->path().str()) &&
+                  llvm::any_of(llvm::split(Script->contents(), '\n'),
+                               [](StringRef Line) {
+                                 return containsAnyInsensitive(
+                                     Line.split('#').first,
+                                     {"rapids_cpm_cccl(", "rapids_cpm_thrust(",
+                                      "rapids_cpm_rmm(", "nvidia/cccl",
+                                      "nvidia/thrust"});
+                               });
+         });
+}
+
 void checkCcclFolder(RuleContext &Context, const CompiledUnit &Each,
                      Span Header) {
   auto Include = std::ranges::find(

@@ -1,0 +1,28 @@
+// The blocks of `#ifdef` whose macro nothing defines, offers or tells of.
+
+#ifndef CUDALINT_LIB_DRIVER_DEADBLOCKS_H
+#define CUDALINT_LIB_DRIVER_DEADBLOCKS_H
+
+#include "cudalint/Build/BuildModel.h"
+#include "cudalint/Core/FileStore.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace cudalint {
+
+/// Whether it may bind, call or document a function of C++.
+bool speaksOfCode(StringRef Path);
+
+class DeadBlocks {
+public:
+  DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
+             const BuildModel &Builds);
+
+  bool contains(Span Where) const;
+
+private:
+  llvm::DenseMap<const SourceFile *, SmallVector<Span, 1>> InFile;
+};
+
+} // namespace cudalint
+
+#endif
