@@ -2,6 +2,7 @@
 #include "Git.h"
 #include "cudalint/Core/IgnoreRules.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -54,7 +55,18 @@ public:
         walk(Path, IsOut, Found);
       else if (!IsOut)
         Found.Paths.push_back(std::move(Path));
+      else if (Entry.IsDirectory && !Entry.IsLink && !OnlyNamed &&
+               Files.exists(resolvePath(Path, ".git")))
+        Checkouts.push_back(std::move(Path));
     }
+  }
+
+  /// Where they are all the code that there is, silence would mislead.
+  void listCheckouts(FoundFiles &Found) const {
+    if (llvm::none_of(Found.Paths, isCodeFile))
+      for (const std::string &Path : Checkouts)
+        Found.Gaps.push_back(
+            {Path, 1, "this is another repository; name it to lint it"});
   }
 
   bool leavesOut(StringRef Directory) {
@@ -115,6 +127,8 @@ private:
   /// They stand in for its answer.
   IgnoreRules Rules;
   llvm::StringSet<> Submodules, Named, LeadsToNamed;
+  /// Those that were left out.
+  std::vector<std::string> Checkouts;
 };
 
 } // namespace
@@ -146,6 +160,7 @@ FoundFiles FileFinder::find(FileStore &Files, ArrayRef<std::string> Named) {
     Search.name(Path);
   FoundFiles Found;
   Search.walk(Files.root().str(), /*OnlyNamed=*/false, Found);
+  Search.listCheckouts(Found);
   llvm::sort(Found.Paths);
   return Found;
 }
