@@ -138,7 +138,7 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
         Folded[&Found] = {Fold::Kind::Unchecking};
       else if (Found.Cause == LaterCheckMayTell)
         Folded[&Found] = {Fold::Kind::CheckedLate};
-      else if (Found.Cause == PtxServesEveryGpu)
+      else if (Found.Cause == FixedArchsDoLittleHarm)
         Folded[&Found] = {Fold::Kind::Portable};
     }
   }

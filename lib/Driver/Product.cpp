@@ -36,8 +36,8 @@ StringRef trialAround(StringRef Root, StringRef Path) {
                     "benchmarks",  "benchmarking", "perftest", "experimental",
                     "experiments", "playground",   "sandbox",  "microbench",
                     "smoke",       "profiling",    "repro"},
-                   {"sample", "samples", "probe", "probes", "prototypes",
-                    "research", "studies"});
+                   {"debug", "sample", "samples", "probe", "probes",
+                    "prototypes", "research", "studies"});
 }
 
 StringRef archiveAround(StringRef Root, StringRef Path) {
@@ -107,6 +107,8 @@ Product::Product(StringRef Root, const LintResult &Linted)
               Only =
                   isWithin(Root, Source) && !trialAround(Root, Source).empty();
           HasLibrary = HasLibrary || isOwnLibrary(In.Output, Step);
+          if (In.Output.Type != Target::Kind::Executable)
+            InLibraries.insert_range(Step.Sources);
         }
   size_t Launches = 0, InTrials = 0, Unbuilt = 0, Programs = 0;
   for (const Subject &Each : Linted.Outcome.Subjects) {
@@ -134,7 +136,7 @@ std::optional<Fold> Product::placeBeside(const Finding &Found) const {
   if (StringRef Folder = trialAround(Root, Path); HasTrials && !Folder.empty())
     return Fold{Fold::Kind::Trial, Folder.str()};
   if ((HasTrials && BuildsOnlyTrials.lookup(Path)) ||
-      ((HasLibrary || IsMostlyLibrary) &&
+      ((HasLibrary || IsMostlyLibrary) && !InLibraries.contains(Path) &&
        testsOrTimesItself(*Found.Where.File)))
     return Fold{Fold::Kind::Trial, Path.str()};
   // Such a rule gives less than an error where no compile reads the file.

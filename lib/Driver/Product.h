@@ -39,7 +39,7 @@ private:
   StringRef Root;
   const LintResult &Linted;
   mutable llvm::StringMap<bool> Included;
-  llvm::StringSet<> Compiled, Launchers;
+  llvm::StringSet<> Compiled, InLibraries, Launchers;
   /// By a file's name, the folders whose builds have it in a comment.
   mutable std::optional<FoldersByName> InComments;
   /// By the path of each build.

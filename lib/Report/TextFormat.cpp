@@ -163,8 +163,9 @@ static void printFolded(const Fold &Home, const Group &Findings,
     Place = "launches whose error a later check may read, such as in " + Path;
     break;
   case Fold::Kind::Portable:
-    Place =
-        "fixed architectures whose PTX serves every GPU, such as in " + Path;
+    Place = "fixed architectures that serve every GPU or that a README names, "
+            "such as in " +
+            Path;
     break;
   case Fold::Kind::Pinned:
     Place = "code that fails only with newer tools than the project pins, such "

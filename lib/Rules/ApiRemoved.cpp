@@ -103,7 +103,6 @@ static bool isRestored(const RemovedUse &Use, const std::set<Span> &Additions) {
 
 static void judge(RuleContext &Context) {
   llvm::DenseSet<const Unit *> WithKnownFolders, WithOwnCccl;
-  llvm::DenseMap<const Build *, bool> FetchesCccl;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
     const Facts &Own = Context.factsOf<read>(Each.Facts);
     checkCcclFolder(Context, Each, Own.CcclHeader);
@@ -111,12 +110,10 @@ static void judge(RuleContext &Context) {
       continue;
     if (!mayFindMore(Each.Step, Context.Files))
       WithKnownFolders.insert(&Each.Facts);
-    auto [Fetches, IsNew] = FetchesCccl.try_emplace(&Each.In.Project);
-    if (IsNew)
-      Fetches->second = fetchesCccl(Each.In.Project);
-    if (Fetches->second || hasOwnCccl(Each.Step, Context.Files))
+    if (hasOwnCccl(Each.Step, Context.Files))
       WithOwnCccl.insert(&Each.Facts);
   }
+  addUnitsWithFetchedCccl(Context, WithOwnCccl);
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       checkLibraries(Context, In);

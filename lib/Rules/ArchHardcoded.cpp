@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Rules/Causes.h"
 #include <map>
@@ -30,6 +31,17 @@ static bool servesEveryGpu(const CudaCompile &Each) {
       return Image.isPortable() && Image.Target <= Nvcc.Archs.front();
     });
   });
+}
+
+static bool isInReadme(FileStore &Files, Span Setting, StringRef Name) {
+  for (StringRef Folder :
+       {llvm::sys::path::parent_path(Setting.File->path()), Files.root()})
+    for (StringRef Ending : {".md", ".rst", ".txt", ""})
+      if (const SourceFile *Readme =
+              Files.read((Folder + "/README" + Ending).str());
+          Readme && Readme->contents().contains(Name))
+        return true;
+  return false;
 }
 
 /// Whether the user or the machine has a say in the architectures.
@@ -124,8 +136,10 @@ static void judge(RuleContext &Context) {
                       ", so someone with another GPU must edit it or may "
                       "get \"no kernel image is available\"; make it a "
                       "default that can be overridden"};
-    if (servesEveryGpu(Each))
-      Found.Cause = PtxServesEveryGpu;
+    if (servesEveryGpu(Each) ||
+        isInReadme(Context.Files, Where,
+                   StringRef(Literals).take_while(isNameChar)))
+      Found.Cause = FixedArchsDoLittleHarm;
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = Each.Editor->makeOverridable(Each.In, Each.Step);
     Context.report(std::move(Found));

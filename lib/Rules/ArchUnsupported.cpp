@@ -83,7 +83,7 @@ static void report(RuleContext &Context, const CudaCompile &Each, Finding Found,
   noteConfiguration(Each.In.Variant, Found);
   Found.Cause = "The build names architectures that nvcc refuses";
   if (RemovedIn && !Each.In.Project.StartedAt)
-    Context.get<Pins>().excuse(Found, Pins::Tool::Cuda, RemovedIn);
+    Context.get<Pins>().excuse(Found, Each.Step, RemovedIn);
   Context.report(std::move(Found));
 }
 

@@ -7,6 +7,14 @@ namespace cudalint::kernels {
 
 using Step = Kernel::Step;
 
+/// Whether its innermost loop runs up to a count that is not shown.
+static bool isInLoopToUnshown(const Scenarios &Setting, const Event &Access) {
+  for (const Scope *Each : llvm::reverse(scopesOf(Access)))
+    if (Each->Run)
+      return Setting.leaningOf(Each->Of->Operand).OnUnshown;
+  return false;
+}
+
 /// Values with which the access is past \p Size bytes, whatever is not shown.
 static std::optional<Model> findOverrun(Trace &In, const Event &Access,
                                         int64_t Size) {
@@ -15,6 +23,8 @@ static std::optional<Model> findOverrun(Trace &In, const Event &Access,
   if (On.OnUnshown || On.OnSupposedShape || Access.On.IsLimited ||
       (All[Access.Operand].Traits | All[Access.On.Holds].Traits) &
           (OnUnknown | OnData))
+    return std::nullopt;
+  if (On.OnLoop && !On.BlockAxes && isInLoopToUnshown(In.Setting, Access))
     return std::nullopt;
   Test Outside = All.either(All.less(Access.Operand, {}),
                             All.atLeast(Access.Operand, All.constant(Size)));

@@ -23,9 +23,9 @@ inline constexpr llvm::StringLiteral FailsOnlyPastPins =
 inline constexpr llvm::StringLiteral LaterCheckMayTell =
     "Launches are left to a later check";
 
-/// No GPU that the toolkit knows is left without code.
-inline constexpr llvm::StringLiteral PtxServesEveryGpu =
-    "The build is pinned to the oldest GPU, with PTX";
+/// Its PTX serves every GPU, or its README tells users of the architecture.
+inline constexpr llvm::StringLiteral FixedArchsDoLittleHarm =
+    "The build is pinned on purpose";
 
 } // namespace cudalint
 

@@ -87,8 +87,10 @@ private:
     Fate After = Flow.follow(In, Node);
     Whole.IsCleared |= After.IsCleared;
     Judgement Here = judge(In, After);
-    if (Here.Result == Verdict::Unchecked && Wanted.isWhole() && !After.Loss)
-      Whole.MayBeReadLater |= Later.mayReadAfter(*In.Body);
+    if (Here.Result == Verdict::Unchecked && Wanted.isWhole() &&
+        !After.IsCleared)
+      Whole.MayBeReadLater |=
+          After.MayBeRead || (!After.Loss && Later.mayReadAfter(*In.Body));
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);

@@ -1,5 +1,6 @@
 #include "Analysis/Pins.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/ToolkitPaths.h"
 #include "cudalint/Rules/Causes.h"
 #include "llvm/Support/Regex.h"
 
@@ -101,11 +102,29 @@ bool Pins::isChosenByUser(Tool Pinned) const {
          (Pinned == Tool::Torch && Options.IsTorchChosen);
 }
 
+static void mark(Finding &Found, Pins::Tool Pinned, Span Where) {
+  static constexpr StringRef Names[] = {"CUDA", "PyTorch", "CMake"};
+  Found.Cause = FailsOnlyPastPins;
+  Found.Notes.push_back(
+      {Where, ("the project keeps to an older " + Names[size_t(Pinned)] +
+               " here, so it is no error yet")
+                  .str()});
+}
+
+void Pins::excuse(Finding &Found, const Compile &Step, unsigned Since) {
+  for (const FragileWord &Each : Step.Fragile)
+    for (const Text *Word : {&Each.Word, &Each.Operand})
+      if (std::optional<VersionedPath> Path = versionedToolkitIn(*Word);
+          Path && !isChosenByUser(Tool::Cuda) &&
+          Path->Major * 100 + Path->Minor.value_or(AnyMinor) < Since)
+        return mark(Found, Tool::Cuda, Path->Version.origin());
+  excuse(Found, Tool::Cuda, Since);
+}
+
 void Pins::excuse(Finding &Found, Tool Needed, unsigned Since) {
   if (!Found.Where || isChosenByUser(Needed) ||
       (Needed == Tool::Cuda && CudaOfImages >= Since))
     return;
-  static constexpr StringRef Names[] = {"CUDA", "PyTorch", "CMake"};
   for (StringRef Folder =
            llvm::sys::path::parent_path(Found.Where.File->path());
        !Folder.empty() && Context.Files.isInProject(Folder);
@@ -113,13 +132,8 @@ void Pins::excuse(Finding &Found, Tool Needed, unsigned Since) {
     const auto &[Release, Where] = pinIn(Folder, Needed);
     if (!Release)
       continue;
-    if (Release < Since) {
-      Found.Cause = FailsOnlyPastPins;
-      Found.Notes.push_back(
-          {Where, ("the project keeps to an older " + Names[size_t(Needed)] +
-                   " here, so it is no error yet")
-                      .str()});
-    }
+    if (Release < Since)
+      mark(Found, Needed, Where);
     return;
   }
 }

@@ -18,6 +18,10 @@ public:
   /// project keeps to an earlier one. Releases are as in Releases.
   void excuse(Finding &Found, Tool Needed, unsigned Since);
 
+  /// Likewise, if \p Step takes its toolkit from a folder of an earlier
+  /// release.
+  void excuse(Finding &Found, const Compile &Step, unsigned Since);
+
 private:
   struct Pin {
     unsigned Release = 0;

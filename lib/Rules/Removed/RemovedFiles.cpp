@@ -1,5 +1,6 @@
 #include "RemovedFiles.h"
 #include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/ToolkitPaths.h"
@@ -33,7 +34,7 @@ bool hasOwnCccl(const Compile &Step, FileStore &Files) {
   });
 }
 
-bool fetchesCccl(const Build &Project) {
+static bool fetchesCccl(const Build &Project) {
   return Project.System == BuildSystem::CMake &&
          llvm::any_of(Project.Scripts, [&](const SourceFile *Script) {
            return Project.Files.contains(Script->path().str()) &&
@@ -41,11 +42,20 @@ bool fetchesCccl(const Build &Project) {
                                [](StringRef Line) {
                                  return containsAnyInsensitive(
                                      Line.split('#').first,
-                                     {"rapids_cpm_cccl(", "rapids_cpm_thrust(",
-                                      "rapids_cpm_rmm(", "nvidia/cccl",
+                                     {"rapids_cpm_init(", "nvidia/cccl",
                                       "nvidia/thrust"});
                                });
          });
+}
+
+void addUnitsWithFetchedCccl(RuleContext &Context,
+                             llvm::DenseSet<const Unit *> &Units) {
+  for (const Build &Project :
+       llvm::make_filter_range(Context.Builds.Builds, fetchesCccl))
+    for (const Unit &Each : Context.Sources.Units)
+      if (isWithin(llvm::sys::path::parent_path(Project.Path),
+                   Each.Files.front()->path()))
+        Units.insert(&Each);
 }
 
 void checkCcclFolder(RuleContext &Context, const CompiledUnit &Each,

@@ -12,8 +12,9 @@ namespace cudalint {
 bool mayFindMore(const Compile &Step, FileStore &Files);
 /// Whether it takes the project's copy of CUB or Thrust, and not the toolkit's.
 bool hasOwnCccl(const Compile &Step, FileStore &Files);
-/// Whether the build downloads them, in a release of its own choice.
-bool fetchesCccl(const Build &Project);
+/// Adds those in the folder of a build that downloads a release of its choice.
+void addUnitsWithFetchedCccl(RuleContext &Context,
+                             llvm::DenseSet<const Unit *> &Units);
 
 /// \p Header is the unit's first of Thrust, CUB or libcu++, if it has one.
 void checkCcclFolder(RuleContext &Context, const CompiledUnit &Each,
