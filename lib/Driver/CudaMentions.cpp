@@ -105,28 +105,35 @@ const Mentions &MentionIndex::of(const SourceFile &File) {
   return Entry->second;
 }
 
+const std::vector<const SourceFile *> &
+MentionIndex::includedBy(const SourceFile &File) {
+  auto [Entry, IsNew] = Included.try_emplace(&File);
+  if (!IsNew)
+    return Entry->second;
+  StringRef Folder = llvm::sys::path::parent_path(File.path());
+  for (StringRef Name : of(File).Includes) {
+    auto Paths = PathsByName.find(Name);
+    if (Paths == PathsByName.end())
+      continue;
+    // Of the many files called common.h, the one beside the includer is meant.
+    auto IsBeside = [&](StringRef Path) {
+      return Path.drop_back(Name.size() + 1) == Folder;
+    };
+    bool HasOneBeside = llvm::any_of(Paths->second, IsBeside);
+    for (StringRef Path : Paths->second)
+      if (const SourceFile *Header =
+              !HasOneBeside || IsBeside(Path) ? Files.read(Path) : nullptr)
+        Entry->second.push_back(Header);
+  }
+  return Entry->second;
+}
+
 std::vector<const SourceFile *>
 MentionIndex::reachableFrom(const SourceFile &File) {
   llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Reached;
   Reached.insert(&File);
-  for (size_t At = 0; At < Reached.size(); ++At) {
-    StringRef Folder = llvm::sys::path::parent_path(Reached[At]->path());
-    for (StringRef Name : of(*Reached[At]).Includes) {
-      auto Paths = PathsByName.find(Name);
-      if (Paths == PathsByName.end())
-        continue;
-      // Of the many files called common.h, the one beside the includer is
-      // meant.
-      auto IsBeside = [&](StringRef Path) {
-        return llvm::sys::path::parent_path(Path) == Folder;
-      };
-      bool HasOneBeside = llvm::any_of(Paths->second, IsBeside);
-      for (StringRef Path : Paths->second)
-        if (const SourceFile *Included =
-                !HasOneBeside || IsBeside(Path) ? Files.read(Path) : nullptr)
-          Reached.insert(Included);
-    }
-  }
+  for (size_t At = 0; At < Reached.size(); ++At)
+    Reached.insert_range(includedBy(*Reached[At]));
   return Reached.takeVector();
 }
 

@@ -35,11 +35,16 @@ public:
   const Mentions &of(const SourceFile &File);
   /// \p File, and every file that it could include with some flags.
   std::vector<const SourceFile *> reachableFrom(const SourceFile &File);
+  /// Call it when the store has got another text for some file.
+  void noteEdits() { Included.clear(); }
 
 private:
+  const std::vector<const SourceFile *> &includedBy(const SourceFile &File);
+
   FileStore &Files;
   llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> PathsByName;
   std::map<const SourceFile *, Mentions> Known;
+  llvm::DenseMap<const SourceFile *, std::vector<const SourceFile *>> Included;
 };
 
 } // namespace cudalint

@@ -95,6 +95,8 @@ bool ProjectState::catchUp(const LintRequest &Request) {
     Files.overlay(Each->path(), encode(Each->contents(), Each->encoding()));
     if (Runner)
       Runner->noteEdit(Each->path());
+    if (Mentions)
+      Mentions->noteEdits();
   }
   return true;
 }
