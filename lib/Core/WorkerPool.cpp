@@ -110,6 +110,9 @@ public:
 
   Error assign(size_t NewJob, StringRef Bytes, const WorkerLimits &Limits,
                const Task &Work) {
+    // An idle worker says nothing, unless it is gone.
+    if (pollfd Idle{Socket, POLLIN, 0}; Process && poll(&Idle, 1, 0) > 0)
+      stop();
     if (!Process)
       if (Error Failure = start(Limits, Work))
         return Failure;

@@ -151,7 +151,9 @@ private:
       Chosen = Action::Archive;
     else
       return false;
-    Result.IsRelocatable |= is({"-dc", "--device-c"});
+    // nvcc compiles what it is to link for the device as relocatable code.
+    Result.IsRelocatable |=
+        is({"-dc", "--device-c", "-dlink", "--device-link"});
     Result.Does = std::max(Result.Does, Chosen);
     return true;
   }

@@ -15,15 +15,18 @@ bool speaksOfCode(StringRef Path) {
 
 /// Compilers, libraries and users define these without being told to.
 static bool mayComeFromOutside(StringRef Macro) {
-  return Macro.starts_with("_") || !looksLikeMacro(Macro) ||
-         containsAny(Macro, {"CUDA", "CUDNN", "NCCL", "TORCH", "VERSION", "WIN",
-                             "HAVE_", "_H_"}) ||
+  return llvm::any_of(
+             Strings{"_", "M_", "CU", "NV", "MPI", "OMP", "THRUST"},
+             [&](StringRef Start) { return Macro.starts_with(Start); }) ||
+         !looksLikeMacro(Macro) ||
+         containsAny(Macro, {"CUDA", "NDEBUG", "NCCL", "TORCH", "VERSION",
+                             "WIN", "HAVE_", "_H_"}) ||
          Macro.ends_with("_H");
 }
 
 /// The macro that the directive asks for, if it asks for nothing else.
 static StringRef macroAskedBy(StringRef Directive) {
-  StringRef Test = Directive.split('/').first;
+  StringRef Test = Directive.split("//").first;
   if (!Test.consume_front("ifdef") && !Test.consume_front("if"))
     return {};
   Test = Test.ltrim();
@@ -62,7 +65,8 @@ static bool onlyTests(StringRef Line) {
     // Prose may tell users to define it; a definition that is off does not.
     return Line.consume_front("//") && Line.ltrim().starts_with("#");
   Line = Line.ltrim();
-  return Line.starts_with("if") || Line.starts_with("e");
+  return Line.starts_with("if") || Line.starts_with("el") ||
+         Line.starts_with("endif");
 }
 
 DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
@@ -84,7 +88,7 @@ DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
       size_t At = Word.data() - Text.data();
       if (!llvm::isUpper(Word.front()))
         return;
-      if (!IsCode && Word.starts_with("D"))
+      if (Word.starts_with("D") && At && Text[At - 1] == '-')
         Blocks.erase(Word.drop_front());
       if (Blocks.contains(Word) &&
           !(IsCode && onlyTests(Text.slice(Text.rfind('\n', At) + 1, At))))
@@ -93,8 +97,10 @@ DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
   };
   for (StringRef Path : ProjectFiles)
     if (const SourceFile *File =
-            !Blocks.empty() && (isCodeFile(Path) || speaksOfCode(Path) ||
-                                isBuildFile(Path) || isInUnreadLanguage(Path))
+            !Blocks.empty() &&
+                    (isCodeFile(Path) || speaksOfCode(Path) ||
+                     isBuildFile(Path) || isInUnreadLanguage(Path) ||
+                     Path.ends_with(".txt") || Path.ends_with("/README"))
                 ? Files.read(Path)
                 : nullptr)
       ReadMentions(*File);

@@ -2,6 +2,7 @@
 #include "Product.h"
 #include "SideBuilds.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Driver/BorrowedCode.h"
 #include "cudalint/Driver/Suppressions.h"
 #include "cudalint/Rules/Causes.h"
@@ -50,6 +51,18 @@ static bool standsApart(StringRef Folder, const Finding &Found,
                       !isHeaderFile(Found.Where.File->path()));
 }
 
+/// Whether it has a CMake build of its own, beside one for the whole project.
+static bool isUnusedCMakeProject(StringRef Folder, const LintResult &Linted) {
+  return llvm::any_of(Linted.Projects, [&](const auto &Project) {
+    return llvm::all_of(
+        Strings{Folder, Project->Files.root()}, [&](StringRef Home) {
+          return llvm::any_of(Project->Builds.Builds, [&](const Build &Each) {
+            return Each.Path == resolvePath(Home, "CMakeLists.txt");
+          });
+        });
+  });
+}
+
 /// Whether the builds in the folder compile CUDA only under a switch.
 static bool hasCudaTurnedOff(StringRef Folder, const LintResult &Linted) {
   for (const auto &Project : Linted.Projects)
@@ -66,8 +79,9 @@ static bool hasCudaTurnedOff(StringRef Folder, const LintResult &Linted) {
 /// Whether it does no harm in code that no user runs.
 static bool needsUsers(const Finding &Found) {
   const Rule &Reporter = llvm::cantFail(findRule(Found.Rule));
-  return Found.Level != Severity::Error &&
-         (Reporter.has(IsPrecaution) || Reporter.Stops == Stage::Compiling);
+  return Found.Cause == FreeFailsAtExit ||
+         (Found.Level != Severity::Error &&
+          (Reporter.has(IsPrecaution) || Reporter.Stops == Stage::Compiling));
 }
 
 /// Whether it does no harm in code that is compiled, and never runs.
@@ -114,6 +128,10 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
                (needsUsers(Found) || ((!trialAround(Top, Folder).empty() ||
                                        hasCudaTurnedOff(Folder, Linted)) &&
                                       standsApart(Folder, Found, Linted)))) {
+      Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
+    } else if (StringRef Folder = guestAround(Top, Path);
+               !Folder.empty() && isUnusedCMakeProject(Folder, Linted) &&
+               standsApart(Folder, Found, Linted)) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
     } else if (Aside.contains(Path)) {
       Folded[&Found] = {Fold::Kind::SideBuild};

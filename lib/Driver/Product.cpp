@@ -34,10 +34,15 @@ StringRef trialAround(StringRef Root, StringRef Path) {
                     "example",     "examples",     "demo",     "demos",
                     "tutorial",    "tutorials",    "bench",    "benchmark",
                     "benchmarks",  "benchmarking", "perftest", "experimental",
-                    "experiments", "playground",   "sandbox",  "microbench",
-                    "smoke",       "profiling",    "repro"},
+                    "experiments", "playground",   "sandbox",  "microbench"},
                    {"debug", "sample", "samples", "probe", "probes",
-                    "prototypes", "research", "studies"});
+                    "profiling", "prototypes", "research", "studies"});
+}
+
+StringRef guestAround(StringRef Root, StringRef Path) {
+  StringRef Host = partNamed(Root, Path, {}, {"ext"});
+  size_t End = Path.find('/', Host.size() + 1);
+  return Host.empty() || End == StringRef::npos ? "" : Path.take_front(End);
 }
 
 StringRef archiveAround(StringRef Root, StringRef Path) {
@@ -62,10 +67,15 @@ static bool hasMain(const SourceFile &File) {
 
 /// Whether it is a program that prints a verdict on its results, or their rate.
 static bool testsOrTimesItself(const SourceFile &File) {
-  StringRef Text = File.contents();
-  return hasMain(File) && (containsAny(Text, {"MISMATCH", "GFLOP", "TFLOP",
-                                              "max_err", "max_abs_err"}) ||
-                           (Text.contains("PASS") && Text.contains("FAIL\"")));
+  if (!hasMain(File))
+    return false;
+  std::string Said;
+  for (StringRef Line : llvm::split(File.contents(), '\n'))
+    for (Line = Line.split('"').second; !Line.empty();
+         Line = Line.split('"').second.split('"').second)
+      Said += Line.split('"').first;
+  return containsAny(Said, {"MISMATCH", "GFLOP", "TFLOP"}) ||
+         (StringRef(Said).contains("PASS") && StringRef(Said).contains("FAIL"));
 }
 
 /// The names of those that a build file has in comments, and nowhere else.

@@ -10,6 +10,10 @@ static constexpr size_t JobsBetweenStores = 200;
 
 /// Fewer items are read in a few milliseconds.
 static constexpr size_t ManyCommonItems = 1 << 16;
+/// A worker keeps what it has made of each version of a file.
+static constexpr size_t MaxEditsOfWorker = 32;
+/// Past this, new workers cost less than telling the old one with each job.
+static constexpr size_t MaxSentEditBytes = 4 << 20;
 /// Past this, each worker is likely to meet a kernel that must be lowered.
 static constexpr int ManyCudaSources = 16;
 
@@ -25,6 +29,13 @@ SourceRunner::SourceRunner(SourceInputs Given)
     KeyOfReaders += Each.Read ? '1' : '0';
   Archives.Common.unpack(Inputs.Cache.load(CommonKey).Bytes);
   CommonAtStart = Archives.Common.size();
+}
+
+void SourceRunner::rest() {
+  Workers.stop();
+  // The next workers see the store as it is now.
+  Edited.clear();
+  EditsSinceFork = 0;
 }
 
 void SourceRunner::endRun() {
@@ -46,6 +57,8 @@ void SourceRunner::endRun() {
 
 void SourceRunner::noteEdit(StringRef Path) {
   Edited.emplace(Path);
+  if (++EditsSinceFork > MaxEditsOfWorker)
+    rest();
   Analyzer.noteEdits();
   // These point into the old text.
   Archives.FileOfHash.clear();
@@ -197,7 +210,11 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs,
   if (!Pending.empty())
     (void)removedApis();
   auto RunPacked = [&] {
-    std::string Edits = Packed.empty() ? "" : packEdits();
+    if (Packed.empty())
+      return;
+    if (packEdits().size() * Packed.size() > MaxSentEditBytes)
+      rest();
+    std::string Edits = packEdits();
     std::vector<std::string> Messages;
     for (const std::string &Job : Packed) {
       ArchiveWriter Out;

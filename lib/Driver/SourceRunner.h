@@ -22,7 +22,7 @@ public:
                                 SourceAnalysis &Outcome);
 
   /// Gives back the workers' memory.
-  void rest() { Workers.stop(); }
+  void rest();
 
   /// Stores what the files' entries in the cache have in common, and keeps one
   /// worker for the next run.
@@ -49,7 +49,9 @@ private:
   std::string KeyOfReaders;
   /// By the packed job, what earlier rounds on a few files have got.
   llvm::StringMap<SourceResult> Kept;
+  /// The files that have changed since the workers were started.
   std::set<std::string> Edited;
+  size_t EditsSinceFork = 0;
   size_t CommonAtStart = 0;
   bool HasReadAll = false;
 };

@@ -96,25 +96,32 @@ static bool isOtherEntry(const CudaCompile &Each, const ArchName &Name) {
          });
 }
 
-/// A word such as `AUTO` is replaced, unless a guess has skipped that step.
-static bool isKeywordLeftByGuess(const CudaCompile &Each,
+/// A word such as `AUTO` is replaced, unless a guess has skipped that step, or
+/// RAPIDS' module, which is downloaded, takes it.
+static bool isKeywordLeftByGuess(const BuildModel &Builds,
+                                 const CudaCompile &Each,
                                  const ArchName &Name) {
   return llvm::none_of(Name.Spelling.str(), llvm::isDigit) &&
-         Each.dependsOn(Assumption::Kind::Condition, Name.where());
+         (Each.dependsOn(Assumption::Kind::Condition, Name.where()) ||
+          llvm::any_of(Builds.VariableUsers, [](const SourceFile *Script) {
+            return Script->contents().contains(
+                "rapids_cuda_init_architectures(");
+          }));
 }
 
 /// The first release of CUDA that has dropped one of them, as in Releases; 0 if
-/// one was never there, or is not yet.
+/// one is recent, so that an old toolkit may lack it too.
 static unsigned firstRemoval(ArrayRef<const ArchName *> Rejected) {
   unsigned First = ~0U;
   for (const ArchName *Name : Rejected) {
     auto Accepts = [&](const Toolkit &Nvcc) {
       return Name->Value && Nvcc.accepts(*Name->Value);
     };
-    ArrayRef<Toolkit> Later =
-        allToolkits().drop_until(Accepts).drop_while(Accepts);
-    First = std::min(
-        First, Later.empty() ? 0 : releaseOfCuda(Later.front().versionMacro()));
+    ArrayRef<Toolkit> Since = allToolkits().drop_until(Accepts),
+                      Later = Since.drop_while(Accepts);
+    First = std::min(First, Later.empty() || Since.front().isAtLeast(11)
+                                ? 0
+                                : releaseOfCuda(Later.front().versionMacro()));
   }
   return First;
 }
@@ -130,7 +137,7 @@ static void checkNames(RuleContext &Context, const CudaCompile &Each) {
     const ArchName &First = *Rejected.front();
     Span Where = First.where();
     if (Context.hasReported(Where) || isOtherEntry(Each, First) ||
-        isKeywordLeftByGuess(Each, First) ||
+        isKeywordLeftByGuess(Context.Builds, Each, First) ||
         (First.Value &&
          (Each.isPickedFromMenu(Where) || Each.dependsOnMachine(Where))))
       continue;

@@ -29,16 +29,17 @@ static NearChecks read(Code &In) {
 }
 
 /// Such a kernel has no results.
-static bool isWarmUp(StringRef Kernel) {
+static bool onlyWarmsUpOrPrints(StringRef Kernel) {
   std::string Letters;
   llvm::copy_if(Kernel.lower(), std::back_inserter(Letters), llvm::isAlpha);
-  return isOneOf(Letters, {"warmup", "warmupkernel", "kernelwarmup",
+  return StringRef(Letters).starts_with("print") ||
+         isOneOf(Letters, {"warmup", "warmupkernel", "kernelwarmup",
                            "warmupgpu", "gpuwarmup"});
 }
 
 static bool isExcused(RuleContext &Context, const LaunchVerdict &Verdict) {
   if (Context.factsOf<read>(*Verdict.Expansions.front().In.In).IsForRocm ||
-      isWarmUp(Verdict.launch().Kernel))
+      onlyWarmsUpOrPrints(Verdict.launch().Kernel))
     return true;
   // A unit that turns the check on has none that is optional.
   return llvm::any_of(

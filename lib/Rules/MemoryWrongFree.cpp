@@ -1,5 +1,6 @@
 #include "Analysis/PointerOrigins.h"
 #include "SourceRule.h"
+#include "cudalint/Rules/Causes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace cudalint {
@@ -79,6 +80,10 @@ static Finding describe(const Code &In, const Release &Wrong, Origin From) {
   auto IsCudas = [](StringRef Name) {
     return Name == "cudaFree" || Name == "cudaFreeHost";
   };
+  const Routine *Around = enclosingFunction(*Wrong.Pointer);
+  if (IsCudas(Wrong.By->Name) && Around && Around->Spelling == "main" &&
+      as<Evaluation>(invocationOf(*In.tree().nameAt(Wrong.At))->Parent))
+    Found.Cause = FreeFailsAtExit;
   if (HasRight && IsCudas(Right->Name) && IsCudas(Found.Where.text()))
     Found.Remedy = Fix{
         false, "use " + Right->Name.str(), {{Found.Where, Right->Name.str()}}};

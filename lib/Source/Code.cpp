@@ -3,6 +3,7 @@
 #include "Device/KernelBudget.h"
 #include "Lex/HeaderFileSystem.h"
 #include "cudalint/Cuda/Toolkit.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudalint {
@@ -156,13 +157,17 @@ Code &Code::passFor(Arch Target, bool IsNarrow) {
     Kept += Pass->tokens().size();
   if (Kept > MaxKeptTokens)
     DevicePasses.clear();
-  // The host pass knows nothing of a header that only the device includes.
   llvm::DenseSet<const SourceFile *> Idle;
   for (const SourceFile *File : facts().Files)
     if (IsNarrow && !mayServeKernels(File))
       Idle.insert(File);
-  auto Made = std::make_shared<Code>(
-      Shared.Frontend.runWithout(job().Path, ForDevice, Idle), Shared, this);
+  std::unique_ptr<Preprocessed> Lexed =
+      Shared.Frontend.runWithout(job().Path, ForDevice, Idle);
+  // A header that only the device includes may lean on any other.
+  llvm::DenseSet<const SourceFile *> OnHost(llvm::from_range, facts().Files);
+  if (!Idle.empty() && !llvm::set_is_subset(Lexed->Facts.Files, OnHost))
+    Lexed = Shared.Frontend.run(job().Path, ForDevice);
+  auto Made = std::make_shared<Code>(std::move(Lexed), Shared, this);
   for (const auto &[Other, Pass] : DevicePasses)
     if (Pass->tokens().fingerprint({0, NoIndex}) ==
         Made->tokens().fingerprint({0, NoIndex}))

@@ -27,6 +27,10 @@ inline constexpr llvm::StringLiteral LaterCheckMayTell =
 inline constexpr llvm::StringLiteral FixedArchsDoLittleHarm =
     "The build is pinned on purpose";
 
+/// The call fails, and the program's end gives the memory back.
+inline constexpr llvm::StringLiteral FreeFailsAtExit =
+    "'main' releases memory with the wrong call";
+
 } // namespace cudalint
 
 #endif

@@ -28,8 +28,12 @@ static void addWords(const Value &Items, StringRef Prefix,
   // They pass through a shell, so one item may be several words.
   for (const Value &Item :
        Items.is(Kind::String) ? Values{Items} : Items.elements())
-    for (const Text &Word : Item.Spelling.words())
-      Into.push_back(Text(Prefix) + Word);
+    for (auto [Index, Word] : llvm::enumerate(Item.Spelling.words()))
+      // PyTorch quotes nvcc's flags, and nvcc takes a blank after a comma.
+      if (Index && Into.back().str().ends_with(","))
+        Into.back() += Word;
+      else
+        Into.push_back(Text(Prefix) + Word);
 }
 
 /// `load` has its own names for the arguments of `CUDAExtension`.

@@ -33,7 +33,7 @@ static ArrayRef<PinPattern> pinPatterns() {
   auto Bounded = [](StringRef Names) {
     return llvm::Regex(
         ("(^|[[:space:]\"':])(" + Names +
-         ")(>=?[0-9.]+, ?)? ?(==?|~=|<=?) ?\"?=*([0-9]+)(\\.[0-9]+)?")
+         ")(>=?[0-9.]+, ?)? ?(==?|~=|[<>]=?) ?\"?=*([0-9]+)(\\.[0-9]+)?")
             .str());
   };
   static const PinPattern Patterns[] = {
@@ -68,6 +68,37 @@ Pins::Pins(RuleContext &Context) : Context(Context) {
                        releaseOfCuda(Variant.Toolkits.back().versionMacro()));
 }
 
+/// Whether the string around \p Match has other words, as a message does.
+static bool isInProse(StringRef Line, StringRef Match) {
+  size_t Begin = Match.data() - Line.data();
+  return Line.slice(Line.find_last_of("\"'", Begin) + 1,
+                    Line.find_first_of("\"';", Begin + Match.size()))
+             .trim()
+             .count(' ') > Match.count(' ');
+}
+
+void Pins::readLine(const SourceFile &File, StringRef Line, Tool Pinned,
+                    Pin &Highest) {
+  SmallVector<StringRef> Groups;
+  for (const auto &[Of, Form] : pinPatterns())
+    for (StringRef Rest = Line; Of == Pinned && Form.match(Rest, &Groups);
+         Rest = Rest.substr(Groups[0].end() - Rest.begin())) {
+      StringRef Match = Groups[0].ltrim(" \t\"':");
+      unsigned Release = releaseOf(Groups);
+      auto Begin = uint32_t(Match.data() - File.contents().data());
+      if (File.path().ends_with(".py") && isInProse(Line, Match))
+        continue;
+      if (llvm::is_contained(Groups, ">=") || llvm::is_contained(Groups, ">"))
+        Highest.Least =
+            std::max(Highest.Least,
+                     Groups.back().empty() ? Release - AnyMinor : Release);
+      else if (Release > Highest.Release)
+        Highest = {Release,
+                   {&File, Begin, uint32_t(Begin + Match.size())},
+                   Highest.Least};
+    }
+}
+
 const Pins::Pin &Pins::pinIn(StringRef Folder, Tool Pinned) {
   auto [Entry, IsNew] = Known.try_emplace({Folder.str(), Pinned});
   Pin &Highest = Entry->second;
@@ -78,19 +109,8 @@ const Pins::Pin &Pins::pinIn(StringRef Folder, Tool Pinned) {
         isManifest(Each.Name)
             ? Context.Files.read(resolvePath(Folder, Each.Name))
             : nullptr;
-    for (unsigned Line = 1; File && Line <= File->lineCount(); ++Line) {
-      StringRef Text = File->line(Line).split('#').first;
-      for (const auto &[Of, Form] : pinPatterns()) {
-        SmallVector<StringRef> Groups;
-        if (Of != Pinned || !Form.match(Text, &Groups) ||
-            releaseOf(Groups) <= Highest.Release)
-          continue;
-        auto Begin = uint32_t(Groups[0].ltrim(" \t\"':").data() -
-                              File->contents().data());
-        auto End = uint32_t(Groups[0].end() - File->contents().data());
-        Highest = {releaseOf(Groups), {File, Begin, End}};
-      }
-    }
+    for (unsigned Line = 1; File && Line <= File->lineCount(); ++Line)
+      readLine(*File, File->line(Line).split('#').first, Pinned, Highest);
   }
   return Highest;
 }
@@ -115,9 +135,11 @@ void Pins::excuse(Finding &Found, const Compile &Step, unsigned Since) {
   for (const FragileWord &Each : Step.Fragile)
     for (const Text *Word : {&Each.Word, &Each.Operand})
       if (std::optional<VersionedPath> Path = versionedToolkitIn(*Word);
-          Path && !isChosenByUser(Tool::Cuda) &&
-          Path->Major * 100 + Path->Minor.value_or(AnyMinor) < Since)
-        return mark(Found, Tool::Cuda, Path->Version.origin());
+          Path && !isChosenByUser(Tool::Cuda)) {
+        if (Path->Major * 100 + Path->Minor.value_or(AnyMinor) < Since)
+          mark(Found, Tool::Cuda, Path->Version.origin());
+        return;
+      }
   excuse(Found, Tool::Cuda, Since);
 }
 
@@ -129,7 +151,9 @@ void Pins::excuse(Finding &Found, Tool Needed, unsigned Since) {
            llvm::sys::path::parent_path(Found.Where.File->path());
        !Folder.empty() && Context.Files.isInProject(Folder);
        Folder = llvm::sys::path::parent_path(Folder)) {
-    const auto &[Release, Where] = pinIn(Folder, Needed);
+    const auto &[Release, Where, Least] = pinIn(Folder, Needed);
+    if (Least >= Since)
+      return;
     if (!Release)
       continue;
     if (Release < Since)

@@ -26,7 +26,12 @@ private:
   struct Pin {
     unsigned Release = 0;
     Span Where;
+    /// The highest release that some line asks for at least.
+    unsigned Least = 0;
   };
+
+  static void readLine(const SourceFile &File, StringRef Line, Tool Pinned,
+                       Pin &Highest);
 
   /// The highest that the manifests of the folder have; none has release 0.
   const Pin &pinIn(StringRef Folder, Tool Pinned);

@@ -4,6 +4,7 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/ToolkitPaths.h"
+#include "llvm/Support/Regex.h"
 
 namespace cudalint {
 
@@ -34,17 +35,29 @@ bool hasOwnCccl(const Compile &Step, FileStore &Files) {
   });
 }
 
+/// Whether the script downloads a release from before CCCL 3, or one that is
+/// not known. RAPIDS always brings its own.
+static bool fetchesOldCccl(const SourceFile &Script) {
+  static const llvm::Regex Fetch("^[^#]*(rapids_cpm_init\\(|(gh:|repository|"
+                                 "url)[^#]*nvidia/(cccl|thrust))",
+                                 llvm::Regex::IgnoreCase);
+  for (StringRef Line : llvm::split(Script.contents(), '\n')) {
+    if (!containsAnyInsensitive(Line, {"rapids_cpm", "nvidia/"}) ||
+        !Fetch.match(Line))
+      continue;
+    StringRef Rest =
+        Script.contents().substr(Line.data() - Script.contents().data());
+    return !containsAny(Rest.split(')').first,
+                        {"v3.", "@3.", " 3.", " main", "#main"});
+  }
+  return false;
+}
+
 static bool fetchesCccl(const Build &Project) {
   return Project.System == BuildSystem::CMake &&
          llvm::any_of(Project.Scripts, [&](const SourceFile *Script) {
            return Project.Files.contains(Script->path().str()) &&
-                  llvm::any_of(llvm::split(Script->contents(), '\n'),
-                               [](StringRef Line) {
-                                 return containsAnyInsensitive(
-                                     Line.split('#').first,
-                                     {"rapids_cpm_init(", "nvidia/cccl",
-                                      "nvidia/thrust"});
-                               });
+                  fetchesOldCccl(*Script);
          });
 }
 

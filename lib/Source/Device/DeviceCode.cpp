@@ -114,6 +114,26 @@ static const Routine *twinOnHost(const Routine &Function, Code &Device) {
   return nullptr;
 }
 
+/// A block that all launches have holds for an instantiation whose own launch
+/// was not found, too.
+static void addCommonBlock(Code &In, const Routine &Kernel,
+                           KernelInstance &Into) {
+  std::optional<KernelLaunch> Common;
+  for (const LaunchSite &Site : In.launches()) {
+    if (!Site.Kernel ||
+        !In.tokens().mentions(Kernel.Spelling, Site.Kernel->Tokens))
+      continue;
+    KernelLaunch Own{.Where = Site.Where,
+                     .Block = Site.launchableBlock(In.frame())};
+    if (llvm::is_contained(Own.Block, std::nullopt) ||
+        (Common && Common->Block != Own.Block))
+      return;
+    Common = Common.value_or(Own);
+  }
+  if (Common)
+    Into.Launches.push_back(std::move(*Common));
+}
+
 static void addLaunchElsewhere(const SourceJob &Job, KernelInstance &Into) {
   for (const auto &[Kernel, Where, Block] : Job.LaunchesElsewhere)
     if (Kernel == Into.Spelling)
@@ -167,6 +187,8 @@ void DeviceCode::addInstances(const Routine &Function,
         Result.Launches.push_back(std::move(Launch));
     }
     Result.Spelling = Function.Spelling;
+    if (IsKernel && Result.Launches.empty() && !Instantiation.empty())
+      addCommonBlock(Launching, Launched, Result);
     if (IsKernel && Result.Launches.empty())
       addLaunchElsewhere(In.job(), Result);
     Result.Key = OwnKey;

@@ -37,7 +37,11 @@ public:
       if (Each.Test.File == Source && Each.Tokens.empty() &&
           containsAny(Each.block(), {"__global__", "__device__"}))
         Unread.push_back(Each.block());
-    for (size_t At = 0; !Unread.empty() || At < Needed.declarations().size();) {
+    for (const Guard &Each : In.directives().Guards)
+      if (mayDeclareForDevice(Each))
+        ForDevice.push_back(&Each);
+    for (size_t At = 0; !Unread.empty() || At < Needed.declarations().size() ||
+                        followGuards();) {
       if (Unread.empty()) {
         visit(Declared.of(*Needed.declarations()[At++]));
         continue;
@@ -50,6 +54,46 @@ public:
   }
 
 private:
+  /// Whether it may give the device other declarations than the host.
+  bool mayDeclareForDevice(const Guard &Each) const {
+    if (Each.IsIncludeGuard ||
+        !containsAnyInsensitive(Each.Test.text(), {"_ARCH", "DEVICE"}) ||
+        !containsAnyInsensitive(Each.block(), {"_device", "__global__"}))
+      return false;
+    // Of one that the host has taken, only another branch can be new.
+    if (!Each.Tokens.empty() && !(Each.Test.text().contains("__CUDA_ARCH") &&
+                                  Each.block().contains("else")))
+      return false;
+    const Routine *Around = In.tree().functionAt(Each.Tokens.Begin);
+    return !Around || Each.Tokens.Begin <= Around->Definition.Begin;
+  }
+
+  /// Whether the host's branch has a function that the kernels name.
+  bool declaresSeenName(const Guard &Each) const {
+    const TokenList &Tokens = In.tokens();
+    for (uint32_t At = Each.Tokens.Begin; At < Each.Tokens.End; ++At) {
+      if (Tokens[At].isIdentifier() && Tokens[At + 1].is("(") &&
+          Seen.contains(Tokens[At].Text))
+        return true;
+      if (const Routine *Around =
+              Tokens[At].is("{") ? In.tree().functionAt(At) : nullptr)
+        At = std::max(At, Around->Definition.End - 1);
+    }
+    return false;
+  }
+
+  /// Says whether there is more to read.
+  bool followGuards() {
+    llvm::erase_if(ForDevice, [&](const Guard *Each) {
+      if (!Each->Tokens.empty() && !declaresSeenName(*Each))
+        return false;
+      Files.insert(Each->Test.File);
+      Unread.push_back(Each->block());
+      return true;
+    });
+    return !Unread.empty();
+  }
+
   void visit(const Piece &Each) {
     Range Whole = Each.Whole->Tokens;
     Files.insert(In.source().fileAt(Whole.Begin));
@@ -88,6 +132,7 @@ private:
   /// Text for which this pass may have no tokens.
   SmallVector<StringRef> Unread;
   llvm::DenseSet<StringRef> Seen;
+  SmallVector<const Guard *> ForDevice;
 };
 
 } // namespace
