@@ -124,6 +124,7 @@ private:
         Job.Lowers = SourceJob::Kernels::All;
       else if (Scope.SparesHeaders)
         Job.Lowers = SourceJob::Kernels::IfOwn;
+      Job.SparesHeaders = Scope.SparesHeaders;
       Jobs.push_back(std::move(Job));
     }
     std::vector<SourceResult> Results = Runner.run(Jobs, Scope, Outcome);

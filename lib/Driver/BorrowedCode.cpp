@@ -89,6 +89,15 @@ static StringRef leadingComments(const SourceFile &File) {
   return Text.drop_back(Rest.size());
 }
 
+bool isInGeneratedFolder(StringRef Root, StringRef Path) {
+  return llvm::any_of(
+      llvm::split(path::parent_path(Path).substr(Root.size()), '/'),
+      [](StringRef Part) {
+        return Part.consume_front_insensitive("generated") &&
+               (Part.empty() || !llvm::isAlpha(Part.front()));
+      });
+}
+
 bool isGenerated(const SourceFile &File) {
   std::string Head = leadingComments(File).lower();
   // The head of a template or a generator speaks of the file that it makes.

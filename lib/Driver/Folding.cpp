@@ -118,7 +118,8 @@ Folds findFolds(const LintRequest &Request, const LintResult &Linted) {
       continue;
     if (StringRef Folder = vendoredFolderOf(Top, Path); !Folder.empty()) {
       Folded[&Found] = {Fold::Kind::Vendored, Folder.str()};
-    } else if (isGenerated(*Found.Where.File)) {
+    } else if (isGenerated(*Found.Where.File) ||
+               isInGeneratedFolder(Top, Path)) {
       Folded[&Found] = {Fold::Kind::Generated};
     } else if (StringRef Folder = archiveAround(Top, Path);
                !Folder.empty() && standsApart(Folder, Found, Linted)) {

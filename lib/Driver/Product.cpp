@@ -28,15 +28,15 @@ static StringRef partNamed(StringRef Root, StringRef Path,
 
 StringRef trialAround(StringRef Root, StringRef Path) {
   // Among other words, a sample is mostly a random one.
-  return partNamed(Root, Path,
-                   {"test",        "tests",        "testing",  "testsuite",
-                    "unittest",    "unittests",    "gtest",    "gtests",
-                    "example",     "examples",     "demo",     "demos",
-                    "tutorial",    "tutorials",    "bench",    "benchmark",
-                    "benchmarks",  "benchmarking", "perftest", "experimental",
-                    "experiments", "playground",   "sandbox",  "microbench"},
-                   {"debug", "sample", "samples", "probe", "probes",
-                    "profiling", "prototypes", "research", "studies"});
+  return partNamed(
+      Root, Path,
+      {"test",        "tests",      "testing",      "testsuite", "unittest",
+       "unittests",   "gtest",      "gtests",       "example",   "examples",
+       "demo",        "demos",      "tutorial",     "tutorials", "bench",
+       "benchmark",   "benchmarks", "benchmarking", "perftest",  "experimental",
+       "experiments", "playground", "sandbox",      "microbench"},
+      {"baseline", "baselines", "debug", "dev", "sample", "samples", "probe",
+       "probes", "profiling", "prototypes", "research", "studies"});
 }
 
 StringRef guestAround(StringRef Root, StringRef Path) {
@@ -160,8 +160,11 @@ std::optional<Fold> Product::placeBeside(const Finding &Found) const {
 }
 
 bool Product::isLeftover(StringRef Path) const {
-  return HasLeftovers && Launchers.contains(Path) && isUnbuilt(Path) &&
-         !isIncluded(Path);
+  // The project has built kernels, so this trial is not built in another way.
+  bool IsIdleTrial =
+      HasTrials && HasLibrary && !trialAround(Root, Path).empty();
+  return (HasLeftovers || IsIdleTrial) && Launchers.contains(Path) &&
+         isUnbuilt(Path) && !isIncluded(Path);
 }
 
 bool Product::isCommentedOut(StringRef Path) const {

@@ -89,8 +89,8 @@ void SourceRunner::applyEdits(StringRef Packed) {
 }
 
 static void transfer(auto &Archive, auto &Job) {
-  Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesClang, Job.SkipsHeaders,
-          Job.BuildMacros, Job.HasUnknownFlags, Job.Watched,
+  Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesHeaders, Job.SparesClang,
+          Job.SkipsHeaders, Job.BuildMacros, Job.HasUnknownFlags, Job.Watched,
           Job.LaunchesElsewhere);
 }
 
@@ -135,10 +135,12 @@ std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job,
   };
   std::optional<SourceResult> Cached = Load(Packed);
   // What a whole run has left serves for less, too.
+  SourceJob Whole = Job;
+  if (!Cached && std::exchange(Whole.SparesHeaders, false))
+    Cached = Load(pack(Whole));
   if (!Cached &&
       (Job.Lowers == SourceJob::Kernels::IfOwn ||
        (Scope.ForHostAlone && Scope.ForHostAlone->contains(Job.Path)))) {
-    SourceJob Whole = Job;
     Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
     Cached = Load(pack(Whole));
   }

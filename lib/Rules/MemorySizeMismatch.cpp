@@ -251,7 +251,8 @@ static std::vector<Finding> read(Code &In) {
     if (Function.Parameters.find_first_of("pas") == StringRef::npos)
       continue;
     for (const Invocation *Call : In.tree().callsOf(Function.Name))
-      if (Call->Arguments->size() >= Function.Parameters.size())
+      if (Call->Arguments->size() >= Function.Parameters.size() &&
+          !In.isSpared(Call->At))
         In.instances().forEach(*Call, [&](const FunctionInstance &Each) {
           std::optional<Finding> Wrong = check(In, *Call, Function, Each.In);
           if (Wrong && Each.MayRun && !mayBeRuledOut(*Call, Each.In))

@@ -75,7 +75,7 @@ public:
   /// Whether no finding is wanted at the token, since the run is on its
   /// includer alone.
   bool isSpared(uint32_t At) const {
-    return job().Lowers == SourceJob::Kernels::IfOwn && isInHeader(At);
+    return job().SparesHeaders && isInHeader(At);
   }
   /// Whether the token is of a header, in a unit that has a large library of
   /// device code. Such code gets less analysis.

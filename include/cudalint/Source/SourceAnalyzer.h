@@ -53,6 +53,8 @@ struct SourceJob {
     AsRulesAsk,
     All
   } Lowers = Kernels::AsRulesAsk;
+  /// No finding is wanted in its headers.
+  bool SparesHeaders = false;
   /// Clang has failed on it before, so its kernels are left unjudged.
   bool SparesClang = false;
   /// As in Unit, unless the file turns out to have CUDA code of its own.
