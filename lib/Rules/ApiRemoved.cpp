@@ -101,6 +101,10 @@ static bool isRestored(const RemovedUse &Use, const std::set<Span> &Additions) {
   });
 }
 
+static bool isOfCccl(const RemovedUse &Use) {
+  return isOneOf(Use.row().Scope, {"cub", "thrust"});
+}
+
 static void judge(RuleContext &Context) {
   llvm::DenseSet<const Unit *> WithKnownFolders, WithOwnCccl;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
@@ -113,7 +117,10 @@ static void judge(RuleContext &Context) {
     if (hasOwnCccl(Each.Step, Context.Files))
       WithOwnCccl.insert(&Each.Facts);
   }
-  addUnitsWithFetchedCccl(Context, WithOwnCccl);
+  if (llvm::any_of(Context.Sources.Units, [&](const Unit &Each) {
+        return llvm::any_of(Context.factsOf<read>(Each).Uses, isOfCccl);
+      }))
+    addUnitsWithFetchedCccl(Context, WithOwnCccl);
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       checkLibraries(Context, In);
@@ -129,8 +136,7 @@ static void judge(RuleContext &Context) {
           (Each.NewestCuda >= Use.row().Since || Use.row().isWarpOperation()) &&
           (Use.row().Type != RowKind::Sample ||
            WithKnownFolders.contains(&Each)) &&
-          !(isOneOf(Use.row().Scope, {"cub", "thrust"}) &&
-            WithOwnCccl.contains(&Each)) &&
+          !(isOfCccl(Use) && WithOwnCccl.contains(&Each)) &&
           !Use.isBesideSuccessor() && !isRestored(Use, Additions))
         Uses.push_back(&Use);
   auto IsOfNvtx = [](const RemovedUse *Use) {
