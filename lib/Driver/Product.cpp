@@ -120,14 +120,14 @@ Product::Product(StringRef Root, const LintResult &Linted)
           if (In.Output.Type != Target::Kind::Executable)
             InLibraries.insert_range(Step.Sources);
         }
-  size_t Launches = 0, InTrials = 0, Unbuilt = 0, Programs = 0;
+  size_t Launches = 0, InTrials = 0, Unbuilt = 0;
   for (const Subject &Each : Linted.Outcome.Subjects) {
     StringRef Path = Each.Where.File->path();
     if (Each.Is != Subject::Kind::Launch || !isWithin(Root, Path))
       continue;
     ++Launches;
-    if (Launchers.insert(Path).second)
-      Programs += hasMain(*Each.Where.File);
+    if (Launchers.insert(Path).second && hasMain(*Each.Where.File))
+      Programs.insert(Path);
     InTrials += !trialAround(Root, Path).empty();
     Unbuilt += isUnbuilt(Path);
   }
@@ -136,7 +136,7 @@ Product::Product(StringRef Root, const LintResult &Linted)
               llvm::any_of(Linted.Projects, [&](const auto &Project) {
                 return hasProductFolder(Project->Files, Root);
               });
-  IsMostlyLibrary = Programs * 3 < Launchers.size();
+  IsMostlyLibrary = Programs.size() * 3 < Launchers.size();
   // Otherwise the project is built in a way that was not read.
   HasLeftovers = Unbuilt * 3 < Launches;
 }
@@ -146,15 +146,14 @@ std::optional<Fold> Product::placeBeside(const Finding &Found) const {
   if (StringRef Folder = trialAround(Root, Path); HasTrials && !Folder.empty())
     return Fold{Fold::Kind::Trial, Folder.str()};
   if ((HasTrials && BuildsOnlyTrials.lookup(Path)) ||
-      ((HasLibrary || IsMostlyLibrary) && !InLibraries.contains(Path) &&
-       testsOrTimesItself(*Found.Where.File)))
+      isSelfTest(*Found.Where.File))
     return Fold{Fold::Kind::Trial, Path.str()};
   // Such a rule gives less than an error where no compile reads the file.
   bool IsUnread =
       isHeaderFile(Path) &&
       llvm::cantFail(findRule(Found.Rule)).Stops == Stage::Compiling;
-  if ((HasLeftovers || isLooseProgram(*Found.Where.File)) &&
-      (IsUnread || isUnbuilt(Path)) && !isIncluded(Path))
+  if ((IsUnread || isUnbuilt(Path)) &&
+      (HasLeftovers || isLooseProgram(*Found.Where.File)) && !isIncluded(Path))
     return Fold{Fold::Kind::Unbuilt};
   return std::nullopt;
 }
@@ -188,7 +187,18 @@ bool Product::isOwnLibrary(const Target &Output, const Compile &Step) const {
 }
 
 bool Product::isLooseProgram(const SourceFile &File) const {
-  return IsMostlyLibrary && hasMain(File);
+  return IsMostlyLibrary &&
+         (Launchers.contains(File.path()) ? Programs.contains(File.path())
+                                          : hasMain(File));
+}
+
+bool Product::isSelfTest(const SourceFile &File) const {
+  auto [Known, IsNew] = SelfTests.try_emplace(File.path());
+  if (IsNew)
+    Known->second = (HasLibrary || IsMostlyLibrary) &&
+                    !InLibraries.contains(File.path()) &&
+                    testsOrTimesItself(File);
+  return Known->second;
 }
 
 bool Product::isUnbuilt(StringRef Path) const {

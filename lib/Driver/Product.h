@@ -35,14 +35,19 @@ private:
   bool isOwnLibrary(const Target &Output, const Compile &Step) const;
   /// However a library is built, a source with `main` is no part of it.
   bool isLooseProgram(const SourceFile &File) const;
+  /// Whether it is such a program, or one of a build, that tests or times
+  /// itself.
+  bool isSelfTest(const SourceFile &File) const;
   bool isUnbuilt(StringRef Path) const;
   /// Whether a source that is compiled names it, as with `#include`.
   bool isIncluded(StringRef Path) const;
 
   StringRef Root;
   const LintResult &Linted;
-  mutable llvm::StringMap<bool> Included;
+  mutable llvm::StringMap<bool> Included, SelfTests;
   llvm::StringSet<> Compiled, InLibraries, Launchers;
+  /// The launchers with a `main`.
+  llvm::StringSet<> Programs;
   /// By a file's name, the folders whose builds have it in a comment.
   mutable std::optional<FoldersByName> InComments;
   /// By the path of each build.

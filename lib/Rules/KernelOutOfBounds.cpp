@@ -9,7 +9,7 @@ using Step = Kernel::Step;
 
 /// Whether its innermost loop runs up to a count that is not shown.
 static bool isInLoopToUnshown(const Scenarios &Setting, const Event &Access) {
-  for (const Scope *Each : llvm::reverse(scopesOf(Access)))
+  for (const Scope *Each = Access.In; Each; Each = Each->Outer)
     if (Each->Run)
       return Setting.leaningOf(Each->Of->Operand).OnUnshown;
   return false;
