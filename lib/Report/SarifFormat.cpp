@@ -94,14 +94,10 @@ public:
   }
 
   /// With up to \p Room results, and as many notifications.
-  Object describe(size_t Room) const {
-    Array Rules, Results, Notifications;
-    // A value's move may throw, so an array that grows copies them all.
-    Results.reserve(std::min(Room, Findings.size()));
+  void write(llvm::json::OStream &Json, size_t Room) const {
+    Array Rules, Notifications;
     for (const RuleHelp &Help : Options.Rules)
       Rules.push_back(describeRule(Help));
-    for (const Finding *Found : ArrayRef(Findings).take_front(Room))
-      Results.push_back(resultOf(*Found, Fingerprints[Found - All.data()]));
     if (std::string LeftOut = describeLeftOut(Room); !LeftOut.empty())
       Notifications.push_back(
           Object{{"level", "warning"}, {"message", messageOf(LeftOut)}});
@@ -112,10 +108,14 @@ public:
                   {"rules", std::move(Rules)}};
     Object Invocation{{"executionSuccessful", true},
                       {"toolExecutionNotifications", std::move(Notifications)}};
-    return Object{{"tool", Object{{"driver", std::move(Driver)}}},
-                  {"invocations", Array{std::move(Invocation)}},
-                  {"columnKind", "utf16CodeUnits"},
-                  {"results", std::move(Results)}};
+    Json.attribute("columnKind", "utf16CodeUnits");
+    Json.attribute("invocations", Array{std::move(Invocation)});
+    // One by one, since each takes tens of kilobytes as a value.
+    Json.attributeArray("results", [&] {
+      for (const Finding *Found : ArrayRef(Findings).take_front(Room))
+        Json.value(resultOf(*Found, Fingerprints[Found - All.data()]));
+    });
+    Json.attribute("tool", Object{{"driver", std::move(Driver)}});
   }
 
 private:
@@ -196,14 +196,15 @@ private:
 
 } // namespace
 
-static std::string documentOf(Object Run) {
+static std::string documentOf(const SarifRun &Run, size_t Room) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   llvm::json::OStream Json(Out, 2);
   Json.object([&] {
     Json.attribute("$schema", Schema);
     Json.attribute("version", "2.1.0");
-    Json.attributeArray("runs", [&] { Json.value(std::move(Run)); });
+    Json.attributeArray("runs",
+                        [&] { Json.object([&] { Run.write(Json, Room); }); });
   });
   return Text + '\n';
 }
@@ -222,10 +223,10 @@ void printSarif(const Report &Result, const PrintOptions &Options,
   SarifRun Run(Result, Options);
   size_t Room = std::min(MaxResults,
                          std::max(Result.Findings.size(), Result.Gaps.size()));
-  std::string Text = documentOf(Run.describe(Room));
+  std::string Text = documentOf(Run, Room);
   while (Room && isTooLarge(Text)) {
     Room = Room * 3 / 4;
-    Text = documentOf(Run.describe(Room));
+    Text = documentOf(Run, Room);
   }
   Out << Text;
   if (std::string LeftOut = Run.describeLeftOut(Room);
