@@ -25,7 +25,8 @@ const LaterChecks::Callers &LaterChecks::callersOf(const Function &Callee) {
     if (Tests.contains(*Site.Caller.In))
       continue;
     Fate After = Flow.follow(Site.Caller, Site.Node);
-    if ((Result.MayRead = After.MayBeRead))
+    Result.MayRead = After.MayBeRead;
+    if (Result.MayRead)
       break;
     if (After.Return)
       Result.HandingOn.push_back(Site.Caller.Body);

@@ -28,8 +28,8 @@ struct LaunchVerdict {
   std::optional<Expansion> Example;
   /// The program clears the error, and so may expect one.
   bool IsCleared = false;
-  /// It is unchecked, but some chain of callers goes on to read the error. Only
-  /// a run on the whole project tells.
+  /// It is unchecked, but its function or some caller goes on to read the
+  /// error. Only a run on the whole project tells.
   bool MayBeReadLater = false;
 
   const Launch &launch() const { return *Expansions.front().Facts; }
