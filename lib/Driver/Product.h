@@ -35,8 +35,7 @@ private:
   bool isOwnLibrary(const Target &Output, const Compile &Step) const;
   /// However a library is built, a source with `main` is no part of it.
   bool isLooseProgram(const SourceFile &File) const;
-  /// Whether it is such a program, or one of a build, that tests or times
-  /// itself.
+  /// Whether it is a program beside a library, and tests or times itself.
   bool isSelfTest(const SourceFile &File) const;
   bool isUnbuilt(StringRef Path) const;
   /// Whether a source that is compiled names it, as with `#include`.
