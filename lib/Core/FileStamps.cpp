@@ -40,8 +40,9 @@ void FileStamps::note(StringRef Path, uint64_t Fingerprint) {
   struct stat Status{};
   if (lstat(Path.str().c_str(), &Status) || Status.st_ctim.tv_sec >= Horizon)
     return;
-  Entry Old = std::exchange(Entries[Key], {stampOf(Status), Fingerprint});
-  News += Old.Stamp != stampOf(Status) || Old.Fingerprint != Fingerprint;
+  Entry New{stampOf(Status), Fingerprint};
+  Entry Old = std::exchange(Entries[Key], New);
+  News += Old.Stamp != New.Stamp || Old.Fingerprint != Fingerprint;
 }
 
 std::optional<uint64_t> FileStamps::find(StringRef Path) const {

@@ -160,8 +160,7 @@ std::optional<Fold> Product::placeBeside(const Finding &Found) const {
 
 bool Product::isLeftover(StringRef Path) const {
   // The project has built kernels, so this trial is not built in another way.
-  bool IsIdleTrial =
-      HasTrials && HasLibrary && !trialAround(Root, Path).empty();
+  bool IsIdleTrial = HasLibrary && !trialAround(Root, Path).empty();
   return (HasLeftovers || IsIdleTrial) && Launchers.contains(Path) &&
          isUnbuilt(Path) && !isIncluded(Path);
 }

@@ -214,9 +214,12 @@ std::vector<SourceResult> SourceRunner::run(ArrayRef<SourceJob> Jobs,
   auto RunPacked = [&] {
     if (Packed.empty())
       return;
-    if (packEdits().size() * Packed.size() > MaxSentEditBytes)
-      rest();
     std::string Edits = packEdits();
+    if (Edits.size() * Packed.size() > MaxSentEditBytes) {
+      rest();
+      // New workers need none.
+      Edits = packEdits();
+    }
     std::vector<std::string> Messages;
     for (const std::string &Job : Packed) {
       ArchiveWriter Out;
