@@ -107,6 +107,8 @@ bool Code::mayServeKernels(const SourceFile *File) {
 }
 
 SmallVector<const SourceFile *> Code::kernelFilesMentioning(StringRef Word) {
+  if (!budget().mayNeed(Word))
+    return {};
   return llvm::filter_to_vector(
       filesMentioning(Word),
       [&](const SourceFile *File) { return mayServeKernels(File); });

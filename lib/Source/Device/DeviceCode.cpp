@@ -85,21 +85,22 @@ std::optional<Slice> DeviceCode::sliceOf(const Routine &Function) {
   return std::nullopt;
 }
 
-llvm::DenseSet<const SourceFile *>
-DeviceCode::filesNeededBy(ArrayRef<const Routine *> Functions) {
+Needs DeviceCode::needsOf(ArrayRef<const Routine *> Functions) {
   Slice All(pieces(), Store.prelude());
+  bool HasAny = false;
   for (const Routine *Each : Functions) {
     std::optional<Slice> Own =
         as<Declaration>(Each->Parent) ? sliceOf(*Each) : std::nullopt;
     if (!Own)
       continue;
+    HasAny = true;
     All.add(*as<Declaration>(Each->Parent));
     if (Each->has(Global) && Each->isTemplated() &&
         Own->size() <= MaxInstantiatedTokens)
       for (const FunctionInstance &Use : In.instances().of(*Each))
         All.addWordsOf(spellInstantiation(*Each, Use.In));
   }
-  return filesBehind(All, pieces(), In, Store.Macros);
+  return HasAny ? cudalint::needsOf(All, pieces(), In, Store.Macros) : Needs();
 }
 
 /// The kernel as the host pass has it; null if only \p Device has it.

@@ -42,10 +42,9 @@ public:
   std::vector<KernelInstance>
   kernelsLeadingTo(ArrayRef<uint32_t> Tokens, ArrayRef<uint32_t> EvenInHelpers);
 
-  /// The files whose text the functions may lean on, in any pass. Lists the
+  /// What the functions may lean on, in any pass. Lists the
   /// kernels that are too large to be read, and leaves them out.
-  llvm::DenseSet<const SourceFile *>
-  filesNeededBy(ArrayRef<const syntax::Routine *> Functions);
+  Needs needsOf(ArrayRef<const syntax::Routine *> Functions);
 
 private:
   struct Wanted {

@@ -18,7 +18,12 @@ static bool ownNamesFunction(Code &In, StringRef Word) {
     if (In.isInHeader(At))
       return false;
     const Name *Named = In.tree().nameAt(At);
-    return !Named || !Named->Meant || as<Routine>(Named->Meant);
+    if (!Named || Named->Meant)
+      return !Named || as<Routine>(Named->Meant);
+    // No kernel is a member of a class.
+    const Name *Outer = Named->Qualifier;
+    return !Named->isMember() &&
+           !(Outer && (Outer->Arguments || isType(Outer->Meant)));
   });
 }
 
@@ -66,12 +71,17 @@ bool KernelBudget::hasWork() {
   return *HasWork;
 }
 
+const Needs &KernelBudget::needs() {
+  return Needed ? *Needed
+                : Needed.emplace(In.deviceCode().needsOf(allowedFunctions(In)));
+}
+
 bool KernelBudget::mayNeed(const SourceFile *File) {
-  if (!isNarrow())
-    return true;
-  if (!Needed)
-    Needed = In.deviceCode().filesNeededBy(allowedFunctions(In));
-  return Needed->contains(File);
+  return !isNarrow() || needs().Files.contains(File);
+}
+
+bool KernelBudget::mayNeed(StringRef Word) {
+  return !isNarrow() || needs().Words.contains(Word);
 }
 
 } // namespace cudalint

@@ -6,8 +6,7 @@
 #ifndef CUDALINT_LIB_SOURCE_DEVICE_KERNELBUDGET_H
 #define CUDALINT_LIB_SOURCE_DEVICE_KERNELBUDGET_H
 
-#include "cudalint/Source/Code.h"
-#include "llvm/ADT/DenseSet.h"
+#include "Device/NeededFiles.h"
 
 namespace cudalint {
 
@@ -23,15 +22,18 @@ public:
   bool hasWork();
   /// As Code::mayServeKernels.
   bool mayNeed(const SourceFile *File);
+  /// Whether a kernel that is to be judged may lead to the word.
+  bool mayNeed(StringRef Word);
 
 private:
   bool isNarrow() const { return SparesHeaders || In.HasLargeLibrary; }
+  const Needs &needs();
 
   Code &In;
   /// No header's device code can give a finding that is wanted.
   bool SparesHeaders;
   std::optional<bool> HasWork;
-  std::optional<llvm::DenseSet<const SourceFile *>> Needed;
+  std::optional<Needs> Needed;
 };
 
 } // namespace cudalint

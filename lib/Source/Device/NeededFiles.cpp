@@ -19,6 +19,34 @@ ArrayRef<StringRef> MacroTexts::of(StringRef Macro, const SourceFile &File) {
   return Found == Known->second.end() ? ArrayRef<StringRef>() : Found->second;
 }
 
+/// Whether \p Text may declare one of \p Names, or what no name has to lead to.
+static bool mayDeclareAny(StringRef Text,
+                          const llvm::DenseSet<StringRef> &Names) {
+  auto Opened = [](StringRef Marks) {
+    return int(Marks.count('{') + Marks.count('(')) -
+           int(Marks.count('}') + Marks.count(')'));
+  };
+  int Depth = 0;
+  bool May = false;
+  StringRef Previous = Text.take_front(0);
+  forEachWord(Text, [&](StringRef Word) {
+    Depth += Opened({Previous.end(), size_t(Word.begin() - Previous.end())});
+    StringRef Before = std::exchange(Previous, Word);
+    if (Depth > 0 || May)
+      return;
+    StringRef Next =
+        Text.substr(Word.end() - Text.begin()).ltrim().take_front();
+    bool IsDeclared = isOneOf(Before, {"struct", "class", "union"}) ||
+                      isOneOf(Next, {"(", "=", ";", "[", ",", "{"});
+    May = isOneOf(Word, {"namespace", "operator", "enum", "__global__"}) ||
+          (IsDeclared && Names.contains(Word) && Word != "defined" &&
+           !llvm::isDigit(Word.front()) &&
+           kindOfWord(Word, /*IsC=*/false) == Token::Kind::Identifier);
+  });
+  // A stray bracket in a comment may have hidden a name.
+  return May || Opened(Text);
+}
+
 namespace {
 
 class FileFinder {
@@ -26,7 +54,7 @@ public:
   FileFinder(Slice &Needed, Code &In, MacroTexts &Macros)
       : Needed(Needed), In(In), Macros(Macros) {}
 
-  llvm::DenseSet<const SourceFile *> run(Pieces &Declared) {
+  Needs run(Pieces &Declared) {
     const SourceFile *Source = In.facts().Files.front();
     Files.insert(Source);
     // Every slice has the aliases of namespaces.
@@ -50,7 +78,8 @@ public:
       Needed.addWordsOf(Text);
       followMacrosOf(Text);
     }
-    return std::move(Files);
+    forEachWord(Source->contents(), [&](StringRef Word) { Seen.insert(Word); });
+    return {std::move(Files), std::move(Seen)};
   }
 
 private:
@@ -68,24 +97,10 @@ private:
     return !Around || Each.Tokens.Begin <= Around->Definition.Begin;
   }
 
-  /// Whether the host's branch has a function that the kernels name.
-  bool declaresSeenName(const Guard &Each) const {
-    const TokenList &Tokens = In.tokens();
-    for (uint32_t At = Each.Tokens.Begin; At < Each.Tokens.End; ++At) {
-      if (Tokens[At].isIdentifier() && Tokens[At + 1].is("(") &&
-          Seen.contains(Tokens[At].Text))
-        return true;
-      if (const Routine *Around =
-              Tokens[At].is("{") ? In.tree().functionAt(At) : nullptr)
-        At = std::max(At, Around->Definition.End - 1);
-    }
-    return false;
-  }
-
   /// Says whether there is more to read.
   bool followGuards() {
     llvm::erase_if(ForDevice, [&](const Guard *Each) {
-      if (!Each->Tokens.empty() && !declaresSeenName(*Each))
+      if (!mayDeclareAny(Each->block(), Seen))
         return false;
       Files.insert(Each->Test.File);
       Unread.push_back(Each->block());
@@ -98,11 +113,13 @@ private:
     Range Whole = Each.Whole->Tokens;
     Files.insert(In.source().fileAt(Whole.Begin));
     if (Each.Record)
-      return;
+      Whole.End = Each.Record->Body.Begin;
     Span First = In.source().expansion(In.tokens()[Whole.Begin]),
          Last = In.source().expansion(In.tokens()[Whole.End - 1]);
     if (First && First.File == Last.File && First.Begin < Last.End)
       followMacrosOf(Span{First.File, First.Begin, Last.End}.text());
+    if (Each.Record)
+      return;
     ArrayRef<Guard> Guards = In.directives().Guards;
     for (const Guard *Inside = std::ranges::upper_bound(
              Guards, Whole.Begin, {},
@@ -114,6 +131,9 @@ private:
 
   void followMacrosOf(StringRef Text) {
     forEachWord(Text, [&](StringRef Word) {
+      // In PTX, an opcode may follow `\n` or `\t` directly.
+      if (Word.begin() != Text.begin() && Word.begin()[-1] == '\\')
+        Word = Word.drop_front();
       if (!Seen.insert(Word).second ||
           !(looksLikeMacro(Word) || In.source().hasDefined(Word)))
         return;
@@ -137,8 +157,7 @@ private:
 
 } // namespace
 
-llvm::DenseSet<const SourceFile *> filesBehind(Slice &Needed, Pieces &Declared,
-                                               Code &In, MacroTexts &Macros) {
+Needs needsOf(Slice &Needed, Pieces &Declared, Code &In, MacroTexts &Macros) {
   return FileFinder(Needed, In, Macros).run(Declared);
 }
 

@@ -20,10 +20,16 @@ private:
   llvm::DenseMap<const SourceFile *, ByName> InFile;
 };
 
+/// What some device code may lean on.
+struct Needs {
+  llvm::DenseSet<const SourceFile *> Files;
+  /// Of its text in every branch, with the source's and with its macros'.
+  llvm::DenseSet<StringRef> Words;
+};
+
 /// Adds to \p Needed what the branches name that this pass has skipped, and
 /// what its macros name under any of their definitions.
-llvm::DenseSet<const SourceFile *> filesBehind(Slice &Needed, Pieces &Declared,
-                                               Code &In, MacroTexts &Macros);
+Needs needsOf(Slice &Needed, Pieces &Declared, Code &In, MacroTexts &Macros);
 
 } // namespace cudalint
 

@@ -32,29 +32,57 @@ void Pieces::index(const Node &Outer) {
       index(*Each);
     if (!Whole)
       continue;
-    if (const Name *Used = usedName(*Whole, Syntax.Tokens)) {
-      if (Syntax.Tokens[Whole->At + 1].is("namespace"))
-        Common.push_back(Whole);
-      else
-        Unnamed[Used->Spelling].push_back(Whole);
+    const Name *Used = usedName(*Whole, Syntax.Tokens);
+    if (Used && Syntax.Tokens[Whole->At + 1].is("namespace")) {
+      Common.push_back(Whole);
+      const Scope *Members = membersOf(Used->Meant);
+      Directives.try_emplace(Members && Members->Of ? Members->Of->Spelling
+                                                    : Used->Spelling,
+                             Whole->At);
+    } else if (Used) {
+      Unnamed[Used->Spelling].push_back(Whole);
     }
     const auto *Function =
         Whole->Declared.empty() ? nullptr : as<Routine>(Whole->Declared.back());
-    if (!Function || !isOperator(*Function) || Function->owningClass() ||
-        as<Class>(&Outer) || !mayServeDevice(*Function))
-      continue;
-    bool HasType = false;
-    for (const Variable *Operand : Function->Parameters) {
-      const Name *Type = Operand->Type.Named;
-      if (Type &&
-          !(as<Alias>(Type->Meant) && as<Alias>(Type->Meant)->IsParameter)) {
-        Unnamed[Type->Spelling].push_back(Whole);
-        HasType = true;
-      }
-    }
-    if (!HasType)
-      Common.push_back(Whole);
+    if (Function && isOperator(*Function) && !Function->owningClass() &&
+        !as<Class>(&Outer) && mayServeDevice(*Function))
+      indexOperator(*Function, *Whole);
   }
+}
+
+/// Lists it under words that code must have or lead to in order to call it.
+void Pieces::indexOperator(const Routine &Function, const Declaration &Whole) {
+  if (StringRef Suffix = Function.Spelling.rsplit('"').second; !Suffix.empty())
+    return Unnamed[Suffix].push_back(&Whole);
+  bool HasType = false;
+  for (const Variable *Operand : Function.Parameters) {
+    const Name *Type = Operand->Type.Named;
+    if (Type &&
+        !(as<Alias>(Type->Meant) && as<Alias>(Type->Meant)->IsParameter)) {
+      Unnamed[Type->Spelling].push_back(&Whole);
+      HasType = true;
+    }
+  }
+  if (HasType)
+    return;
+  const Decl *Space = Function.Owner->Of;
+  while (Space && (Space->Spelling.empty() || Space->has(Inline)))
+    Space = Space->Owner->Of;
+  if (Space)
+    Unnamed[Space->Spelling].push_back(&Whole);
+  else
+    Common.push_back(&Whole);
+}
+
+/// Those whose operators it sees without naming them.
+void Pieces::needNamespaces(Piece &Made) const {
+  for (const Node *Above = Made.Whole->Parent; Above; Above = Above->Parent)
+    if (const auto *Space = as<Namespace>(Above);
+        Space && !Space->Spelling.empty())
+      Made.Needs.push_back({Space->Spelling, false, Space->Owner});
+  for (auto [Space, At] : Directives)
+    if (At < Made.Whole->At)
+      Made.Needs.push_back({Space, false, Syntax.root().Members});
 }
 
 /// Host functions and variables lean on headers that are absent, and no kernel
@@ -76,7 +104,7 @@ bool Pieces::mayServeDevice(const Decl &Named) const {
           isOneOf(Object->Type.Named->Spelling, {"texture", "surface"}));
 }
 
-ArrayRef<const Declaration *> Pieces::named(StringRef Word) {
+ArrayRef<Pieces::Namesake> Pieces::named(StringRef Word) {
   auto [Entry, IsNew] = ByWord.try_emplace(Word);
   if (!IsNew)
     return Entry->second;
@@ -84,8 +112,10 @@ ArrayRef<const Declaration *> Pieces::named(StringRef Word) {
     for (const Decl *Each : Syntax.declared(Word))
       if (const auto *Whole = enclosing<Declaration>(*Each);
           Whole && mayServeDevice(*Each))
-        Entry->second.push_back(Whole);
-  llvm::append_range(Entry->second, Unnamed.lookup(Word));
+        Entry->second.push_back(
+            {Whole, Each->specialization() ? nullptr : Each->Owner});
+  for (const Declaration *Each : Unnamed.lookup(Word))
+    Entry->second.push_back({Each});
   return Entry->second;
 }
 
@@ -200,6 +230,22 @@ void Pieces::findChanges(const Node &Part, Piece &Into) const {
   });
 }
 
+/// \p Named is null for a word that is part of no name.
+static Piece::Need needOf(StringRef Word, const Name *Named) {
+  if (!Named)
+    return {Word};
+  const Decl *Meant = Named->Meant;
+  bool IsMember = Named->isMember() || (Meant && Meant->owningClass() &&
+                                        !Meant->owningClass()->IsEnum);
+  for (const Name *Outer = Named->Qualifier; Outer && !Meant;
+       Outer = Outer->Qualifier)
+    IsMember |= Outer->Arguments || isType(Outer->Meant);
+  // A call finds functions in its arguments' namespaces too.
+  bool IsSettled = Meant && Meant->Owner->Is == Scope::Kind::Namespace &&
+                   (!as<Routine>(Meant) || Named->isDeclared());
+  return {Word, IsMember, IsSettled && !IsMember ? Meant->Owner : nullptr};
+}
+
 const Piece &Pieces::of(const Declaration &Whole) {
   auto [Entry, IsNew] = Known.try_emplace(&Whole);
   if (!IsNew)
@@ -215,7 +261,12 @@ const Piece &Pieces::of(const Declaration &Whole) {
   const TokenList &Tokens = Syntax.Tokens;
   Made.Fingerprint = Tokens.fingerprint(Whole.Tokens) -
                      (Made.Record ? Tokens.fingerprint(Made.Record->Body) : 0);
-  llvm::SmallDenseSet<std::pair<uint32_t, unsigned>, 32> Seen;
+  // A using-directive needs nothing itself, but what follows it may.
+  if (Tokens[Whole.At + 1].is("namespace") && usedName(Whole, Tokens))
+    return Made;
+  if (!as<Class>(Whole.Parent))
+    needNamespaces(Made);
+  llvm::SmallDenseSet<std::tuple<uint32_t, unsigned, const Scope *>, 32> Seen;
   for (uint32_t At = Whole.Tokens.Begin; At < Whole.Tokens.End; ++At) {
     if (Made.Record && At == Made.Record->Body.Begin)
       At = Made.Record->Body.End;
@@ -223,6 +274,10 @@ const Piece &Pieces::of(const Declaration &Whole) {
     if (Tok.is(Token::Kind::String) && Tokens[At - 1].is("extern"))
       Made.Changes.try_emplace(
           At - 1, At + 1, Tokens[Whole.Tokens.End - 1].is(";") ? "extern" : "");
+    if (Tok.is(Token::Kind::Number) || Tok.is(Token::Kind::String))
+      if (size_t Suffix = Tok.Text.find('_', Tok.Text.find_last_of("\"'") + 1);
+          Suffix != StringRef::npos)
+        Made.Needs.push_back({Tok.Text.substr(Suffix)});
     if (!Tok.isWord())
       continue;
     if (uint32_t After = Syntax.strayMacros().lookup(At);
@@ -234,11 +289,9 @@ const Piece &Pieces::of(const Declaration &Whole) {
         (Named && Named->isDeclared() && Meant && Meant->owningClass() &&
          as<Variable>(Meant)))
       continue;
-    bool IsMember =
-        Named && (Named->isMember() || (Meant && Meant->owningClass() &&
-                                        !Meant->owningClass()->IsEnum));
-    if (Seen.insert({Tok.Word, IsMember}).second)
-      Made.Needs.push_back({Tok.Text, IsMember});
+    Piece::Need Own = needOf(Tok.Text, Named);
+    if (Seen.insert({Tok.Word, Own.IsMember, Own.Within}).second)
+      Made.Needs.push_back(Own);
   }
   return Made;
 }

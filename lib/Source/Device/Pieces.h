@@ -4,7 +4,7 @@
 #define CUDALINT_LIB_SOURCE_DEVICE_PIECES_H
 
 #include "cudalint/Source/SyntaxTree.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/MapVector.h"
 #include <map>
 
 namespace cudalint {
@@ -21,8 +21,10 @@ struct Piece {
   };
   struct Need {
     StringRef Word;
-    /// It follows `.` or `->`.
+    /// It follows `.`, `->` or a type's `::`.
     bool IsMember = false;
+    /// The one namespace whose declarations it can mean, if that is known.
+    const syntax::Scope *Within = nullptr;
   };
 
   const syntax::Declaration *Whole = nullptr;
@@ -37,18 +39,24 @@ struct Piece {
 
 class Pieces {
 public:
+  struct Namesake {
+    const syntax::Declaration *Whole = nullptr;
+    /// Null if it may matter to the word in any scope.
+    const syntax::Scope *Owner = nullptr;
+  };
+
   /// \p Builtin is null for the prelude's own tree.
   Pieces(const syntax::Tree &Syntax, const Prelude *Builtin);
 
   /// Worked out when first asked for.
   const Piece &of(const syntax::Declaration &Whole);
   /// The declarations that device code may mean by a word: those of that name,
-  /// and the operators on a type of that name.
-  ArrayRef<const syntax::Declaration *> named(StringRef Word);
+  /// and the operators for a type, a namespace or a suffix of that name.
+  ArrayRef<Namesake> named(StringRef Word);
   /// The members that a class needs whether or not they are named.
   SmallVector<const syntax::Declaration *>
   essentials(const syntax::Class &Record);
-  /// What every slice has: using-directives, and operators on any type.
+  /// What every slice has: using-directives, and global operators on any type.
   ArrayRef<const syntax::Declaration *> common() const { return Common; }
 
   /// The class that must be in a slice for the declaration to be; or null.
@@ -58,16 +66,21 @@ public:
 
 private:
   void index(const syntax::Node &Outer);
+  void indexOperator(const syntax::Routine &Function,
+                     const syntax::Declaration &Whole);
+  void needNamespaces(Piece &Made) const;
   bool mayServeDevice(const syntax::Decl &Named) const;
   void findChanges(const syntax::Node &Part, Piece &Into) const;
   bool isUnknownType(const syntax::Name &Named) const;
 
   const Prelude *Builtin;
   std::vector<const syntax::Declaration *> Common;
+  /// The first using-directive for each namespace.
+  llvm::MapVector<StringRef, uint32_t> Directives;
   /// Operators and using-declarations, which the tree does not list by word.
   llvm::DenseMap<StringRef, SmallVector<const syntax::Declaration *, 1>>
       Unnamed;
-  llvm::StringMap<std::vector<const syntax::Declaration *>> ByWord;
+  llvm::DenseMap<StringRef, std::vector<Namesake>> ByWord;
   llvm::DenseMap<const syntax::Declaration *, std::unique_ptr<Piece>> Known;
 };
 

@@ -36,13 +36,13 @@ static bool isReplaced(const Declaration &Builtin, const Tree &Project) {
 }
 
 void Slice::need(Piece::Need Wanted) {
-  auto [Entry, IsNew] = Words.try_emplace(Wanted.Word, Wanted.IsMember);
-  if (!IsNew && (Wanted.IsMember || !std::exchange(Entry->second, false)))
+  if (!Met.insert({Wanted.Word, Wanted.IsMember, Wanted.Within}).second)
     return;
   for (Side *In : {&Own, &Library})
-    for (const Declaration *Each : In->From.named(Wanted.Word))
+    for (auto [Each, Owner] : In->From.named(Wanted.Word))
       if ((!Wanted.IsMember || Pieces::ownerOf(*Each)) &&
-          (In == &Own || !isReplaced(*Each, Own.From.Syntax)))
+          (In == &Own ? !Wanted.Within || !Owner || Owner == Wanted.Within
+                      : !isReplaced(*Each, Own.From.Syntax)))
         choose(*In, *Each);
   StringRef Macro = Builtin.macro(Wanted.Word);
   if (Macro.empty() || Wanted.IsMember ||

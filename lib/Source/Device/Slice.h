@@ -62,8 +62,8 @@ private:
   Prelude &Builtin;
   Side Own, Library;
   size_t Size = 0, Limit;
-  /// For each word, whether it is needed only as a member.
-  llvm::DenseMap<StringRef, bool> Words;
+  /// The needs that have been met.
+  llvm::DenseSet<std::tuple<StringRef, unsigned, const syntax::Scope *>> Met;
   std::vector<StringRef> Macros;
 };
 
