@@ -168,6 +168,14 @@ static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
 static bool mayBeRemoved(StringRef Word, const TokenList &Tokens) {
   return llvm::any_of(removedApisNamed(Word), [&](unsigned Index) {
     const RemovedApi &Row = removedApis()[Index];
+    // These are everyday words.
+    if (Row.Type == RemovedApi::Kind::Dispatch)
+      return llvm::any_of(Tokens.words(), [](StringRef Other) {
+        return Other.starts_with("AT_DISPATCH_");
+      });
+    if (Row.Type == RemovedApi::Kind::Template)
+      return llvm::any_of(Tokens.find(Word),
+                          [&](uint32_t At) { return Tokens[At + 1].is("<"); });
     return !Row.needsScope() || Tokens.mentions(Row.Scope);
   });
 }

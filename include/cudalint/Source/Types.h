@@ -15,7 +15,7 @@ struct Argument;
 /// What a question has cost so far, and what it has met.
 struct Effort {
   unsigned Depth = 0;
-  unsigned Steps = 0;
+  unsigned Steps = 0, MaxSteps = 4000;
   /// Counts the parameters that were read with no argument bound to them, and
   /// those whose argument was a number.
   unsigned Unbound = 0, Bound = 0;
@@ -41,7 +41,9 @@ public:
     return llvm::SaveAndRestore(Spent->Depth, Spent->Depth + 1);
   }
   /// Whether the question must be given up.
-  bool isExhausted() const { return Spent->Depth > 200 || Spent->Steps > 4000; }
+  bool isExhausted() const {
+    return Spent->Depth > 200 || Spent->Steps > Spent->MaxSteps;
+  }
 
 private:
   struct Binding;

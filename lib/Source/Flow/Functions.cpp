@@ -8,6 +8,10 @@ namespace cudalint {
 
 using namespace syntax;
 
+/// In a template, a type that takes more steps nearly always turns out to
+/// depend on its parameters.
+static constexpr unsigned MaxStepsInTemplate = 150;
+
 static void finish(FunctionFlow &Flow, uint32_t LastToken) {
   Unit &Facts = Flow.In.facts();
   // With part of the flow missing, a verdict would be a guess.
@@ -80,10 +84,19 @@ public:
     for (size_t Index = 0; Index < Syntax.classes().size(); ++Index)
       if (const Class &Each = *Syntax.classes()[Index];
           !Each.IsEnum && !Each.Spelling.empty())
-        Store.summarize(Each, /*Setting=*/false, [&] { addClass(Each); });
+        summarize(Each, /*Setting=*/false, [&] { addClass(Each); });
   }
 
 private:
+  void summarize(const Decl &Subject, bool Setting, function_ref<void()> Add) {
+    Store.summarize(Subject, Setting, [&] {
+      llvm::SaveAndRestore Limit(In.frame().effort().MaxSteps);
+      if (Subject.isTemplated() && In.tokens().chevrons(Subject.Tokens).empty())
+        In.frame().effort().MaxSteps = MaxStepsInTemplate;
+      Add();
+    });
+  }
+
   /// The globals and the explicit instantiations of a namespace or a class.
   void addMembers(const Node &Outer) {
     for (const Node *Each : Outer.Children) {
@@ -112,8 +125,7 @@ private:
     if (Object.Use != Variable::Role::TemplateParameter &&
         !as<Literal>(Object.Initializer) &&
         (Object.Initializer || (!Object.owningClass() && Object.Type.Named)))
-      Store.summarize(Object, /*Setting=*/false,
-                      [&] { addInitializerOf(Object); });
+      summarize(Object, /*Setting=*/false, [&] { addInitializerOf(Object); });
   }
 
   void addInitializerOf(const Variable &Object) {
@@ -152,6 +164,9 @@ private:
     Construction &Known = Entry->second;
     if (IsNew)
       Known.Lookups = Syntax.lookups().record([&] {
+        // The answer must not depend on who asks first.
+        llvm::SaveAndRestore Limit(In.frame().effort().MaxSteps,
+                                   MaxStepsInTemplate);
         auto Deeper = In.frame().step();
         Known.RunsCode =
             declaresConstructor(*Object.Record) ||
@@ -229,8 +244,8 @@ private:
         In.tokens().chevrons(Defined.Definition).empty() &&
         (!Defined.has(Host) || isArithmeticOfLibrary(Defined)))
       return;
-    Store.summarize(Defined, IsInstantiated,
-                    [&] { addDefinition(Defined, IsInstantiated); });
+    summarize(Defined, IsInstantiated,
+              [&] { addDefinition(Defined, IsInstantiated); });
   }
 
   /// Most of a large library is `__host__ __device__`, and knows no runtime.
