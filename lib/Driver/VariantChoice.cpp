@@ -24,17 +24,25 @@ class Seen {
 public:
   Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
     for (const auto &[Path, File] : Plan.Files) {
-      llvm::SmallDenseMap<const Unit *, uint32_t> CalledByUnit;
+      llvm::SmallDenseMap<const Unit *, uint32_t> CalledByUnit, DefinedByUnit;
       for (const Unit &Facts : File.Units)
-        for (const auto &Body : Facts.Functions)
+        for (const auto &Body : Facts.Functions) {
           // A source, unlike a header, is taken to use what it defines.
           if (uint32_t Called = add(*Body);
               Called &&
               (!Body->IsDiscardable || Body->Where.File == Facts.Files.front()))
             CalledByUnit[&Facts] |= Called;
+          if (const CudaLibrary *Own =
+                  Body->IsDiscardable || !Body->Class.empty()
+                      ? nullptr
+                      : libraryOfFunction(Body->Name))
+            DefinedByUnit[&Facts] |= 1U << Own->Index;
+        }
       for (const SourceUse &Use : File.Uses)
-        if (Use.IsDefault)
+        if (Use.IsDefault) {
           CalledBy[Use.Output] |= CalledByUnit.lookup(File.unitOf(Use));
+          DefinedBy[Use.Output] |= DefinedByUnit.lookup(File.unitOf(Use));
+        }
     }
   }
 
@@ -52,7 +60,7 @@ public:
   }
 
   /// The libraries that cannot be reported as missing from the use's target:
-  /// it links them, or only a switch has taken them away.
+  /// it links them or is them, or only a switch has taken them away.
   uint32_t settledLibraries(const SourceUse &Use) {
     auto [Known, IsNew] = Settled.try_emplace(
         Use.Output,
@@ -61,7 +69,8 @@ public:
          Above = Use.Project->Configurations[*Above].Parent)
       if (const Target *Same =
               Use.Project->Configurations[*Above].find(Use.Output->Name))
-        Known->second |= linkedLibraries(*Same) & CalledBy.lookup(Same);
+        Known->second |= (linkedLibraries(*Same) & CalledBy.lookup(Same)) |
+                         DefinedBy.lookup(Same);
     return Known->second;
   }
 
@@ -91,7 +100,7 @@ private:
   llvm::DenseMap<const SourceFile *, bool> HasUnseenLines;
   llvm::DenseMap<const Function *, uint32_t> CalledIn;
   llvm::DenseMap<const SourceFile *, uint32_t> CalledInFile;
-  llvm::DenseMap<const Target *, uint32_t> CalledBy, Settled;
+  llvm::DenseMap<const Target *, uint32_t> CalledBy, DefinedBy, Settled;
 };
 
 } // namespace

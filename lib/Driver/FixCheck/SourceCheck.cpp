@@ -63,9 +63,9 @@ static FixVerdict checkLinks(const PlannedFile &File, const LinkNeed &Need,
   return Verdict;
 }
 
-/// An unsafe fix promises nothing, so a few of a header's units are enough to
+/// An unsafe fix promises nothing, so two of a header's units are enough to
 /// show that it is broken.
-static constexpr unsigned MaxReadersOfUnsafe = 4;
+static constexpr unsigned MaxReadersOfUnsafe = 2;
 
 namespace {
 
@@ -74,15 +74,21 @@ public:
   SourceChecker(Trial &Fixed, const FixCheckInputs &In)
       : Fixed(Fixed), In(In), Sources(In.Sources()) {
     llvm::DenseMap<const SourceFile *, unsigned> Readers;
-    for (const Unit &Each : Sources.Model.Units)
-      for (const SourceFile *File : Each.Files)
+    // Those that are read anyway come first, and then the cheapest.
+    auto Units = llvm::to_vector(llvm::make_pointer_range(Sources.Model.Units));
+    std::ranges::stable_sort(Units, {}, [&](const Unit *Each) {
+      return std::pair(!Fixed.touches(Each->Files.front()->path()),
+                       Each->Files.size());
+    });
+    for (const Unit *Each : Units)
+      for (const SourceFile *File : Each->Files)
         if (Fixed.touches(File->path()) &&
             (++Readers[File] <= MaxReadersOfUnsafe || hasSafeFix(File->path())))
-          FixedFilesOf[Each.Files.front()->path()].insert(File->path());
-    for (const Unit &Each : Sources.Model.Units)
-      if (auto Read = FixedFilesOf.find(Each.Files.front()->path());
+          FixedFilesOf.try_emplace(Each->Files.front()->path());
+    for (const Unit *Each : Units)
+      if (auto Read = FixedFilesOf.find(Each->Files.front()->path());
           Read != FixedFilesOf.end())
-        for (const SourceFile *File : Each.Files)
+        for (const SourceFile *File : Each->Files)
           if (Fixed.touches(File->path()))
             Read->second.insert(File->path());
   }
