@@ -35,7 +35,7 @@ StringRef vendoredFolderOf(StringRef Root, StringRef Path) {
       folderNamed({"third_party", "third-party", "thirdparty", "3rdparty",
                    "3rd_party", "3rd-party", "vendor", "vendored", "extern",
                    "external", "externals", "external_libs", "external_codes",
-                   "extlib", "extlibs", "deps", "dependencies"},
+                   "extlib", "extlibs", "deps", "dependencies", "tpl", "tpls"},
                   Root, Path);
   return Named.empty() ? releaseAround(Root, Path) : Named;
 }

@@ -1,6 +1,7 @@
 #include "BuildCoverage.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Driver/BorrowedCode.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
@@ -75,6 +76,14 @@ void accountForBuildFiles(FileStore &Files, const BuildModel &Builds,
   llvm::StringSet<> Read;
   for (const Build &Project : Builds.Builds)
     Read.insert_range(Project.Files);
+  // Other people's builds for other systems hide no finding.
+  std::erase_if(Into.Gaps, [&](const Gap &Skipped) {
+    const SourceFile *File =
+        Read.contains(Skipped.Path) ? Files.read(Skipped.Path) : nullptr;
+    return File && !vendoredFolderOf(Files.root(), Skipped.Path).empty() &&
+           !concernsCuda(File->contents()) &&
+           !File->contents().contains_insensitive("cuda");
+  });
   llvm::StringMap<std::string> Troubles;
   for (const Gap &Skipped : Into.Gaps)
     Troubles.try_emplace(Skipped.Path, Skipped.Reason);

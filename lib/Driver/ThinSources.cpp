@@ -82,6 +82,16 @@ static auto headersOf(const Unit &Facts) {
 
 namespace {
 
+struct OwnText {
+  explicit OwnText(StringRef Text)
+      : Instantiates(containsAny(Text, {"template class", "template struct"})) {
+    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
+  }
+
+  llvm::DenseSet<StringRef> Words;
+  bool Instantiates;
+};
+
 /// The headers that were read whole under one setting.
 struct Library {
   llvm::DenseMap<Reading, const Unit *> Lenders;
@@ -104,12 +114,8 @@ struct Library {
   }
 
   /// Whether the source's own code may give a launch its arguments.
-  bool mayBeLaunchedBy(const Unit &Thin) const {
-    llvm::DenseSet<StringRef> Words;
-    StringRef Text = Thin.Files.front()->contents();
-    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
-    bool Instantiates =
-        containsAny(Text, {"template class", "template struct"});
+  bool mayBeLaunchedBy(const Unit &Thin, const OwnText &Text) const {
+    const auto &[Words, Instantiates] = Text;
     for (const auto &[Named, Functions] : Launchers)
       if (Words.contains(Named) &&
           (Instantiates || llvm::any_of(Functions, [&](StringRef Each) {
@@ -209,16 +215,19 @@ bool wantLenders(SourcePlan &Plan) {
   std::ranges::stable_sort(BySize, std::greater(), [](const Borrower *Each) {
     return Each->Facts.Files.size();
   });
-  std::vector<PlannedFile *> Wanted;
+  llvm::SetVector<PlannedFile *> Wanted;
+  std::map<const PlannedFile *, OwnText> Texts;
   for (const Borrower *Each : BySize) {
     const auto &[File, Facts, From] = *Each;
+    const OwnText &Text =
+        Texts.try_emplace(&File, Facts.Files.front()->contents()).first->second;
     bool IsWanted =
-        From.mayBeLaunchedBy(Facts) || mayCallKernels(*Each, Leading);
+        From.mayBeLaunchedBy(Facts, Text) || mayCallKernels(*Each, Leading);
     // It will lend what it is the first to have.
     for (Reading Header : headersOf(Facts))
       IsWanted |= From.Lenders.try_emplace(Header).second;
     if (IsWanted)
-      Wanted.push_back(&File);
+      Wanted.insert(&File);
   }
   for (PlannedFile *File : Wanted) {
     File->IsThin = false;

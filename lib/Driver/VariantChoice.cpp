@@ -24,28 +24,27 @@ class Seen {
 public:
   Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
     for (const auto &[Path, File] : Plan.Files) {
-      llvm::SmallDenseMap<const Unit *, uint32_t> CalledByUnit, DefinedByUnit;
+      llvm::SmallDenseMap<const Unit *, Libraries> OfUnit;
       for (const Unit &Facts : File.Units)
-        for (const auto &Body : Facts.Functions) {
-          // A source, unlike a header, is taken to use what it defines.
-          if (uint32_t Called = add(*Body);
-              Called &&
-              (!Body->IsDiscardable || Body->Where.File == Facts.Files.front()))
-            CalledByUnit[&Facts] |= Called;
-          if (const CudaLibrary *Own =
-                  Body->IsDiscardable || !Body->Class.empty()
-                      ? nullptr
-                      : libraryOfFunction(Body->Name))
-            DefinedByUnit[&Facts] |= 1U << Own->Index;
-        }
-      for (const SourceUse &Use : File.Uses)
+        OfUnit[&Facts] = add(Facts);
+      for (const SourceUse &Use : File.Uses) {
+        auto Own = OfUnit.find(File.unitOf(Use));
+        if (Own == OfUnit.end())
+          continue;
+        for (auto [Each, Called] : Own->second.CalledInFiles)
+          CalledUnder[{Each, Use.Flags}] |= Called;
         if (Use.IsDefault) {
-          CalledBy[Use.Output] |= CalledByUnit.lookup(File.unitOf(Use));
-          DefinedBy[Use.Output] |= DefinedByUnit.lookup(File.unitOf(Use));
+          CalledBy[Use.Output] |= Own->second.Called;
+          DefinedBy[Use.Output] |= Own->second.Defined;
         }
+      }
     }
   }
 
+  /// If no unit has had the file under these flags, under any.
+  uint32_t calledIn(const SourceFile &File, const SourceFlags *Flags) const {
+    return CalledUnder.lookup_or({&File, Flags}, calledIn(File));
+  }
   uint32_t calledIn(const SourceFile &File) const {
     return CalledInFile.lookup(&File);
   }
@@ -75,6 +74,32 @@ public:
   }
 
 private:
+  struct Libraries {
+    uint32_t Called = 0, Defined = 0;
+    /// For each file that names a library's function, or calls one.
+    llvm::SmallDenseMap<const SourceFile *, uint32_t> CalledInFiles;
+  };
+
+  Libraries add(const Unit &Facts) {
+    Libraries Found;
+    for (const SourceFile *Each : Facts.Files)
+      if (!Facts.SkipsHeaders && Index.of(*Each).Libraries)
+        Found.CalledInFiles.try_emplace(Each);
+    for (const auto &Body : Facts.Functions) {
+      uint32_t Called = add(*Body);
+      if (Called)
+        Found.CalledInFiles[Body->Where.File] |= Called;
+      // A source, unlike a header, is taken to use what it defines.
+      if (!Body->IsDiscardable || Body->Where.File == Facts.Files.front())
+        Found.Called |= Called;
+      if (const CudaLibrary *Own = Body->IsDiscardable || !Body->Class.empty()
+                                       ? nullptr
+                                       : libraryOfFunction(Body->Name))
+        Found.Defined |= 1U << Own->Index;
+    }
+    return Found;
+  }
+
   /// Notes the function's lines, and returns the libraries that it calls.
   uint32_t add(const Function &Body) {
     auto [Known, IsNew] = CalledIn.try_emplace(&Body);
@@ -100,6 +125,8 @@ private:
   llvm::DenseMap<const SourceFile *, bool> HasUnseenLines;
   llvm::DenseMap<const Function *, uint32_t> CalledIn;
   llvm::DenseMap<const SourceFile *, uint32_t> CalledInFile;
+  llvm::DenseMap<std::pair<const SourceFile *, const SourceFlags *>, uint32_t>
+      CalledUnder;
   llvm::DenseMap<const Target *, uint32_t> CalledBy, DefinedBy, Settled;
 };
 
@@ -125,7 +152,7 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
     std::vector<const SourceFile *> All =
         Index.reachableFrom(*Files.read(Path));
     const Mentions &OfSource = Index.of(*All.front());
-    uint32_t InSource = OfSource.Libraries;
+    uint32_t InSource = OfSource.Libraries, InMacros = 0;
     std::vector<std::pair<const SourceFile *, uint32_t>> WithLibraries;
     std::vector<const SourceFile *> WithUnseenLines;
     for (const SourceFile *Each : All) {
@@ -135,7 +162,8 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
           Own.Libraries && llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
             return Each->contents().contains(Macro);
           });
-      InSource |= IsSteered ? Own.Libraries : Own.LibrariesInMacros;
+      InSource |= IsSteered ? Own.Libraries : 0;
+      InMacros |= Own.LibrariesInMacros;
       if (!Matters(*Each))
         continue;
       if (Defaults->hasUnseenLines(*Each))
@@ -145,6 +173,9 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
     }
     for (SourceUse &Use : usesLeft(File)) {
       uint32_t Unsettled = ~Defaults->settledLibraries(Use);
+      if (InMacros & ~InSource & Unsettled)
+        InSource |= std::exchange(InMacros, 0) &
+                    Index.librariesByMacros(*All.front(), All);
       Use.IsWanted = InSource & Unsettled;
       for (const SourceFile *Each : WithUnseenLines)
         Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
@@ -164,12 +195,15 @@ void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
   for (auto &[Path, File] : Plan.Files) {
     if (usesLeft(File).empty())
       continue;
-    uint32_t Called = 0;
-    for (const SourceFile *Each : Index.reachableFrom(*Files.read(Path)))
-      if (Matters(*Each))
-        Called |= Known.calledIn(*Each);
+    std::vector<const SourceFile *> Callers =
+        Index.reachableFrom(*Files.read(Path));
+    std::erase_if(Callers, [&](const SourceFile *Each) {
+      return !Matters(*Each) || !Known.calledIn(*Each);
+    });
     for (SourceUse &Use : usesLeft(File))
-      Use.IsWanted |= (Called & ~Known.settledLibraries(Use)) != 0;
+      for (const SourceFile *Each : Callers)
+        Use.IsWanted |= (Known.calledIn(*Each, Use.Flags) &
+                         ~Known.settledLibraries(Use)) != 0;
   }
 }
 

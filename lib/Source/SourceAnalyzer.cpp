@@ -222,6 +222,7 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
           !IsNew) {
         // A copy, since calls resolve by the links that each unit is in.
         Result.Units.push_back(Unit(Result.Units[Same->second]));
+        Result.Units.back().TestedMacros = Source->Facts.TestedMacros;
         continue;
       }
     Code Host(std::move(Source), {*Frontend, *Kernels, Job, *Flags});

@@ -97,6 +97,7 @@ Text Makefiles::fillIn(const SourceFile &Template, StringRef Folder,
   StringRef Own = path::parent_path(Template.path());
   Text Result;
   SmallVector<bool> Holds;
+  bool IsContinued = false;
   for (const Text &Line :
        Text::typed(Template.all()).split('\n', /*KeepEmpty=*/true)) {
     if (!Shared.spend(1 + Line.size() / 64) ||
@@ -104,7 +105,8 @@ Text Makefiles::fillIn(const SourceFile &Template, StringRef Folder,
       break;
     auto [Keyword, Operand] = llvm::getToken(Line.str().split('#').first);
     Operand = Operand.trim();
-    if (!IsForAutomake || Line.str().starts_with("\t"))
+    if (std::exchange(IsContinued, Line.str().rtrim('\r').ends_with("\\")) ||
+        !IsForAutomake || Line.str().starts_with("\t"))
       Keyword = {};
     if (Keyword == "if") {
       bool IsNegated = Operand.consume_front("!");

@@ -118,7 +118,7 @@ public:
     Site.KernelText =
         Site.Where.text().split('<').first.trim(" \t\r\n\\").rtrim(", \t\r\n");
     if (Site.KernelText.empty() ||
-        Site.KernelText.find_first_of(",/") != std::string::npos)
+        Site.KernelText.find_first_of(",/\n") != std::string::npos)
       Site.KernelText = textOf(Launch.Kernel);
     return Site;
   }
