@@ -42,6 +42,7 @@ public:
         if (AreOthersOutdated)
           break;
       }
+    Result.HasUnreadVariants |= !Queue.empty();
     if (!Queue.empty())
       Result.Gaps.insert({Result.Path, 1,
                           "only the first " + std::to_string(Runs) +

@@ -31,6 +31,8 @@ public:
     }
     finishArchs();
     finishClangArchs();
+    if (MakesPtx)
+      keepOnlyPtx();
     noteFatalUndef();
   }
 
@@ -154,6 +156,7 @@ private:
     // nvcc compiles what it is to link for the device as relocatable code.
     Result.IsRelocatable |=
         is({"-dc", "--device-c", "-dlink", "--device-link"});
+    MakesPtx |= is({"-ptx", "--ptx"});
     Result.Does = std::max(Result.Does, Chosen);
     return true;
   }
@@ -371,6 +374,14 @@ private:
     return true;
   }
 
+  /// `-ptx` stops at the virtual architecture, whatever `code` says.
+  void keepOnlyPtx() {
+    for (ArchFlag &Each : Result.Archs.Flags)
+      if (!Each.Images.empty() && !Each.Names.empty() &&
+          Each.Names.front().Value)
+        Each.Images = {{*Each.Names.front().Value, /*IsPtx=*/true}};
+  }
+
   /// Only the last `-arch` counts, and every `-code` belongs to it.
   void finishArchs() {
     if (ArchOptions.empty())
@@ -392,6 +403,7 @@ private:
   Text Option;
   Text Value;
   SmallVector<size_t> ArchOptions;
+  bool MakesPtx = false;
   std::vector<Text> Codes;
   /// The words for nvcc's host compiler.
   std::vector<Text> Warnings;

@@ -249,7 +249,7 @@ static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
   }
   if (Known.coverMostLaunches())
     for (Finding &Each : Findings)
-      Each.IsInUnusedCode = IsUnused(Each);
+      Each.IsInUnusedCode |= IsUnused(Each);
 }
 
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,

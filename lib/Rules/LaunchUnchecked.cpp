@@ -20,12 +20,32 @@ struct NearChecks {
   std::vector<WaitingHelper> Helpers;
   OptionalChecks Optional;
   bool IsForRocm = false;
+  /// The launches under `if (false)`.
+  std::vector<Span> SwitchedOff;
 };
 
 } // namespace
 
+static bool isSwitchedOff(const Code &In, const syntax::Node &Launch) {
+  using namespace syntax;
+  for (const If *Branch = enclosing<If>(Launch); Branch;
+       Branch = enclosing<If>(*Branch))
+    if (const auto *Test = as<Literal>(Branch->Test);
+        Test && isOneOf(Test->Text, {"0", "false"}) &&
+        !In.source().isFromMacro(In.tokens()[Test->At]) && Branch->Then &&
+        Branch->Then->contains(Launch))
+      return true;
+  return false;
+}
+
 static NearChecks read(Code &In) {
-  return {findWaitingHelpers(In), findOptionalChecks(In), isForRocm(In)};
+  NearChecks Found{findWaitingHelpers(In), findOptionalChecks(In),
+                   isForRocm(In)};
+  for (const LaunchSite &Site : In.launches())
+    if (isSwitchedOff(In, *Site.Whole) &&
+        !In.source().isFromMacro(In.tokens()[Site.Whole->At]))
+      Found.SwitchedOff.push_back(Site.Where);
+  return Found;
 }
 
 /// Such a kernel has no results.
@@ -38,7 +58,10 @@ static bool onlyWarmsUpOrPrints(StringRef Kernel) {
 }
 
 static bool isExcused(RuleContext &Context, const LaunchVerdict &Verdict) {
-  if (Context.factsOf<read>(*Verdict.Expansions.front().In.In).IsForRocm ||
+  const NearChecks &First =
+      Context.factsOf<read>(*Verdict.Expansions.front().In.In);
+  if (First.IsForRocm ||
+      llvm::is_contained(First.SwitchedOff, Verdict.launch().Where) ||
       onlyWarmsUpOrPrints(Verdict.launch().Kernel))
     return true;
   // A unit that turns the check on has none that is optional.
@@ -134,8 +157,14 @@ static void judge(RuleContext &Context) {
                       Caused.size() >= MinFindingsOfCause);
     std::erase_if(Unchecked, IsReported);
   }
+  // Otherwise the project is a library of headers.
+  bool MostGetCode =
+      3 * size_t(llvm::count_if(Unchecked,
+                                std::mem_fn(&LaunchVerdict::GetsNoCode))) <
+      Context.get<LaunchVerdicts>().all().size();
   for (const LaunchVerdict *Each : Unchecked) {
     Finding Found = describe(*Each);
+    Found.IsInUnusedCode = Each->GetsNoCode && MostGetCode;
     Found.Remedy = Context.get<LaunchFixer>().addCheck(*Each);
     Context.report(std::move(Found));
   }

@@ -46,6 +46,16 @@ static bool isLinkedElsewhere(LibraryUses &Uses, TargetInBuild In,
   });
 }
 
+/// A makefile has rules for all its variants, and a target may be meant for one
+/// that names the library.
+static bool mayBeLinkedInUnreadVariant(const Build &Project,
+                                       const CudaLibrary &Library) {
+  return Project.System == BuildSystem::Make && Project.HasUnreadVariants &&
+         llvm::any_of(Project.Scripts, [&](const SourceFile *Each) {
+           return Each->contents().contains(("-l" + Library.LinkName).str());
+         });
+}
+
 static std::string describe(TargetInBuild In, const LibraryUse &Use) {
   const CudaLibrary &Library = *Use.Library;
   std::string Remedy =
@@ -101,6 +111,11 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
       (In.Output.Type == Kind::SharedLibrary && isSuppliedByOthers(In, Use)) ||
       isLinkedElsewhere(Uses, In, Holder, Use))
     return;
+  if (mayBeLinkedInUnreadVariant(In.Project, *Use.Library))
+    return Context.account(
+        {Subject::Kind::Link, In.Output.Where,
+         "it needs " + Use.Library->Title.str() +
+             ", which a variant that was not read may link"});
   if (In.Output.HasUnknownInputs || Use.MayBeDefined)
     return Context.account(
         {Subject::Kind::Link, In.Output.Where, whyUnjudged(In.Output, Use)});

@@ -182,6 +182,20 @@ static bool isAllocatedWith(const Code &In, const Invocation &Call,
       });
 }
 
+/// Whether the function passes other data off as \p Element, as for wide loads.
+static bool isPunned(const Code &In, const Invocation &Call,
+                     const Type &Element, const Frame &Instance) {
+  const Routine *Around = enclosingFunction(Call);
+  return Around &&
+         llvm::any_of(
+             In.tokens().find("reinterpret_cast", Around->Definition),
+             [&](uint32_t At) {
+               const auto *Pun = as<Cast>(&In.tree().nodeAt(At));
+               Type To = Pun ? resolve(Pun->Target->Type, Instance) : Type();
+               return To.Pointers == 1 && To.Spelling == Element.Spelling;
+             });
+}
+
 static std::optional<Finding> check(const Code &In, const Invocation &Call,
                                     const ByteFunction &Function,
                                     const Frame &Instance) {
@@ -239,7 +253,9 @@ static std::optional<Finding> check(const Code &In, const Invocation &Call,
     IsWrong = AreScalars && IsCounted && !Function.Parameters.contains('a') &&
               !isAllocatedWith(In, Call, Measure);
   else
-    IsWrong = !MakesUp(*Given) && (IsCounted || AreAlike);
+    IsWrong =
+        !MakesUp(*Given) &&
+        (IsCounted || (AreAlike && !isPunned(In, Call, Of->Element, Instance)));
   if (!IsWrong)
     return std::nullopt;
   return describe(In, Call, Size, *Of, &Measure, nullptr);

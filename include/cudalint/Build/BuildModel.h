@@ -302,6 +302,8 @@ struct Build {
   bool KnowsToolkit = true;
   /// Some condition could not be decided.
   bool HasGuesses = false;
+  /// It has more variants than its budget allows.
+  bool HasUnreadVariants = false;
   /// False if a script runs a compiler while IFS has no blank in it.
   bool SplitsAtBlanks = true;
 

@@ -117,9 +117,12 @@ LinkCommand *Assembler::add(ArrayRef<Text> Words, const Site &At,
     return nullptr;
   Linked->Output.Command.IsByCCompiler =
       isOneOf(Program, {"gcc", "cc"}) && System == Platform::Linux;
-  // nvcc moves the libraries to the end, and Clang and macOS keep them all.
+  // nvcc moves the libraries to the end. Clang, macOS and the HPC SDK's
+  // compilers keep them all.
+  bool IsOfHpcSdk = isOneOf(Program, {"nvc", "nvc++"}) ||
+                    Words.front().str().contains("/hpc_sdk/");
   Linked->MindsOrder = Tool == Compiler::Host && !Program.contains("clang") &&
-                       System != Platform::MacOS;
+                       !IsOfHpcSdk && System != Platform::MacOS;
   return &Linked->Output.Command;
 }
 

@@ -57,6 +57,9 @@ public:
   std::vector<CallSite> callersOf(const Function &Callee) const;
   /// Whether \p In, or a unit that is linked with it, has such a free function.
   bool isDefinedFor(const Unit &In, StringRef Name) const;
+  /// For a call that does not resolve: whether that is since several of the
+  /// project's free functions fit it.
+  bool isAmbiguous(const Function &From, const Call &Made) const;
   /// Whether every link that takes \p In has a definition of \p Callee. Nothing
   /// if no link takes it.
   std::optional<bool> isInEveryLink(const Unit &In,

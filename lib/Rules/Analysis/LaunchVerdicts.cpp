@@ -1,6 +1,7 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
 #include "Analysis/LaterChecks.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,6 +20,8 @@ namespace {
 struct Judgement {
   Verdict Result = Verdict::Checked;
   std::vector<Note> Notes;
+  /// As in LaunchVerdict.
+  bool GetsNoCode = false;
 };
 
 class Judge {
@@ -91,6 +94,10 @@ private:
         !After.IsCleared)
       Whole.MayBeReadLater |=
           After.MayBeRead || (!After.Loss && Later.mayReadAfter(*In.Body));
+    if (Here.Result == Verdict::Unchecked)
+      Whole.GetsNoCode =
+          Here.GetsNoCode && Wanted.isWhole() &&
+          (Whole.GetsNoCode || Whole.Result != Verdict::Unchecked);
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
@@ -185,6 +192,13 @@ private:
     });
   }
 
+  /// By the library's users, or by a call that was not resolved.
+  static bool mayBeCalledUnseen(const Function &Body) {
+    StringRef Path = Body.Where ? Body.Where.File->path() : "";
+    return !isHeaderFile(Path) || Path.contains("/include/") ||
+           !isIdentifier(Body.Name) || !Body.Class.empty();
+  }
+
   /// Searches upwards, breadth first, for a chain of callers that never checks.
   Judgement judgeCallers(const Function &Launcher) {
     struct Step {
@@ -199,6 +213,7 @@ private:
     std::optional<Note> Check;
     // A caller that gets no code counts only if no other checks.
     std::vector<Note> ToUnused;
+    bool HasOutsideUsers = false;
     for (size_t At = 0; At < Steps.size(); ++At) {
       const Function &Body = *Steps[At].Body;
       const Callers &Above = callersOf(Body, Steps[At].Picked);
@@ -212,6 +227,7 @@ private:
         if (Above.Exist || !Body.IsDiscardable ||
             StringRef(Body.Name).contains('@'))
           return {Verdict::Unchecked, std::move(Path)};
+        HasOutsideUsers |= mayBeCalledUnseen(Body);
         if (ToUnused.empty())
           ToUnused = std::move(Path);
       }
@@ -223,21 +239,24 @@ private:
       }
     }
     if (!Check)
-      return {Verdict::Unchecked, std::move(ToUnused)};
+      return {Verdict::Unchecked, std::move(ToUnused), !HasOutsideUsers};
     return {Verdict::CheckedByCallers, {*Check}};
   }
 
-  /// Whether the function goes to code that is not the project's, such as a
-  /// Python module's table, which will call it and not check.
-  bool escapes(const CallSite &Site) const {
+  /// The call that the function is passed to, if no definition is found for it.
+  /// Code that is not the project's, such as a Python module's table, will call
+  /// the function and not check.
+  const Call *unresolvedTaker(const CallSite &Site) const {
     const Call &Made = Site.call();
     if (Made.How != Call::Kind::Passed || Made.Outer == NoIndex)
-      return false;
+      return nullptr;
     const Call &Taker = Site.Caller.Body->Calls[Made.Outer];
     bool IsAlgorithm = Taker.Qualifier == "std" && Taker.Name != "thread" &&
                        Taker.Name != "async";
     return !IsAlgorithm && !Taker.isThroughVariable() &&
-           Calls.resolve(Site.Caller, Taker).Targets.empty();
+                   Calls.resolve(Site.Caller, Taker).Targets.empty()
+               ? &Taker
+               : nullptr;
   }
 
   bool checksOnEntry(const Function &Body) {
@@ -280,7 +299,11 @@ private:
       Result.Exist |= Site.Caller.Body->Where != Callee.Where;
       if (Picked && picksAnother(Site.call(), *Picked))
         continue;
-      if (escapes(Site)) {
+      if (const Call *Taker = unresolvedTaker(Site)) {
+        if (Calls.isAmbiguous(*Site.Caller.Body, *Taker)) {
+          Result.Check = {Site.call().Where, "it is handed on here"};
+          continue;
+        }
         Result.Loss = {
             {Site.call().Where,
              quoted(Callee) + " is handed to code outside the project here"}};

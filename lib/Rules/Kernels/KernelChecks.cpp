@@ -116,6 +116,28 @@ static void placeInUnit(Witness &Proof, Code &Device) {
       Proof.HeaderFolders.push_back(Folder.str());
 }
 
+/// A template's parameters mostly give the shape of such a block, and nothing
+/// ties the numbers that are supposed for them to the supposed block.
+static void dropGuessesOfRows(Launched &Judged, Findings &Found) {
+  const KernelInstance &Instance = Judged.Instance;
+  if (!Instance.IsKernel || !Instance.Name.empty() ||
+      Judged.Setting.Launch.Block[1] ||
+      llvm::none_of(Instance.Form->Values, [](const Kernel::Value &Each) {
+        return Each.Is == Kernel::Value::Kind::Symbol &&
+               Each.Number != Kernel::SizeOfType;
+      }))
+    return;
+  for (std::vector<Finding> &Own : Found)
+    std::erase_if(Own, [&](const Finding &Each) {
+      bool HasRows = Each.Proof && Each.Proof->Block[1] > 1;
+      if (HasRows)
+        Judged.leaveUnjudged(Each.Where,
+                             "the verdict depends on the block and on template "
+                             "arguments, which no launch shows");
+      return HasRows;
+    });
+}
+
 void UnitVerdicts::judge(Code &Device, Arch Target,
                          const KernelInstance &Instance,
                          const KernelLaunch &Launch) {
@@ -130,6 +152,7 @@ void UnitVerdicts::judge(Code &Device, Arch Target,
     for (auto [Each, Own] : llvm::zip(AllChecks, Fresh->Found))
       if (Instance.IsKernel || Each->TakesHelpers)
         Each->Run(Judged, Own);
+    dropGuessesOfRows(Judged, Fresh->Found);
     if (Judged.generous().isExhausted())
       Judged.leaveUnjudged({}, "it takes more steps than a kernel gets");
     Fresh->WhyUnjudged = std::move(Judged.WhyUnjudged);
