@@ -64,6 +64,14 @@ static bool isIdleMention(StringRef Before, StringRef After) {
          !Before.contains_insensitive("export");
 }
 
+/// Whether no binding can reach the functions by their name.
+static bool isOnlyForIncluders(ArrayRef<const Function *> Bodies) {
+  return !Bodies.empty() && llvm::all_of(Bodies, [](const Function *Body) {
+    return Body->IsDiscardable && Body->Class.empty() && Body->Where &&
+           isHeaderFile(Body->Where.File->path());
+  });
+}
+
 namespace {
 
 class Uses {
@@ -109,6 +117,10 @@ public:
       if (Kernels.contains(Where)
               ? !HasCLinkage
               : IsCode && isIdleMention(Before, Text.substr(Where.End)))
+        return;
+      // The code that is generated from it is not read, and may well check.
+      if (isOnlyForIncluders(Unused[Word].Bodies) &&
+          (File.path().ends_with(".py") || (IsCode && Before.count('"') % 2)))
         return;
       if (StringRef User = unusedAround(Where); User.empty())
         use(Word);
@@ -249,7 +261,7 @@ static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
   }
   if (Known.coverMostLaunches())
     for (Finding &Each : Findings)
-      Each.IsInUnusedCode |= IsUnused(Each);
+      Each.IsInUnusedCode = IsUnused(Each);
 }
 
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,

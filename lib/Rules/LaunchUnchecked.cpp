@@ -157,14 +157,8 @@ static void judge(RuleContext &Context) {
                       Caused.size() >= MinFindingsOfCause);
     std::erase_if(Unchecked, IsReported);
   }
-  // Otherwise the project is a library of headers.
-  bool MostGetCode =
-      3 * size_t(llvm::count_if(Unchecked,
-                                std::mem_fn(&LaunchVerdict::GetsNoCode))) <
-      Context.get<LaunchVerdicts>().all().size();
   for (const LaunchVerdict *Each : Unchecked) {
     Finding Found = describe(*Each);
-    Found.IsInUnusedCode = Each->GetsNoCode && MostGetCode;
     Found.Remedy = Context.get<LaunchFixer>().addCheck(*Each);
     Context.report(std::move(Found));
   }

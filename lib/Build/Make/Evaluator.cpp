@@ -176,7 +176,13 @@ void Evaluator::include(const Text &Name, const Statement &Line) {
   if (Matches && Line.Type == Kind::OptionalInclude)
     return;
   MissesMakefile = true;
-  if (Line.Type == Kind::Include)
+  // Where the user has said that it lies elsewhere, it is no part of the
+  // project.
+  bool IsUsers = !Name.isKnown() &&
+                 llvm::any_of(Shared.Run.variables(), [](const auto &Each) {
+                   return Each.second == StringRef(&Text::UnknownChar, 1);
+                 });
+  if (Line.Type == Kind::Include && !IsUsers)
     Shared.Run.addGap(Line.Where,
                       "the included makefile is not in the project, "
                       "so what it would define is unknown");

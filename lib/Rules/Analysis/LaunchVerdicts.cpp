@@ -1,7 +1,6 @@
 #include "Analysis/LaunchVerdicts.h"
 #include "Analysis/Checkpoints.h"
 #include "Analysis/LaterChecks.h"
-#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,8 +19,6 @@ namespace {
 struct Judgement {
   Verdict Result = Verdict::Checked;
   std::vector<Note> Notes;
-  /// As in LaunchVerdict.
-  bool GetsNoCode = false;
 };
 
 class Judge {
@@ -94,10 +91,6 @@ private:
         !After.IsCleared)
       Whole.MayBeReadLater |=
           After.MayBeRead || (!After.Loss && Later.mayReadAfter(*In.Body));
-    if (Here.Result == Verdict::Unchecked)
-      Whole.GetsNoCode =
-          Here.GetsNoCode && Wanted.isWhole() &&
-          (Whole.GetsNoCode || Whole.Result != Verdict::Unchecked);
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
@@ -192,13 +185,6 @@ private:
     });
   }
 
-  /// By the library's users, or by a call that was not resolved.
-  static bool mayBeCalledUnseen(const Function &Body) {
-    StringRef Path = Body.Where ? Body.Where.File->path() : "";
-    return !isHeaderFile(Path) || Path.contains("/include/") ||
-           !isIdentifier(Body.Name) || !Body.Class.empty();
-  }
-
   /// Searches upwards, breadth first, for a chain of callers that never checks.
   Judgement judgeCallers(const Function &Launcher) {
     struct Step {
@@ -213,7 +199,6 @@ private:
     std::optional<Note> Check;
     // A caller that gets no code counts only if no other checks.
     std::vector<Note> ToUnused;
-    bool HasOutsideUsers = false;
     for (size_t At = 0; At < Steps.size(); ++At) {
       const Function &Body = *Steps[At].Body;
       const Callers &Above = callersOf(Body, Steps[At].Picked);
@@ -227,7 +212,6 @@ private:
         if (Above.Exist || !Body.IsDiscardable ||
             StringRef(Body.Name).contains('@'))
           return {Verdict::Unchecked, std::move(Path)};
-        HasOutsideUsers |= mayBeCalledUnseen(Body);
         if (ToUnused.empty())
           ToUnused = std::move(Path);
       }
@@ -239,7 +223,7 @@ private:
       }
     }
     if (!Check)
-      return {Verdict::Unchecked, std::move(ToUnused), !HasOutsideUsers};
+      return {Verdict::Unchecked, std::move(ToUnused)};
     return {Verdict::CheckedByCallers, {*Check}};
   }
 

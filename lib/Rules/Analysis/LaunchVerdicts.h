@@ -31,10 +31,6 @@ struct LaunchVerdict {
   /// It is unchecked, but its function or some caller goes on to read the
   /// error. Only a run on the whole project tells.
   bool MayBeReadLater = false;
-  /// It is unchecked, but only below templates and inline functions of
-  /// private headers that nothing calls. Generated code may call them, and
-  /// check. Only a run on the whole project tells.
-  bool GetsNoCode = false;
 
   const Launch &launch() const { return *Expansions.front().Facts; }
 };

@@ -116,16 +116,8 @@ static void placeInUnit(Witness &Proof, Code &Device) {
       Proof.HeaderFolders.push_back(Folder.str());
 }
 
-/// A template's parameters mostly give the shape of such a block, and nothing
-/// ties the numbers that are supposed for them to the supposed block.
 static void dropGuessesOfRows(Launched &Judged, Findings &Found) {
-  const KernelInstance &Instance = Judged.Instance;
-  if (!Instance.IsKernel || !Instance.Name.empty() ||
-      Judged.Setting.Launch.Block[1] ||
-      llvm::none_of(Instance.Form->Values, [](const Kernel::Value &Each) {
-        return Each.Is == Kernel::Value::Kind::Symbol &&
-               Each.Number != Kernel::SizeOfType;
-      }))
+  if (!Judged.Instance.IsKernel || !Judged.Setting.testsRowAgainstTemplate())
     return;
   for (std::vector<Finding> &Own : Found)
     std::erase_if(Own, [&](const Finding &Each) {

@@ -17,6 +17,7 @@ void Leaning::add(Leaning Other) {
   OnUnshownScale |= Other.OnUnshownScale;
   OnLoop |= Other.OnLoop;
   OnSupposedShape |= Other.OnSupposedShape;
+  OnTemplateValue |= Other.OnTemplateValue;
 }
 
 Scenarios::Scenarios(const Kernel &Form, const KernelLaunch &Launch,
@@ -71,9 +72,11 @@ void Scenarios::findLeanings() {
     case Value::Kind::Loaded:
       // Where data lies says nothing of its size.
       Own.BlockAxes = 0;
-      [[fallthrough]];
+      Own.OnUnshown = true;
+      break;
     case Value::Kind::Symbol:
       Own.OnUnshown = true;
+      Own.OnTemplateValue = Each.Number != Kernel::SizeOfType;
       break;
     default:
       Own.OnLoop |= Each.Is == Value::Kind::Carried;
@@ -191,6 +194,14 @@ static std::optional<Shape> shapeOfArrays(const Kernel &Form) {
         (*Each)[0] * (*Each)[1] > WarpSize)
       Smallest = std::min(*Each, Smallest.value_or(*Each));
   return Smallest;
+}
+
+bool Scenarios::testsRowAgainstTemplate() const {
+  return !Launch.Block[1] && hasAny(Form.Steps, [&](const Step &Each) {
+    Leaning Test = Leanings[Each.Operand];
+    return (Each.Does == Step::Kind::Branch || Each.Does == Step::Kind::Loop) &&
+           Test.OnTemplateValue && (Test.ThreadAxes & 1 << 1);
+  });
 }
 
 Shape Scenarios::shape(bool IsGenerous) const {

@@ -23,6 +23,8 @@ struct Leaning {
   bool OnLoop = false;
   /// An extent of the block that the launch does not show.
   bool OnSupposedShape = false;
+  /// On a template's parameter that has stayed a symbol.
+  bool OnTemplateValue = false;
 
   void add(Leaning Other);
   /// Of a test: it takes some blocks whole, in a way that is not shown.
@@ -57,6 +59,10 @@ public:
   /// Like the generous one, but for a template's parameter, which has a number
   /// that the kernel tests it for.
   std::vector<Scenario> specialCases() const;
+  /// Whether it compares a supposed `threadIdx.y` with a supposed argument of
+  /// its template. Those mostly give the shape of the block, which no scenario
+  /// takes into account.
+  bool testsRowAgainstTemplate() const;
 
   Leaning leaningOf(Kernel::ValueId Id) const { return Leanings[Id]; }
   /// Nothing unless the launch shows this parameter's value.
