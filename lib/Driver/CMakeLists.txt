@@ -25,6 +25,7 @@ cudalint_add_library(cudalintDriver
   GitTree.cpp
   History.cpp
   Independence.cpp
+  LibraryMacros.cpp
   Lint.cpp
   LooseFiles.cpp
   Outlines.cpp

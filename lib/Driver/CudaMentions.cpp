@@ -2,7 +2,6 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
 #include "cudalint/Source/DirectiveText.h"
-#include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -136,31 +135,6 @@ MentionIndex::reachableFrom(const SourceFile &File) {
   for (size_t At = 0; At < Reached.size(); ++At)
     Reached.insert_range(includedBy(*Reached[At]));
   return Reached.takeVector();
-}
-
-uint32_t MentionIndex::librariesByMacros(const SourceFile &File,
-                                         ArrayRef<const SourceFile *> Headers) {
-  llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Unused;
-  for (const SourceFile *Each : Headers)
-    for (StringRef Name : of(*Each).Macros)
-      Unused[Name].push_back(
-          Each->contents().substr(Name.end() - Each->contents().begin()));
-  SmallVector<StringRef> Pending;
-  auto Use = [&](StringRef Word) {
-    if (auto Macro = Unused.find(Word); Macro != Unused.end()) {
-      llvm::append_range(Pending, Macro->second);
-      Unused.erase(Macro);
-    }
-  };
-  forEachWord(File.contents(), Use);
-  uint32_t Libraries = 0;
-  while (!Pending.empty())
-    forEachWord(continuedLine(Pending.pop_back_val()), [&](StringRef Word) {
-      if (const CudaLibrary *Library = libraryOfFunction(Word))
-        Libraries |= 1U << Library->Index;
-      Use(Word);
-    });
-  return Libraries;
 }
 
 } // namespace cudalint

@@ -35,10 +35,6 @@ public:
   const Mentions &of(const SourceFile &File);
   /// \p File, and every file that it could include with some flags.
   std::vector<const SourceFile *> reachableFrom(const SourceFile &File);
-  /// The libraries that the macros lead to which \p File names. \p Headers
-  /// define them.
-  uint32_t librariesByMacros(const SourceFile &File,
-                             ArrayRef<const SourceFile *> Headers);
   /// Call it when the store has got another text for some file.
   void noteEdits() { Included.clear(); }
 

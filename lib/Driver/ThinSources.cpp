@@ -1,16 +1,12 @@
 #include "ThinSources.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Source/Tokens.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint {
 
 /// Fewer sources are not worth a second round.
 static constexpr size_t MinThinSources = 16;
-/// What those have to include, each and together, for C++ sources to be read
-/// thinly. That costs some precision, so it must save seconds.
-static constexpr size_t ManyHeaderBytes = 256 << 10,
-                        ManyHeaderBytesInAll = 256 << 20;
 
 /// Whether its own text may have CUDA code, or steer a header with a macro.
 static bool mayMatterToHeaders(const SourceFile &Source, MentionIndex &Index) {
@@ -22,21 +18,29 @@ static bool mayMatterToHeaders(const SourceFile &Source, MentionIndex &Index) {
           Own.Macros.front().begin() < Own.Includes.back().begin());
 }
 
+/// Host code that is linked with kernels may call them, and the classes of its
+/// objects then matter.
+static bool isApartFromCuda(const SourceUse &Use) {
+  return Use.Output && Use.Output->Type == Target::Kind::Executable &&
+         llvm::none_of(Use.Variant->linkedParts(*Use.Output),
+                       std::mem_fn(&Target::compilesCuda));
+}
+
 void findThinSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   std::vector<std::pair<PlannedFile *, const SourceFile *>> Idle;
   for (auto &[Path, File] : Plan.Files)
-    if (const SourceFile *Source = File.Uses.front().Flags->Lang != Language::C
-                                       ? Files.read(Path)
-                                       : nullptr;
+    if (const SourceFile *Source =
+            File.Uses.front().Flags->Lang == Language::Cuda ||
+                    (!File.IsPlain && llvm::all_of(File.Uses, isApartFromCuda))
+                ? Files.read(Path)
+                : nullptr;
         Source && !mayMatterToHeaders(*Source, Index))
       Idle.emplace_back(&File, Source);
   if (Idle.size() < MinThinSources)
     return;
   llvm::DenseMap<const SourceFile *, size_t> DeviceFunctions;
-  std::vector<PlannedFile *> Heavy;
-  size_t BytesInAll = 0;
   for (auto [File, Source] : Idle) {
-    size_t Count = 0, Bytes = 0;
+    size_t Count = 0;
     for (const SourceFile *Each : Index.reachableFrom(*Source)) {
       auto [Known, IsNew] = DeviceFunctions.try_emplace(Each);
       // Libraries mostly have a macro for it.
@@ -44,17 +48,9 @@ void findThinSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
         Known->second = Each->contents().count("__device__") +
                         Each->contents().count("_DEVICE");
       Count += Known->second;
-      Bytes += Each->contents().size();
     }
     File->IsThin = Count > MaxDeviceFunctions;
-    if (File->Uses.front().Flags->Lang == Language::Cxx &&
-        Bytes > ManyHeaderBytes) {
-      Heavy.push_back(File);
-      BytesInAll += Bytes;
-    }
   }
-  for (PlannedFile *File : Heavy)
-    File->IsThin |= BytesInAll > ManyHeaderBytesInAll;
 }
 
 /// All that may give a header another meaning. A string is taken for a label,
@@ -82,16 +78,6 @@ static auto headersOf(const Unit &Facts) {
 
 namespace {
 
-struct OwnText {
-  explicit OwnText(StringRef Text)
-      : Instantiates(containsAny(Text, {"template class", "template struct"})) {
-    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
-  }
-
-  llvm::DenseSet<StringRef> Words;
-  bool Instantiates;
-};
-
 /// The headers that were read whole under one setting.
 struct Library {
   llvm::DenseMap<Reading, const Unit *> Lenders;
@@ -114,8 +100,12 @@ struct Library {
   }
 
   /// Whether the source's own code may give a launch its arguments.
-  bool mayBeLaunchedBy(const Unit &Thin, const OwnText &Text) const {
-    const auto &[Words, Instantiates] = Text;
+  bool mayBeLaunchedBy(const Unit &Thin) const {
+    llvm::DenseSet<StringRef> Words;
+    StringRef Text = Thin.Files.front()->contents();
+    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
+    bool Instantiates =
+        containsAny(Text, {"template class", "template struct"});
     for (const auto &[Named, Functions] : Launchers)
       if (Words.contains(Named) &&
           (Instantiates || llvm::any_of(Functions, [&](StringRef Each) {
@@ -163,71 +153,23 @@ findBorrowers(SourcePlan &Plan, llvm::StringMap<Library> &Libraries) {
   return All;
 }
 
-static bool isApartFromCuda(const SourceUse &Use) {
-  return Use.Output && Use.Output->Type == Target::Kind::Executable &&
-         llvm::none_of(Use.Variant->linkedParts(*Use.Output),
-                       std::mem_fn(&Target::compilesCuda));
-}
-
-/// The functions of CUDA sources that launch, or call one that does. They go by
-/// their names.
-static llvm::DenseSet<StringRef>
-namesLeadingToLaunches(const SourcePlan &Plan) {
-  llvm::DenseSet<const Function *> All;
-  for (const auto &[Path, File] : Plan.Files)
-    for (const Unit &Facts : File.Units)
-      if (Facts.IsCuda && !Facts.LaunchPositions.empty())
-        for (const auto &Body : Facts.Functions)
-          All.insert(Body.get());
-  llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Callers;
-  llvm::SetVector<StringRef> Leading;
-  for (const Function *Body : All) {
-    if (!Body->Launches.empty())
-      Leading.insert(Body->Name);
-    for (const Call &Made : Body->Calls)
-      Callers[Made.Name].push_back(Body->Name);
-  }
-  for (size_t At = 0; At < Leading.size(); ++At)
-    Leading.insert_range(Callers.lookup(Leading[At]));
-  return {Leading.begin(), Leading.end()};
-}
-
-/// The classes of its objects then decide which function is meant.
-static bool mayCallKernels(const Borrower &Thin,
-                           const llvm::DenseSet<StringRef> &Leading) {
-  auto Leads = [&](const Call &Made) { return Leading.contains(Made.Name); };
-  return !Thin.Facts.IsCuda &&
-         llvm::any_of(Thin.Facts.Functions,
-                      [&](const auto &Body) {
-                        return llvm::any_of(Body->Calls, Leads);
-                      }) &&
-         !llvm::all_of(Thin.File.Uses, isApartFromCuda);
-}
-
 bool wantLenders(SourcePlan &Plan) {
   llvm::StringMap<Library> Libraries;
   std::vector<Borrower> All = findBorrowers(Plan, Libraries);
-  if (All.empty())
-    return false;
-  llvm::DenseSet<StringRef> Leading = namesLeadingToLaunches(Plan);
   std::vector<Borrower *> BySize(llvm::pointer_iterator(All.begin()),
                                  llvm::pointer_iterator(All.end()));
   std::ranges::stable_sort(BySize, std::greater(), [](const Borrower *Each) {
     return Each->Facts.Files.size();
   });
-  llvm::SetVector<PlannedFile *> Wanted;
-  std::map<const PlannedFile *, OwnText> Texts;
+  std::vector<PlannedFile *> Wanted;
   for (const Borrower *Each : BySize) {
     const auto &[File, Facts, From] = *Each;
-    const OwnText &Text =
-        Texts.try_emplace(&File, Facts.Files.front()->contents()).first->second;
-    bool IsWanted =
-        From.mayBeLaunchedBy(Facts, Text) || mayCallKernels(*Each, Leading);
+    bool IsWanted = From.mayBeLaunchedBy(Facts);
     // It will lend what it is the first to have.
     for (Reading Header : headersOf(Facts))
       IsWanted |= From.Lenders.try_emplace(Header).second;
     if (IsWanted)
-      Wanted.insert(&File);
+      Wanted.push_back(&File);
   }
   for (PlannedFile *File : Wanted) {
     File->IsThin = false;

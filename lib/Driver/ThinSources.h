@@ -14,7 +14,7 @@ namespace cudalint {
 void findThinSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Wants a thin source read whole if it has a header that no other lends, or
-/// may lead to a launch. Says whether there is any.
+/// may give a launch its arguments. Says whether there is any.
 bool wantLenders(SourcePlan &Plan);
 
 /// Gives the thin sources their headers' functions.

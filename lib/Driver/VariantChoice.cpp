@@ -1,7 +1,8 @@
 #include "VariantChoice.h"
+#include "LibraryMacros.h"
 #include "cudalint/Cuda/Library.h"
 #include "cudalint/Cuda/MachineNames.h"
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
 
@@ -23,6 +24,10 @@ namespace {
 class Seen {
 public:
   Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
+    for (const auto &[Path, File] : Plan.Files)
+      for (const Unit &Facts : File.Units)
+        for (const auto &Body : Facts.Functions)
+          add(*Body);
     for (const auto &[Path, File] : Plan.Files) {
       llvm::SmallDenseMap<const Unit *, Libraries> OfUnit;
       for (const Unit &Facts : File.Units)
@@ -76,14 +81,14 @@ public:
 private:
   struct Libraries {
     uint32_t Called = 0, Defined = 0;
-    /// For each file that names a library's function, or calls one.
+    /// For each file that calls a library in some unit.
     llvm::SmallDenseMap<const SourceFile *, uint32_t> CalledInFiles;
   };
 
   Libraries add(const Unit &Facts) {
     Libraries Found;
     for (const SourceFile *Each : Facts.Files)
-      if (!Facts.SkipsHeaders && Index.of(*Each).Libraries)
+      if (!Facts.SkipsHeaders && calledIn(*Each))
         Found.CalledInFiles.try_emplace(Each);
     for (const auto &Body : Facts.Functions) {
       uint32_t Called = add(*Body);
@@ -139,48 +144,65 @@ static auto usesLeft(PlannedFile &File) {
   });
 }
 
+static bool hasUsesLeft(SourcePlan &Plan) {
+  return llvm::any_of(
+      Plan.Files, [](auto &Each) { return !usesLeft(Each.second).empty(); });
+}
+
+static std::vector<const SourceFile *>
+filesOfUnits(const SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
+  llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> All;
+  for (const auto &[Path, File] : Plan.Files)
+    if (!File.IsPlain && !File.Units.empty())
+      All.insert_range(Index.reachableFrom(*Files.read(Path)));
+  return All.takeVector();
+}
+
 void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
                     HeaderFilter Matters) {
-  std::optional<Seen> Defaults;
+  if (!hasUsesLeft(Plan))
+    return;
+  Seen Defaults(Plan, Index);
+  LibraryMacros Macros(filesOfUnits(Plan, Files, Index), Index);
   // One includer with given flags is enough to show what a header has for them.
   llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
+  llvm::DenseMap<const SourceFlags *, uint32_t> OfFlags;
   for (auto &[Path, File] : Plan.Files) {
     if (usesLeft(File).empty())
       continue;
-    if (!Defaults)
-      Defaults.emplace(Plan, Index);
     std::vector<const SourceFile *> All =
         Index.reachableFrom(*Files.read(Path));
     const Mentions &OfSource = Index.of(*All.front());
     uint32_t InSource = OfSource.Libraries, InMacros = 0;
-    std::vector<std::pair<const SourceFile *, uint32_t>> WithLibraries;
-    std::vector<const SourceFile *> WithUnseenLines;
     for (const SourceFile *Each : All) {
       const Mentions &Own = Index.of(*Each);
       // With this source's macros, it may have what it has in no other.
-      bool IsSteered =
-          Own.Libraries && llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
+      if (Own.Libraries && llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
             return Each->contents().contains(Macro);
-          });
-      InSource |= IsSteered ? Own.Libraries : 0;
+          }))
+        InSource |= Own.Libraries;
       InMacros |= Own.LibrariesInMacros;
-      if (!Matters(*Each))
-        continue;
-      if (Defaults->hasUnseenLines(*Each))
-        WithUnseenLines.push_back(Each);
-      else if (Own.Libraries)
-        WithLibraries.emplace_back(Each, Own.Libraries);
     }
+    auto Reached = [&](const SourceFile &From) {
+      return InMacros ? InMacros & Macros.reachedFrom(From) : 0;
+    };
+    SmallVector<const SourceFile *> Relevant;
+    for (const SourceFile *Each : All)
+      if (Matters(*Each) && (!Index.of(*Each).Lines.empty() || Reached(*Each)))
+        Relevant.push_back(Each);
     for (SourceUse &Use : usesLeft(File)) {
-      uint32_t Unsettled = ~Defaults->settledLibraries(Use);
-      if (InMacros & ~InSource & Unsettled)
-        InSource |= std::exchange(InMacros, 0) &
-                    Index.librariesByMacros(*All.front(), All);
-      Use.IsWanted = InSource & Unsettled;
-      for (const SourceFile *Each : WithUnseenLines)
-        Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
-      for (auto [Each, Libraries] : WithLibraries)
-        if (Libraries & Unsettled)
+      uint32_t Unsettled = ~Defaults.settledLibraries(Use);
+
+      auto [InFlags, IsNew] = OfFlags.try_emplace(Use.Flags);
+      if (IsNew)
+        InFlags->second =
+            Macros.reachedFrom(llvm::join(Use.Flags->Defines, " "));
+      Use.IsWanted =
+          (InSource | Reached(*All.front()) | (InMacros & InFlags->second)) &
+          Unsettled;
+      for (const SourceFile *Each : Relevant)
+        if (Defaults.hasUnseenLines(*Each) ||
+            ((Index.of(*Each).Libraries | Reached(*Each)) & Unsettled))
           Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
     }
   }
@@ -188,8 +210,7 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
 
 void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
                        HeaderFilter Matters) {
-  if (llvm::all_of(Plan.Files,
-                   [](auto &Each) { return usesLeft(Each.second).empty(); }))
+  if (!hasUsesLeft(Plan))
     return;
   Seen Known(Plan, Index);
   for (auto &[Path, File] : Plan.Files) {

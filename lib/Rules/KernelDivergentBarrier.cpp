@@ -206,6 +206,13 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
     Trace Special(Judged.Setting, std::move(Each));
     Search(Special, false);
   }
+  if (!Found.empty() && Judged.Instance.IsKernel &&
+      Judged.Setting.testsRowAgainstTemplate()) {
+    Judged.leaveUnjudged(Found.front().Where,
+                         "the verdict depends on the block and on template "
+                         "arguments, which no launch shows");
+    Found.clear();
+  }
 }
 
 static constexpr StringRef Words[] = {"__syncthreads",

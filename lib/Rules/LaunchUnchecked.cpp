@@ -33,7 +33,8 @@ static bool isSwitchedOff(const Code &In, const syntax::Node &Launch) {
     if (const auto *Test = as<Literal>(Branch->Test);
         Test && isOneOf(Test->Text, {"0", "false"}) &&
         !In.source().isFromMacro(In.tokens()[Test->At]) && Branch->Then &&
-        Branch->Then->contains(Launch))
+        Branch->Then->contains(Launch) &&
+        !In.tokens().mentions("case", Branch->Tokens))
       return true;
   return false;
 }

@@ -182,18 +182,24 @@ static bool isAllocatedWith(const Code &In, const Invocation &Call,
       });
 }
 
-/// Whether the function passes other data off as \p Element, as for wide loads.
+/// Whether the function passes data of another type off as \p Element, as for
+/// wide loads.
 static bool isPunned(const Code &In, const Invocation &Call,
                      const Type &Element, const Frame &Instance) {
   const Routine *Around = enclosingFunction(Call);
   return Around &&
-         llvm::any_of(
-             In.tokens().find("reinterpret_cast", Around->Definition),
-             [&](uint32_t At) {
-               const auto *Pun = as<Cast>(&In.tree().nodeAt(At));
-               Type To = Pun ? resolve(Pun->Target->Type, Instance) : Type();
-               return To.Pointers == 1 && To.Spelling == Element.Spelling;
-             });
+         llvm::any_of(In.tokens().find("reinterpret_cast", Around->Definition),
+                      [&](uint32_t At) {
+                        const auto *Pun = as<Cast>(&In.tree().nodeAt(At));
+                        Type To =
+                            Pun ? resolve(Pun->Target->Type, Instance) : Type();
+                        if (To.Pointers != 1 || To.Spelling != Element.Spelling)
+                          return false;
+                        // Raw memory may hold anything.
+                        Type From = typeOf(Pun->Operand, Instance).element();
+                        return From.isKnown() && From.Spelling != "void" &&
+                               sizeOf(From) != 1;
+                      });
 }
 
 static std::optional<Finding> check(const Code &In, const Invocation &Call,

@@ -363,12 +363,6 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
   return Sites;
 }
 
-bool CallGraph::isAmbiguous(const Function &From, const Call &Made) const {
-  return llvm::count_if(candidates(From, Made), [](const Function *Each) {
-           return Each->Class.empty() && !Each->IsLocal;
-         }) > 1;
-}
-
 bool CallGraph::isDefinedFor(const Unit &In, StringRef Name) const {
   Wanted.askForDefinition(Name);
   return llvm::any_of(named(Name), [&](const Function *Each) {

@@ -55,11 +55,11 @@ public:
   /// Those in any unit, since an inline function is the same function in all.
   /// They include the places where it is passed as an argument.
   std::vector<CallSite> callersOf(const Function &Callee) const;
+  /// What the call could mean in any unit.
+  ArrayRef<const Function *> candidates(const Function &From,
+                                        const Call &Made) const;
   /// Whether \p In, or a unit that is linked with it, has such a free function.
   bool isDefinedFor(const Unit &In, StringRef Name) const;
-  /// For a call that does not resolve: whether that is since several of the
-  /// project's free functions fit it.
-  bool isAmbiguous(const Function &From, const Call &Made) const;
   /// Whether every link that takes \p In has a definition of \p Callee. Nothing
   /// if no link takes it.
   std::optional<bool> isInEveryLink(const Unit &In,
@@ -103,9 +103,6 @@ private:
   /// The first of \p Candidates that is \p In, or is linked with it; or null.
   const Unit *firstLinked(const Member &In, const Holders &Candidates) const;
   ArrayRef<const Function *> named(StringRef Name) const;
-  /// What the call could mean in any unit.
-  ArrayRef<const Function *> candidates(const Function &From,
-                                        const Call &Made) const;
   Callees choose(const Unit &In, const Call &Made,
                  ArrayRef<const Function *> Candidates) const;
   SmallVector<const Function *> findCandidates(const Function &From,

@@ -243,6 +243,16 @@ private:
                : nullptr;
   }
 
+  /// For a call that does not resolve, since several functions fit it.
+  bool mayMeanChecker(const CallSite &Site, const Call &Taker) {
+    return llvm::any_of(
+        Calls.candidates(*Site.Caller.Body, Taker), [&](const Function *Each) {
+          return Each->Class.empty() && !Each->IsLocal &&
+                 Flow.follow({Calls.unitsWith(*Each).front(), Each}, 0)
+                     .isSeen();
+        });
+  }
+
   bool checksOnEntry(const Function &Body) {
     return Flow.follow({Calls.unitsWith(Body).front(), &Body}, 0)
         .isAlwaysSeen();
@@ -284,7 +294,7 @@ private:
       if (Picked && picksAnother(Site.call(), *Picked))
         continue;
       if (const Call *Taker = unresolvedTaker(Site)) {
-        if (Calls.isAmbiguous(*Site.Caller.Body, *Taker)) {
+        if (mayMeanChecker(Site, *Taker)) {
           Result.Check = {Site.call().Where, "it is handed on here"};
           continue;
         }

@@ -116,20 +116,6 @@ static void placeInUnit(Witness &Proof, Code &Device) {
       Proof.HeaderFolders.push_back(Folder.str());
 }
 
-static void dropGuessesOfRows(Launched &Judged, Findings &Found) {
-  if (!Judged.Instance.IsKernel || !Judged.Setting.testsRowAgainstTemplate())
-    return;
-  for (std::vector<Finding> &Own : Found)
-    std::erase_if(Own, [&](const Finding &Each) {
-      bool HasRows = Each.Proof && Each.Proof->Block[1] > 1;
-      if (HasRows)
-        Judged.leaveUnjudged(Each.Where,
-                             "the verdict depends on the block and on template "
-                             "arguments, which no launch shows");
-      return HasRows;
-    });
-}
-
 void UnitVerdicts::judge(Code &Device, Arch Target,
                          const KernelInstance &Instance,
                          const KernelLaunch &Launch) {
@@ -144,7 +130,6 @@ void UnitVerdicts::judge(Code &Device, Arch Target,
     for (auto [Each, Own] : llvm::zip(AllChecks, Fresh->Found))
       if (Instance.IsKernel || Each->TakesHelpers)
         Each->Run(Judged, Own);
-    dropGuessesOfRows(Judged, Fresh->Found);
     if (Judged.generous().isExhausted())
       Judged.leaveUnjudged({}, "it takes more steps than a kernel gets");
     Fresh->WhyUnjudged = std::move(Judged.WhyUnjudged);

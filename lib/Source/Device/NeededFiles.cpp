@@ -19,31 +19,49 @@ ArrayRef<StringRef> MacroTexts::of(StringRef Macro, const SourceFile &File) {
   return Found == Known->second.end() ? ArrayRef<StringRef>() : Found->second;
 }
 
-/// Whether \p Text may declare one of \p Names, or what no name has to lead to.
-static bool mayDeclareAny(StringRef Text,
-                          const llvm::DenseSet<StringRef> &Names) {
+static std::string withoutComments(StringRef Text) {
+  std::string Code;
+  while (!Text.empty()) {
+    if (Text.starts_with("//") || Text.starts_with("/*"))
+      Text = Text.split(Text[1] == '/' ? "\n" : "*/").second;
+    else
+      Code += std::exchange(Text, Text.drop_front()).front();
+  }
+  return Code;
+}
+
+/// Whether the text may declare a name that \p IsNeeded, or something that no
+/// name has to lead to. Any word outside brackets may be a declared one, and so
+/// may one that stands alone in parentheses.
+static bool mayDeclareAny(StringRef Typed,
+                          function_ref<bool(StringRef)> IsNeeded) {
+  std::string Code = withoutComments(Typed);
+  StringRef Text = Code, Previous = Text.take_front(0);
   auto Opened = [](StringRef Marks) {
     return int(Marks.count('{') + Marks.count('(')) -
            int(Marks.count('}') + Marks.count(')'));
   };
-  int Depth = 0;
+  int Depth = 0, Angles = 0;
   bool May = false;
-  StringRef Previous = Text.take_front(0);
   forEachWord(Text, [&](StringRef Word) {
-    Depth += Opened({Previous.end(), size_t(Word.begin() - Previous.end())});
-    StringRef Before = std::exchange(Previous, Word);
-    if (Depth > 0 || May)
+    StringRef Before(Previous.end(), Word.begin() - Previous.end());
+    Previous = Word;
+    if (Depth <= 0)
+      Angles += int(Before.count('<')) - int(Before.count('>'));
+    Depth += Opened(Before);
+    Angles = Depth > 0 || Before.contains(';') ? 0 : std::max(Angles, 0);
+    StringRef After = Text.substr(Word.end() - Text.begin()).ltrim();
+    bool IsAlone = Before.rtrim().ends_with("(") &&
+                   (After.starts_with(")") || After.starts_with(","));
+    if (Depth > IsAlone || Angles)
       return;
-    StringRef Next =
-        Text.substr(Word.end() - Text.begin()).ltrim().take_front();
-    bool IsDeclared = isOneOf(Before, {"struct", "class", "union"}) ||
-                      isOneOf(Next, {"(", "=", ";", "[", ",", "{"});
-    May = isOneOf(Word, {"namespace", "operator", "enum", "__global__"}) ||
-          (IsDeclared && Names.contains(Word) && Word != "defined" &&
-           !llvm::isDigit(Word.front()) &&
-           kindOfWord(Word, /*IsC=*/false) == Token::Kind::Identifier);
+    May |= isOneOf(Word,
+                   {"namespace", "extern", "operator", "enum", "__global__"}) ||
+           (isIdentifier(Word) && Word != "defined" &&
+            kindOfWord(Word, /*IsC=*/false) == Token::Kind::Identifier &&
+            IsNeeded(Word));
   });
-  // A stray bracket in a comment may have hidden a name.
+  // A bracket that each branch opens may have hidden a name.
   return May || Opened(Text);
 }
 
@@ -57,6 +75,8 @@ public:
   Needs run(Pieces &Declared) {
     const SourceFile *Source = In.facts().Files.front();
     Files.insert(Source);
+    for (StringRef Define : In.flags().Defines)
+      Unread.push_back(Define.split('=').second);
     // Every slice has the aliases of namespaces.
     for (uint32_t At : In.tokens().find("namespace"))
       if (In.tokens()[At + 2].is("="))
@@ -99,8 +119,11 @@ private:
 
   /// Says whether there is more to read.
   bool followGuards() {
+    auto IsNeeded = [&](StringRef Word) {
+      return Seen.contains(Word) && !In.source().hasDefined(Word);
+    };
     llvm::erase_if(ForDevice, [&](const Guard *Each) {
-      if (!mayDeclareAny(Each->block(), Seen))
+      if (!mayDeclareAny(Each->block(), IsNeeded))
         return false;
       Files.insert(Each->Test.File);
       Unread.push_back(Each->block());
@@ -112,6 +135,9 @@ private:
   void visit(const Piece &Each) {
     Range Whole = Each.Whole->Tokens;
     Files.insert(In.source().fileAt(Whole.Begin));
+    // A macro may have made the word.
+    for (const Piece::Need &Named : Each.Needs)
+      followMacrosOf(Named.Word);
     if (Each.Record)
       Whole.End = Each.Record->Body.Begin;
     Span First = In.source().expansion(In.tokens()[Whole.Begin]),

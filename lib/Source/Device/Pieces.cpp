@@ -20,6 +20,15 @@ static const Name *usedName(const Declaration &Whole, const TokenList &Tokens) {
              : nullptr;
 }
 
+/// The members of an inline or unnamed namespace count as the outer one's.
+static const Scope *namedHome(const Scope &Within) {
+  const Scope *Home = &Within;
+  while (as<Namespace>(Home->Of) &&
+         (Home->Of->Spelling.empty() || Home->Of->has(Inline)))
+    Home = Home->Of->Owner;
+  return Home;
+}
+
 Pieces::Pieces(const Tree &Syntax, const Prelude *Builtin)
     : Syntax(Syntax), Builtin(Builtin) {
   index(Syntax.root());
@@ -65,10 +74,7 @@ void Pieces::indexOperator(const Routine &Function, const Declaration &Whole) {
   }
   if (HasType)
     return;
-  const Decl *Space = Function.Owner->Of;
-  while (Space && (Space->Spelling.empty() || Space->has(Inline)))
-    Space = Space->Owner->Of;
-  if (Space)
+  if (const Decl *Space = namedHome(*Function.Owner)->Of)
     Unnamed[Space->Spelling].push_back(&Whole);
   else
     Common.push_back(&Whole);
@@ -113,7 +119,9 @@ ArrayRef<Pieces::Namesake> Pieces::named(StringRef Word) {
       if (const auto *Whole = enclosing<Declaration>(*Each);
           Whole && mayServeDevice(*Each))
         Entry->second.push_back(
-            {Whole, Each->specialization() ? nullptr : Each->Owner});
+            {Whole, Each->specialization() || ownerOf(*Whole)
+                        ? nullptr
+                        : namedHome(*Each->Owner)});
   for (const Declaration *Each : Unnamed.lookup(Word))
     Entry->second.push_back({Each});
   return Entry->second;
@@ -243,7 +251,8 @@ static Piece::Need needOf(StringRef Word, const Name *Named) {
   // A call finds functions in its arguments' namespaces too.
   bool IsSettled = Meant && Meant->Owner->Is == Scope::Kind::Namespace &&
                    (!as<Routine>(Meant) || Named->isDeclared());
-  return {Word, IsMember, IsSettled && !IsMember ? Meant->Owner : nullptr};
+  return {Word, IsMember,
+          IsSettled && !IsMember ? namedHome(*Meant->Owner) : nullptr};
 }
 
 const Piece &Pieces::of(const Declaration &Whole) {
@@ -289,6 +298,9 @@ const Piece &Pieces::of(const Declaration &Whole) {
         (Named && Named->isDeclared() && Meant && Meant->owningClass() &&
          as<Variable>(Meant)))
       continue;
+    if (const auto *Space = as<Namespace>(Meant);
+        Space && Space->Aliased && Space->Members && Space->Members->Of)
+      Made.Needs.push_back({Space->Members->Of->Spelling});
     Piece::Need Own = needOf(Tok.Text, Named);
     if (Seen.insert({Tok.Word, Own.IsMember, Own.Within}).second)
       Made.Needs.push_back(Own);

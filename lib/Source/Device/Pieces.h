@@ -41,7 +41,8 @@ class Pieces {
 public:
   struct Namesake {
     const syntax::Declaration *Whole = nullptr;
-    /// Null if it may matter to the word in any scope.
+    /// Null if it may matter to the word in any scope, as a member does which
+    /// only Clang can tell to hide another.
     const syntax::Scope *Owner = nullptr;
   };
 

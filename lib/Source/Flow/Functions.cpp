@@ -166,7 +166,7 @@ private:
       Known.Lookups = Syntax.lookups().record([&] {
         // The answer must not depend on who asks first.
         llvm::SaveAndRestore Limit(In.frame().effort().MaxSteps,
-                                   MaxStepsInTemplate);
+                                   Effort().MaxSteps);
         auto Deeper = In.frame().step();
         Known.RunsCode =
             declaresConstructor(*Object.Record) ||
