@@ -102,8 +102,20 @@ struct Library {
   /// Whether the source's own code may give a launch its arguments.
   bool mayBeLaunchedBy(const Unit &Thin) const {
     llvm::DenseSet<StringRef> Words;
-    StringRef Text = Thin.Files.front()->contents();
-    forEachWord(Text, [&](StringRef Word) { Words.insert(Word); });
+    StringRef Text = Thin.Files.front()->contents(), Before;
+    llvm::SmallDenseSet<StringRef> Aliases;
+    forEachWord(Text, [&](StringRef Word) {
+      StringRef Ahead = Text.take_front(Word.begin() - Text.begin());
+      if (std::exchange(Before, Word) == "using" &&
+          Text.substr(Ahead.size() + Word.size()).ltrim().starts_with("="))
+        Aliases.insert(Word);
+      // An alias of its own hides a function of that name.
+      if (!Aliases.contains(Word) || Ahead.ends_with("::"))
+        Words.insert(Word);
+    });
+    for (const auto &Body : Thin.Functions)
+      for (const Call &Made : Body->Calls)
+        Words.insert(Made.Name);
     bool Instantiates =
         containsAny(Text, {"template class", "template struct"});
     for (const auto &[Named, Functions] : Launchers)

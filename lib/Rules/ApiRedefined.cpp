@@ -114,10 +114,7 @@ static Copies read(Code &In) {
   Copies Found;
   if (In.flags().Lang != Language::Cuda)
     return Found;
-  SmallVector<StringRef> ByArch;
-  for (const Guard &Each : In.directives().Guards)
-    if (Each.Test.text().contains("__CUDA_ARCH__"))
-      ByArch.push_back(Each.block());
+
   for (const DeviceBuiltin &Builtin : deviceBuiltins()) {
     findCopies(In, Builtin, "", Found.OnHost);
     // A device pass is dear, so there must be a sign of a copy that only it
@@ -125,9 +122,13 @@ static Copies read(Code &In) {
     StringRef Type = Builtin.Parameters;
     Type = Type.substr(0, Type.find_first_of("*,"));
     std::string Head = (Type + " " + Builtin.Name).str();
-    if (!In.mayMention(Builtin.Name) ||
-        llvm::none_of(ByArch,
-                      [&](StringRef Block) { return Block.contains(Head); }))
+    SmallVector<const SourceFile *> Files = In.filesMentioning(Builtin.Name);
+    if (Files.empty() ||
+        llvm::none_of(In.directives().Guards, [&](const Guard &Each) {
+          return llvm::is_contained(Files, Each.Test.File) &&
+                 Each.Test.text().contains("__CUDA_ARCH__") &&
+                 Each.block().contains(Head);
+        }))
       continue;
     for (Arch Each : In.archsShowing(Builtin.Name)) {
       if (In.job().Archs.empty() || Each.Number < Builtin.FirstArch ||

@@ -49,10 +49,14 @@ void TokenList::indexWords() {
   for (auto [Number, Word] : llvm::enumerate(Words))
     NumberOfWord[Word] = Number;
   FirstOccurrence.resize(Words.size() + 1);
+  // A large unit's tokens do not fit in the CPU's cache, but these do.
+  SmallVector<std::pair<uint32_t, uint32_t>, 0> Placed;
+  Placed.reserve(size());
   for (auto [Index, Tok] : llvm::enumerate(Tokens)) {
-    if (Tok.isWord())
+    if (Tok.isWord()) {
       ++FirstOccurrence[Tok.Word];
-    else if (Tok.is(Kind::String))
+      Placed.emplace_back(Tok.Word, Index);
+    } else if (Tok.is(Kind::String))
       Strings.push_back(Index);
     else if (Tok.is(Kind::LaunchOpen))
       Chevrons.push_back(Index);
@@ -61,9 +65,8 @@ void TokenList::indexWords() {
   std::partial_sum(FirstOccurrence.begin(), FirstOccurrence.end(),
                    FirstOccurrence.begin());
   Occurrences.resize(FirstOccurrence.back());
-  for (uint32_t Index = size(); Index--;)
-    if (Tokens[Index].isWord())
-      Occurrences[--FirstOccurrence[Tokens[Index].Word]] = Index;
+  for (auto [Word, Index] : llvm::reverse(Placed))
+    Occurrences[--FirstOccurrence[Word]] = Index;
 }
 
 void TokenList::closeLaunch(uint32_t Open) {
