@@ -8,6 +8,8 @@ namespace cudalint {
 static constexpr size_t MaxRuns = 1500;
 /// What those runs may charge together: some seconds of work.
 static constexpr size_t MaxCost = 10'000'000;
+/// Past so many makefiles, those that cannot be explored in full get less.
+static constexpr size_t MaxWholeBudgets = 8;
 /// Switches that turn CUDA on, under each of which all others are tried again.
 static constexpr size_t MaxCudaSwitches = 2;
 /// Less work than this is done sooner than workers are started.
@@ -65,7 +67,7 @@ private:
   };
 
   bool mayGoOn() const {
-    return !Queue.empty() && Runs < MaxRuns && Cost < MaxCost;
+    return !Queue.empty() && Runs < MaxRuns && Cost < Budget;
   }
 
   const Configuration *parentOf(const Plan &Each) const {
@@ -80,7 +82,7 @@ private:
   std::vector<std::optional<VariantOutcome>> runAhead() const {
     size_t Usual = Runs ? Cost / Runs + 1 : 1;
     size_t Count = std::min({Queue.size(), Window, MaxRuns - Runs,
-                             (MaxCost - Cost) / Usual + Options.Jobs});
+                             (Budget - Cost) / Usual + Options.Jobs});
     if (!Files || Options.Jobs < 2 || Count < 2 ||
         Count * Usual < MinSharedCost)
       return {std::nullopt};
@@ -126,6 +128,19 @@ private:
       Queue.push_back(Current);
       Queue.back().Assumptions.push_back(std::move(Offer));
     }
+    if (Runs == 1 && Result.System == BuildSystem::Make &&
+        Options.Makefiles > MaxWholeBudgets && Cost * Queue.size() > MaxCost)
+      shareBudget();
+  }
+
+  /// Each test of a framework may include all of its switches.
+  void shareBudget() {
+    // The default build and one variant are always read.
+    Budget = std::max(MaxCost * MaxWholeBudgets / Options.Makefiles, Cost + 1);
+    std::ranges::stable_partition(Queue, [](const Plan &Each) {
+      const Assumption &Last = Each.Assumptions.back();
+      return StringRef(Last.Name + Last.Value).contains_insensitive("cuda");
+    });
   }
 
   /// Records the run as the parent of its offers, unless it changed nothing.
@@ -161,7 +176,7 @@ private:
   std::deque<Plan> Queue;
   std::set<std::string> Menus;
   size_t CudaSwitches = 0;
-  size_t Runs = 0, Cost = 0;
+  size_t Runs = 0, Cost = 0, Budget = MaxCost;
   /// No more runs are risked ahead than have been of use since one was lost.
   size_t Window = MaxRuns;
   bool UsedToolkit = false;

@@ -69,6 +69,7 @@ public:
   ~ProjectLinter() { State->rest(); }
 
   Error readBuildFiles() {
+    ForBuilds.Makefiles = llvm::count_if(Selected.Included, isMakefile);
     if (!Request.Command.empty()) {
       if (Error Failure = addCommand())
         return Failure;

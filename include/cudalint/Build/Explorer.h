@@ -27,6 +27,9 @@ struct BuildOptions {
 
   /// Toolkits is the user's choice, and no default.
   bool AreToolkitsChosen = false;
+  /// The project's makefiles. Many that are too large to explore share a
+  /// budget.
+  size_t Makefiles = 1;
   /// Processes that may read variants at once. It does not change the result.
   unsigned Jobs = 1;
 };

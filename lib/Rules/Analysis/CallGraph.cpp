@@ -185,6 +185,25 @@ static void keepBestOverloads(const Call &Made,
   });
 }
 
+/// A project may hold copies of a program, each in a folder. A definition
+/// beside the caller then hides those of its class in other folders.
+static void keepNearestCopies(const Unit &From,
+                              SmallVector<Instance, 2> &Targets) {
+  auto FolderOf = [](const Unit &Each) {
+    return llvm::sys::path::parent_path(Each.Files.front()->path());
+  };
+  auto IsBeside = [&](Instance Each) {
+    return FolderOf(*Each.In) == FolderOf(From);
+  };
+  llvm::SmallDenseSet<StringRef> ClassesBeside;
+  for (Instance Each : Targets)
+    if (Targets.size() > 1 && IsBeside(Each))
+      ClassesBeside.insert(Each.Body->Class);
+  llvm::erase_if(Targets, [&](Instance Each) {
+    return ClassesBeside.contains(Each.Body->Class) && !IsBeside(Each);
+  });
+}
+
 CallGraph::Callees CallGraph::resolve(Instance From, const Call &Made) const {
   if (Made.isThroughVariable() || Made.How == Call::Kind::Lookup)
     return {};
@@ -252,6 +271,7 @@ CallGraph::choose(const Unit &In, const Call &Made,
     Elsewhere.clear();
   llvm::erase_if(Elsewhere, IsVariantOfOwn);
   keepBestOverloads(Made, Elsewhere);
+  keepNearestCopies(In, Elsewhere);
   for (Instance Each : Elsewhere) {
     auto Rivals = [&](Instance Other) { return IsRival(Each, Other); };
     bool MayBeOverride = !Each.Body->Class.empty();
@@ -334,7 +354,8 @@ const CallGraph::CallsByCallee &CallGraph::callsNamed(StringRef Name) const {
     for (const Unit *In : unitsWith(*Caller)) {
       CallSite Site{{In, Caller}, Node};
       for (Instance Each : resolve(Site.Caller, Site.call()).Targets)
-        Known->second[Each.Body->Where].emplace_back(Site, Each.Body);
+        Known->second[{Each.Body->Where.File, Each.Body->Where.Begin}]
+            .emplace_back(Site, Each.Body);
     }
   }
   return Known->second;
@@ -345,7 +366,7 @@ std::vector<CallSite> CallGraph::callersOf(const Function &Callee) const {
       Callee.Where.File != unitsWith(Callee).front()->Files.front())
     Wanted.askForMentions(Callee.Name);
   const CallsByCallee &All = callsNamed(Callee.Name);
-  auto Own = All.find(Callee.Where);
+  auto Own = All.find({Callee.Where.File, Callee.Where.Begin});
   if (Own == All.end())
     return {};
   std::vector<CallSite> Sites, Takers;

@@ -92,7 +92,8 @@ private:
 
   /// By the place of the definition that they reach.
   using CallsByCallee =
-      std::map<Span, std::vector<std::pair<CallSite, const Function *>>>;
+      llvm::DenseMap<std::pair<const SourceFile *, uint32_t>,
+                     std::vector<std::pair<CallSite, const Function *>>>;
 
   void index(const Function &Body);
   const CallsByCallee &callsNamed(StringRef Name) const;

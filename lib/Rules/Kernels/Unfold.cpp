@@ -165,6 +165,10 @@ private:
       Now.ComparesUnshown |= Each.Operator == "==" && On.ThreadAxes;
       noteLimits(Each.Operands[0], Depth + 1);
       noteLimits(Each.Operands[1], Depth + 1);
+    } else if (Depth < 8 && Each.Is == Value::Kind::Choice && Each.Bits > 1) {
+      // An integer that serves as a flag stands for the tests that set it.
+      for (Kernel::ValueId Operand : Each.Operands)
+        noteLimits(Operand, Depth + 1);
     } else if (Each.Bits == 1 && Each.Is != Value::Kind::Parameter &&
                Each.Is != Value::Kind::Symbol) {
       Now.ComparesUnshown = true;

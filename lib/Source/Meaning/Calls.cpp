@@ -3,6 +3,9 @@
 
 namespace cudalint::syntax {
 
+/// A choice takes quadratic time, and generated code may have thousands.
+static constexpr size_t MaxOverloads = 200;
+
 /// The functions of a scope that share a name.
 static SmallVector<const Routine *, 4> overloadsIn(const Scope &Within,
                                                    const Routine &Like) {
@@ -212,6 +215,8 @@ static SmallVector<Callee, 1> choose(ArrayRef<const Routine *> Overloads,
                                      const Name *Named, const List *Arguments,
                                      const Type &Object, const Frame &In) {
   SmallVector<const Routine *, 4> Fitting;
+  if (Overloads.size() > MaxOverloads)
+    return {};
   for (const Routine *Each : Overloads)
     if ((!Arguments || takes(*Each, *Arguments)) &&
         (!Named || !Named->Arguments || Each->Template) &&
