@@ -36,6 +36,7 @@ cudalint_add_library(cudalintDriver
   ProjectRoot.cpp
   ProjectState.cpp
   Proposal.cpp
+  SeenCalls.cpp
   Selection.cpp
   Settings.cpp
   SettingsFile.cpp

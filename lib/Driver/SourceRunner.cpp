@@ -135,14 +135,16 @@ std::optional<SourceResult> SourceRunner::recall(const SourceJob &Job,
   };
   std::optional<SourceResult> Cached = Load(Packed);
   // What a whole run has left serves for less, too.
-  SourceJob Whole = Job;
-  if (!Cached && std::exchange(Whole.SparesHeaders, false))
-    Cached = Load(pack(Whole));
-  if (!Cached &&
-      (Job.Lowers == SourceJob::Kernels::IfOwn ||
-       (Scope.ForHostAlone && Scope.ForHostAlone->contains(Job.Path)))) {
-    Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
-    Cached = Load(pack(Whole));
+  if (!Cached) {
+    SourceJob Whole = Job;
+    if (std::exchange(Whole.SparesHeaders, false))
+      Cached = Load(pack(Whole));
+    if (!Cached &&
+        (Job.Lowers == SourceJob::Kernels::IfOwn ||
+         (Scope.ForHostAlone && Scope.ForHostAlone->contains(Job.Path)))) {
+      Whole.Lowers = SourceJob::Kernels::AsRulesAsk;
+      Cached = Load(pack(Whole));
+    }
   }
   if (Cached && Scope.Only)
     Kept.try_emplace(Packed, *Cached);

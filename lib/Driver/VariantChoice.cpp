@@ -1,6 +1,6 @@
 #include "VariantChoice.h"
 #include "LibraryMacros.h"
-#include "cudalint/Cuda/Library.h"
+#include "SeenCalls.h"
 #include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -8,134 +8,6 @@ namespace cudalint {
 
 /// For one file in one round. The code under the rest is counted as unjudged.
 static constexpr size_t MaxSuppositions = 8;
-
-/// Bit N is set if cudaLibraries()[N] is known to be linked.
-static uint32_t linkedLibraries(const Target &Output) {
-  uint32_t Linked = uint32_t(Output.LinksRuntime) << runtimeLibrary().Index;
-  for (const LinkedLibrary &Each : Output.Libraries)
-    if (const CudaLibrary *Library = libraryNamed(Each.Name))
-      Linked |= 1U << Library->Index;
-  return Linked;
-}
-
-namespace {
-
-/// What the units so far have shown.
-class Seen {
-public:
-  Seen(const SourcePlan &Plan, MentionIndex &Index) : Index(Index) {
-    for (const auto &[Path, File] : Plan.Files)
-      for (const Unit &Facts : File.Units)
-        for (const auto &Body : Facts.Functions)
-          add(*Body);
-    for (const auto &[Path, File] : Plan.Files) {
-      llvm::SmallDenseMap<const Unit *, Libraries> OfUnit;
-      for (const Unit &Facts : File.Units)
-        OfUnit[&Facts] = add(Facts);
-      for (const SourceUse &Use : File.Uses) {
-        auto Own = OfUnit.find(File.unitOf(Use));
-        if (Own == OfUnit.end())
-          continue;
-        for (auto [Each, Called] : Own->second.CalledInFiles)
-          CalledUnder[{Each, Use.Flags}] |= Called;
-        if (Use.IsDefault) {
-          CalledBy[Use.Output] |= Own->second.Called;
-          DefinedBy[Use.Output] |= Own->second.Defined;
-        }
-      }
-    }
-  }
-
-  /// If no unit has had the file under these flags, under any.
-  uint32_t calledIn(const SourceFile &File, const SourceFlags *Flags) const {
-    return CalledUnder.lookup_or({&File, Flags}, calledIn(File));
-  }
-  uint32_t calledIn(const SourceFile &File) const {
-    return CalledInFile.lookup(&File);
-  }
-
-  bool hasUnseenLines(const SourceFile &File) {
-    auto [Known, IsNew] = HasUnseenLines.try_emplace(&File);
-    if (IsNew)
-      Known->second = llvm::any_of(Index.of(File).Lines, [&](unsigned Line) {
-        return !Lines.contains({&File, Line});
-      });
-    return Known->second;
-  }
-
-  /// The libraries that cannot be reported as missing from the use's target:
-  /// it links them or is them, or only a switch has taken them away.
-  uint32_t settledLibraries(const SourceUse &Use) {
-    auto [Known, IsNew] = Settled.try_emplace(
-        Use.Output,
-        Use.Output->HasUnknownInputs ? ~0U : linkedLibraries(*Use.Output));
-    for (auto Above = Use.Variant->Parent; IsNew && Above;
-         Above = Use.Project->Configurations[*Above].Parent)
-      if (const Target *Same =
-              Use.Project->Configurations[*Above].find(Use.Output->Name))
-        Known->second |= (linkedLibraries(*Same) & CalledBy.lookup(Same)) |
-                         DefinedBy.lookup(Same);
-    return Known->second;
-  }
-
-private:
-  struct Libraries {
-    uint32_t Called = 0, Defined = 0;
-    /// For each file that calls a library in some unit.
-    llvm::SmallDenseMap<const SourceFile *, uint32_t> CalledInFiles;
-  };
-
-  Libraries add(const Unit &Facts) {
-    Libraries Found;
-    for (const SourceFile *Each : Facts.Files)
-      if (!Facts.SkipsHeaders && calledIn(*Each))
-        Found.CalledInFiles.try_emplace(Each);
-    for (const auto &Body : Facts.Functions) {
-      uint32_t Called = add(*Body);
-      if (Called)
-        Found.CalledInFiles[Body->Where.File] |= Called;
-      // A source, unlike a header, is taken to use what it defines.
-      if (!Body->IsDiscardable || Body->Where.File == Facts.Files.front())
-        Found.Called |= Called;
-      if (const CudaLibrary *Own = Body->IsDiscardable || !Body->Class.empty()
-                                       ? nullptr
-                                       : libraryOfFunction(Body->Name))
-        Found.Defined |= 1U << Own->Index;
-    }
-    return Found;
-  }
-
-  /// Notes the function's lines, and returns the libraries that it calls.
-  uint32_t add(const Function &Body) {
-    auto [Known, IsNew] = CalledIn.try_emplace(&Body);
-    if (!IsNew)
-      return Known->second;
-    for (const Call &Made : Body.Calls) {
-      const CudaLibrary *Library = libraryOfFunction(Made.Name);
-      if (!Library || !Made.Where)
-        continue;
-      Known->second |= 1U << Library->Index;
-      CalledInFile[Made.Where.File] |= 1U << Library->Index;
-      Lines.insert({Made.Where.File, Made.Where.line()});
-    }
-    for (const Launch &Each : Body.Launches)
-      for (unsigned Line = Each.Where.line(); Line <= Each.Where.atEnd().line();
-           ++Line)
-        Lines.insert({Each.Where.File, Line});
-    return Known->second;
-  }
-
-  MentionIndex &Index;
-  llvm::DenseSet<std::pair<const SourceFile *, unsigned>> Lines;
-  llvm::DenseMap<const SourceFile *, bool> HasUnseenLines;
-  llvm::DenseMap<const Function *, uint32_t> CalledIn;
-  llvm::DenseMap<const SourceFile *, uint32_t> CalledInFile;
-  llvm::DenseMap<std::pair<const SourceFile *, const SourceFlags *>, uint32_t>
-      CalledUnder;
-  llvm::DenseMap<const Target *, uint32_t> CalledBy, DefinedBy, Settled;
-};
-
-} // namespace
 
 static auto usesLeft(PlannedFile &File) {
   return llvm::make_filter_range(File.Uses, [&File](const SourceUse &Use) {
@@ -162,7 +34,7 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
                     HeaderFilter Matters) {
   if (!hasUsesLeft(Plan))
     return;
-  Seen Defaults(Plan, Index);
+  SeenCalls Defaults(Plan, Index);
   LibraryMacros Macros(filesOfUnits(Plan, Files, Index), Index);
   // One includer with given flags is enough to show what a header has for them.
   llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
@@ -212,7 +84,7 @@ void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
                        HeaderFilter Matters) {
   if (!hasUsesLeft(Plan))
     return;
-  Seen Known(Plan, Index);
+  SeenCalls Known(Plan, Index);
   for (auto &[Path, File] : Plan.Files) {
     if (usesLeft(File).empty())
       continue;
