@@ -69,10 +69,11 @@ static bool onlyTests(StringRef Line) {
          Line.starts_with("endif");
 }
 
-DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
+DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> Included,
+                       ArrayRef<std::string> ProjectFiles,
                        const BuildModel &Builds) {
   BlocksByMacro Blocks;
-  for (StringRef Path : ProjectFiles)
+  for (StringRef Path : Included)
     if (const SourceFile *File = isCodeFile(Path) ? Files.read(Path) : nullptr)
       findBlocks(*File, Blocks);
   // A build may put a name together from parts.

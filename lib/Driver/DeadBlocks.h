@@ -14,8 +14,9 @@ bool speaksOfCode(StringRef Path);
 
 class DeadBlocks {
 public:
-  DeadBlocks(FileStore &Files, ArrayRef<std::string> ProjectFiles,
-             const BuildModel &Builds);
+  /// Finds those in \p Included. Any of \p ProjectFiles may name their macros.
+  DeadBlocks(FileStore &Files, ArrayRef<std::string> Included,
+             ArrayRef<std::string> ProjectFiles, const BuildModel &Builds);
 
   bool contains(Span Where) const;
 

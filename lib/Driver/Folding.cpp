@@ -16,9 +16,8 @@ namespace path = llvm::sys::path;
 static StringRef copyAround(StringRef Root, StringRef Path,
                             const LintResult &Linted) {
   for (const auto &Project : Linted.Projects)
-    if (StringRef Folder = copiedFolderOf(Project->Files, Root, Path);
-        !Folder.empty())
-      return Folder;
+    if (isWithin(Project->Files.root(), Path))
+      return copiedFolderOf(Project->Files, Root, Path);
   return "";
 }
 

@@ -298,7 +298,7 @@ private:
     mergeSubjects(Found.Subjects);
     if (!IsFocused && !Request.Port)
       markUnusedCode(Found.Findings, Sources.Model, Project.Builds,
-                     Project.Files, Selected.All);
+                     Project.Files, Selected.Included, Selected.All);
     // The file store does not see objects, and unsaved text will not come back.
     if (!Sources.HasLostWork && !Sources.IsPartial && !HasPrebuilt &&
         Request.Overlays.empty())

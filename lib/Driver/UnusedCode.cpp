@@ -266,12 +266,13 @@ static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
 
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
                     const SourceModel &Sources, const BuildModel &Builds,
-                    FileStore &Files, ArrayRef<std::string> ProjectFiles) {
+                    FileStore &Files, ArrayRef<std::string> Included,
+                    ArrayRef<std::string> ProjectFiles) {
   if (llvm::none_of(Findings, [](const Finding &Each) {
         return isCodeFile(Each.Where.File->path());
       }))
     return;
-  DeadBlocks Dead(Files, ProjectFiles, Builds);
+  DeadBlocks Dead(Files, Included, ProjectFiles, Builds);
   markUncalled(Findings, Sources, Files, ProjectFiles, Dead);
   FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles, Dead);
   for (Finding &Each : Findings)

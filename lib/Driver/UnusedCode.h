@@ -12,7 +12,8 @@ namespace cudalint {
 /// Sets Finding::IsInUnusedCode. \p Sources must be those of the whole project.
 void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
                     const SourceModel &Sources, const BuildModel &Builds,
-                    FileStore &Files, ArrayRef<std::string> ProjectFiles);
+                    FileStore &Files, ArrayRef<std::string> Included,
+                    ArrayRef<std::string> ProjectFiles);
 
 } // namespace cudalint
 
