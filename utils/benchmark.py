@@ -192,7 +192,9 @@ class Benchmark:
     def copies(self) -> None:
         for number in range(10):
             copy = self.scratch / "ten" / str(number)
-            shutil.copytree(self.project, copy, symlinks=True, copy_function=os.link)
+            # Another repository within the folder would not be linted.
+            no_git = shutil.ignore_patterns(".git")
+            shutil.copytree(self.project, copy, symlinks=True, ignore=no_git, copy_function=os.link)
         self.growth("ten copies", self.project, self.scratch / "ten")
 
     def build_files(self) -> None:

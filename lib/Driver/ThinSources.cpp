@@ -83,7 +83,7 @@ struct Library {
   llvm::DenseMap<Reading, const Unit *> Lenders;
   llvm::DenseSet<StringRef> Kernels;
   /// The functions with a launch, by their class or else by their own name.
-  llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> Launchers;
+  llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> Launchers;
 
   void add(const Unit &Whole) {
     llvm::DenseSet<const SourceFile *> Added;
@@ -96,7 +96,7 @@ struct Library {
     for (const auto &Body : Whole.Functions)
       if (!Body->Launches.empty() && Added.contains(Body->Where.File))
         Launchers[Body->Class.empty() ? Body->Name : Body->Class].push_back(
-            Body->Name);
+            Body.get());
   }
 
   /// Whether the source's own code may give a launch its arguments.
@@ -118,11 +118,12 @@ struct Library {
         Words.insert(Made.Name);
     bool Instantiates =
         containsAny(Text, {"template class", "template struct"});
+    auto MayBeMeant = [&](const Function *Each) {
+      return (Instantiates || Words.contains(Each->Name)) &&
+             llvm::is_contained(Thin.Files, Each->Where.File);
+    };
     for (const auto &[Named, Functions] : Launchers)
-      if (Words.contains(Named) &&
-          (Instantiates || llvm::any_of(Functions, [&](StringRef Each) {
-             return Words.contains(Each);
-           })))
+      if (Words.contains(Named) && llvm::any_of(Functions, MayBeMeant))
         return true;
     // A class or a namespace may well have a kernel's name.
     for (const auto &Body : Thin.Functions)
