@@ -129,9 +129,9 @@ MentionIndex::includedBy(const SourceFile &File) {
 }
 
 std::vector<const SourceFile *>
-MentionIndex::reachableFrom(const SourceFile &File) {
+MentionIndex::reachableFromAny(ArrayRef<const SourceFile *> Roots) {
   llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Reached;
-  Reached.insert(&File);
+  Reached.insert_range(Roots);
   for (size_t At = 0; At < Reached.size(); ++At)
     Reached.insert_range(includedBy(*Reached[At]));
   return Reached.takeVector();

@@ -34,7 +34,11 @@ public:
 
   const Mentions &of(const SourceFile &File);
   /// \p File, and every file that it could include with some flags.
-  std::vector<const SourceFile *> reachableFrom(const SourceFile &File);
+  std::vector<const SourceFile *> reachableFrom(const SourceFile &File) {
+    return reachableFromAny(&File);
+  }
+  std::vector<const SourceFile *>
+  reachableFromAny(ArrayRef<const SourceFile *> Roots);
   /// Call it when the store has got another text for some file.
   void noteEdits() { Included.clear(); }
 

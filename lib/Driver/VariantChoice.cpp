@@ -2,7 +2,6 @@
 #include "LibraryMacros.h"
 #include "SeenCalls.h"
 #include "cudalint/Cuda/MachineNames.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
 
@@ -23,11 +22,11 @@ static bool hasUsesLeft(SourcePlan &Plan) {
 
 static std::vector<const SourceFile *>
 filesOfUnits(const SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
-  llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> All;
+  std::vector<const SourceFile *> Sources;
   for (const auto &[Path, File] : Plan.Files)
     if (!File.IsPlain && !File.Units.empty())
-      All.insert_range(Index.reachableFrom(*Files.read(Path)));
-  return All.takeVector();
+      Sources.push_back(Files.read(Path));
+  return Index.reachableFromAny(Sources);
 }
 
 void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
@@ -64,7 +63,6 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
         Relevant.push_back(Each);
     for (SourceUse &Use : usesLeft(File)) {
       uint32_t Unsettled = ~Defaults.settledLibraries(Use);
-
       auto [InFlags, IsNew] = OfFlags.try_emplace(Use.Flags);
       if (IsNew)
         InFlags->second =
