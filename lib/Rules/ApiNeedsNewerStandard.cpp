@@ -65,23 +65,29 @@ static auto switchesOf(const Configuration &Variant) {
 }
 
 /// Whether the build asks the machine something that is not known, and has a
-/// standard of at least \p Needed for another answer.
+/// standard of at least \p Needed for another answer, or other sources for the
+/// likelier one.
 static bool isFallback(const CompiledUnit &Each, unsigned Needed) {
   const auto &[In, Step, Facts] = Each;
   auto IsEnough = [&](const Compile &Other) {
     return Other.Sources == Step.Sources && !Other.Standard.empty() &&
            yearOf(Other.Standard.str().drop_until(llvm::isDigit)) >= Needed;
   };
-  return llvm::any_of(In.Project.Configurations,
-                      [&](const Configuration &Other) {
-                        if (&Other == &In.Variant ||
-                            switchesOf(Other) != switchesOf(In.Variant) ||
-                            Other.Toolkits.back().versionMacro() !=
-                                In.Variant.Toolkits.back().versionMacro())
-                          return false;
-                        const Target *Same = Other.find(In.Output.Name);
-                        return Same && llvm::any_of(Same->Compiles, IsEnough);
-                      });
+  auto HasSource = [&](const Compile &Other) {
+    return llvm::is_contained(Other.Sources, Facts.Files.front()->path());
+  };
+  return llvm::any_of(
+      In.Project.Configurations, [&](const Configuration &Other) {
+        if (&Other == &In.Variant ||
+            switchesOf(Other) != switchesOf(In.Variant) ||
+            Other.Toolkits.back().versionMacro() !=
+                In.Variant.Toolkits.back().versionMacro())
+          return false;
+        const Target *Same = Other.find(In.Output.Name);
+        return Same && (llvm::any_of(Same->Compiles, IsEnough) ||
+                        (&Other < &In.Variant && Same->compilesCuda() &&
+                         llvm::none_of(Same->Compiles, HasSource)));
+      });
 }
 
 static void check(RuleContext &Context, const CompiledUnit &Each) {

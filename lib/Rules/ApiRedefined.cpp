@@ -89,7 +89,7 @@ static void findCopies(Code &In, const DeviceBuiltin &Builtin, StringRef Pass,
     return;
   for (const Decl *Each : In.tree().declared(Builtin.Name)) {
     const auto *Function = as<Routine>(Each);
-    if (!Function || Function->Definition.empty() || Function->isTemplated() ||
+    if (!Function || Function->Definition.empty() || Function->Template ||
         Function->Owner->Parent || !Function->has(Device) ||
         isDoubtful(In, Function->At) ||
         parametersOf(*Function, In) != Builtin.Parameters)

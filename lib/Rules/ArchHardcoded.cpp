@@ -16,11 +16,20 @@ static bool isWide(const Compile &Step, const Toolkit &Nvcc) {
   return Generations.size() >= 3;
 }
 
+/// The program links such code when it runs, for whatever GPU it then has.
+static bool isLinkedAtRuntime(const CudaCompile &Each) {
+  return Each.Step.IsDeviceOnly &&
+         llvm::any_of(Each.archs().names(), [](const ArchName *Name) {
+           return Name->Spelling.str().starts_with("lto_");
+         });
+}
+
 /// Code for `90a` is for that GPU alone, and PTX alone for no GPU in
 /// particular.
 static bool isOnPurpose(const CudaCompile &Each) {
   std::vector<GpuCode> Images = Each.archs().images(Each.toolkits().back());
   return Each.isEmbeddedOnly() || Each.isSpecialized() ||
+         isLinkedAtRuntime(Each) ||
          (!Images.empty() &&
           llvm::all_of(Images, std::mem_fn(&GpuCode::isPortable)));
 }

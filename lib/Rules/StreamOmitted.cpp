@@ -364,8 +364,7 @@ public:
     for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
       Compiles[&Each.Facts].push_back(&Each.In);
       add(Each.Facts, OfBuild[&Each.In.Project]);
-      if (!Context.factsOf<read>(Each.Facts).Blocking.empty())
-        Creators.insert(&Each.In.Output);
+      add(Each.Facts, OfTarget[&Each.In.Output]);
     }
     for (const Unit &Each : Context.Sources.Units) {
       add(Each, OfAll);
@@ -383,9 +382,10 @@ public:
     return llvm::all_of(Known->second, [&](const TargetInBuild *Each) {
       // A library may get its streams from the programs of another build.
       if (Each->Output.Type == Target::Kind::Executable)
-        return OfBuild.at(&Each->Project).areBlocking();
+        return OfBuild.at(&Each->Project).areBlocking() ||
+               areOwnBlocking(*Each);
       return OfAll.areBlocking() && !OfAll.HasSetter &&
-             Creators.contains(&Each->Output);
+             OfTarget.at(&Each->Output).HasBlocking;
     });
   }
 
@@ -395,6 +395,14 @@ private:
 
     bool areBlocking() const { return HasBlocking && !MayHaveNonBlocking; }
   };
+
+  bool areOwnBlocking(const TargetInBuild &Program) const {
+    return OfTarget.at(&Program.Output).HasBlocking &&
+           llvm::none_of(Program.Variant.linkedParts(Program.Output),
+                         [&](const Target *Part) {
+                           return OfTarget.lookup(Part).MayHaveNonBlocking;
+                         });
+  }
 
   void add(const Unit &Each, Made &Into) const {
     const Streams &Own = Context.factsOf<read>(Each);
@@ -406,7 +414,7 @@ private:
   RuleContext &Context;
   llvm::DenseMap<const Unit *, SmallVector<const TargetInBuild *, 1>> Compiles;
   llvm::DenseMap<const Build *, Made> OfBuild;
-  llvm::DenseSet<const Target *> Creators;
+  llvm::DenseMap<const Target *, Made> OfTarget;
   Made OfAll;
   bool HasMain = false;
 };

@@ -48,7 +48,8 @@ void Interpreter::offer(StringRef Name, StringRef Value, Span Where) {
   if (std::optional<Text> Found = toolkitVariable(*this, Name);
       Found && Found->has(Text::AboutToolkit))
     return;
-  bool IsProjectsOwn = Name.starts_with("_") || Name.ends_with("_FOUND") ||
+  bool IsProjectsOwn = Name.starts_with("_") || Name.ends_with("_") ||
+                       Name.ends_with("_FOUND") ||
                        Shared.Scripts.uses(Name).IsInternal;
   if (Vars.findCached(Name) || Name.starts_with("CMAKE_") || !IsProjectsOwn)
     offerOnce(Name, Value, Where);

@@ -5,6 +5,8 @@
 #include "Evaluator.h"
 #include "Functions.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/CompilerArguments.h"
+#include "llvm/Support/Path.h"
 
 namespace cudalint::make {
 
@@ -225,11 +227,18 @@ static Text join(const Call &Given) {
   return Text::join(Left, " ");
 }
 
+/// Whether it looks for a library in a folder that another build will make.
+static bool awaitsLibrary(const Call &Given, StringRef Pattern) {
+  return !libraryNameOfFile(Pattern.rtrim(".*")).empty() &&
+         !Given.Make.context().Files.isDirectory(resolvePath(
+             Given.Make.directory(), llvm::sys::path::parent_path(Pattern)));
+}
+
 static Text wildcard(const Call &Given) {
   return mapWords(Given[0], [&](const Text &Pattern) {
     std::optional<std::vector<Text>> Matches = shell::glob(
         Given.Make.context().Files, Given.Make.directory(), Pattern);
-    if (Matches)
+    if (Matches && !(Matches->empty() && awaitsLibrary(Given, Pattern.str())))
       return Text::join(*Matches, " ");
     // The toolkit is wherever the makefile first looks for it.
     return fileNameOf(Pattern).str() == "nvcc"

@@ -67,8 +67,10 @@ LibraryUses::Uses LibraryUses::usesOf(Instance In) {
   for (const Call &Made : In.Body->Calls)
     for (const LibraryUse &Use : usesThrough(In, Made))
       add(Use, Found);
-  for (const Launch &Each : In.Body->Launches)
-    add({&runtimeLibrary(), "", Each.Where}, Found);
+  // A C++ compiler that takes a launch is another vendor's.
+  if (In.In->IsCuda)
+    for (const Launch &Each : In.Body->Launches)
+      add({&runtimeLibrary(), "", Each.Where}, Found);
   return OfFunction[In.key()] = Found;
 }
 

@@ -176,6 +176,14 @@ static bool isDeclaredInternally(StringRef Word, const Code &In) {
          In.source().hasDefined("__CUDA_API_VERSION_INTERNAL");
 }
 
+/// cuFFTMp has its own cuFFT headers, and its own releases.
+static bool isOfCufftMp(StringRef Word, const Code &In) {
+  return Word.starts_with_insensitive("cufft") &&
+         llvm::any_of(In.directives().Includes, [](const ForeignInclude &Each) {
+           return Each.Where.text() == "cufftMp.h";
+         });
+}
+
 static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
                       std::vector<RemovedUse> &Uses) {
   std::map<uint32_t, std::pair<const Name *, unsigned>> ByToken;
@@ -185,6 +193,7 @@ static void findNames(Code &In, function_ref<bool(const RemovedApi &)> IsWanted,
       // Looking at a name parses its function, and many of these words are
       // common.
       if (!IsWanted(Row) || isDeclaredInternally(Word, In) ||
+          isOfCufftMp(Word, In) ||
           (Row.needsScope() && !In.tokens().mentions(Row.Scope)))
         continue;
       for (const Name *Each : In.tree().namesOf(Word))
