@@ -1,7 +1,6 @@
 #include "SourcePlan.h"
 #include "LooseFiles.h"
 #include "cudalint/Cuda/DeviceArchs.h"
-#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -147,9 +146,7 @@ void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
           Sources.push_back(Path);
       if (Sources.empty())
         continue;
-      // A configured header may define such a macro beside CUDA's own.
-      if (In.Variant.Parent &&
-          isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines)))
+      if (In.isForOtherVendor(Step))
         noteMacros(Step);
       else
         addCompile(In, Step, Sources, Index);

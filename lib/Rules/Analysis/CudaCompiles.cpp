@@ -146,6 +146,7 @@ CudaCompiles::CudaCompiles(RuleContext &Context) {
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
         if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
+            !In.isForOtherVendor(Step) &&
             (!Project.StartedAt || showsMore(Project, Step)))
           Compiles.push_back(
               {In, Step, Editors.of(Project), Contents, Context.Options});
