@@ -1,4 +1,5 @@
 #include "AnalyzeSources.h"
+#include "CpuBuilds.h"
 #include "LooseFiles.h"
 #include "OutsideLaunches.h"
 #include "PlainSources.h"
@@ -23,8 +24,10 @@ public:
   SourceAnalysis run() {
     for (const Build &Project : Inputs.Builds.Builds)
       Plan.addBuild(Project, Scope.Only, Index);
-    if (Inputs.Watched.empty())
+    if (Inputs.Watched.empty()) {
       deferPlainSources(Plan, Files, Index);
+      deferCpuBuilds(Plan);
+    }
     addLooseSources();
     if (Inputs.Watched.empty() && !Inputs.LowersAllKernels)
       findThinSources(Plan, Files, Index);
@@ -46,6 +49,7 @@ public:
     wantUnlinkedCalls(Plan, Files, Index, Matters);
     analyzeWanted(/*ForHostAlone=*/true);
     wantAroundNewLaunches(Plan);
+    wantCpuBuildsWithCalls(Plan, Index);
     analyzeWanted(/*ForHostAlone=*/true);
     // Only now is it known which headers nothing includes.
     addLooseHeaders();
@@ -155,23 +159,27 @@ private:
                         });
   }
 
-  /// A use that could show nothing new gets the most alike default unit.
+  /// A use that could show nothing new gets the unit of the most alike default
+  /// use, if that has one.
   static uint32_t unitIndexOf(const PlannedFile &File, const SourceUse &Use) {
     if (auto Own = File.UnitOfFlags.find(Use.Flags);
         Own != File.UnitOfFlags.end())
       return Own->second;
     const SourceUse *Nearest = nullptr;
-    std::tuple<bool, bool, bool> Best;
+    std::tuple<bool, bool, bool, bool> Best;
     for (const SourceUse &Other : File.Uses) {
-      if (!Other.IsDefault || !File.UnitOfFlags.contains(Other.Flags))
+      if (!Other.IsDefault ||
+          !(Other.IsDeferred || File.UnitOfFlags.contains(Other.Flags)))
         continue;
       std::tuple Likeness(Other.Project == Use.Project,
                           Other.Project->Path == Use.Project->Path,
+                          Other.HasCuda == Use.HasCuda,
                           Other.Output->Name == Use.Output->Name);
-      if (!Nearest || Likeness > Best || (Likeness == Best && get<2>(Best)))
+      if (!Nearest || Likeness > Best || (Likeness == Best && get<3>(Best)))
         std::tie(Nearest, Best) = std::pair(&Other, Likeness);
     }
-    return File.UnitOfFlags.at(Nearest->Flags);
+    auto Read = File.UnitOfFlags.find(Nearest->Flags);
+    return Read == File.UnitOfFlags.end() ? NoIndex : Read->second;
   }
 
   void addToModel(PlannedFile &File, SourceModel &Model) {

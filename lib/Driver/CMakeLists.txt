@@ -7,6 +7,7 @@ cudalint_add_library(cudalintDriver
   CacheFolder.cpp
   CommitFileSystem.cpp
   ConditionalLines.cpp
+  CpuBuilds.cpp
   CudaMentions.cpp
   DeadBlocks.cpp
   FindFiles.cpp

@@ -101,7 +101,7 @@ static bool repeatsBuild(const SourceUse &Later, const SourceUse &Use) {
          Use.Project != Later.Project &&
          Use.Project->Path == Later.Project->Path &&
          Use.Flags->Lang == Later.Flags->Lang &&
-         (Use.Variant->compilesCuda() || !Later.Variant->compilesCuda());
+         (Use.HasCuda || !Later.HasCuda);
 }
 
 void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
@@ -126,8 +126,8 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     bool IsDefault = Default == &In.Variant;
     std::vector<SourceUse> &Uses = Files[Path.str()].Uses;
     for (const SourceFlags *Flags : Ends) {
-      SourceUse Use{Flags,      &In.Project, &In.Variant,
-                    &In.Output, &Step,       IsDefault};
+      SourceUse Use{Flags, &In.Project, &In.Variant, &In.Output,
+                    &Step, IsDefault,   HasCuda};
       Use.IsWanted =
           IsDefault && llvm::none_of(Uses, std::bind_front(repeatsBuild, Use));
       Uses.push_back(Use);
@@ -184,7 +184,7 @@ void SourcePlan::addSupposed(PlannedFile &File, SourceUse Base,
     Flags.Supposed.emplace_back(Define.split('=').first);
   }
   Base.Flags = &*FlagPool.insert(std::move(Flags)).first;
-  Base.IsDefault = false;
+  Base.IsDefault = Base.IsDeferred = false;
   Base.IsWanted = true;
   File.Uses.push_back(Base);
 }

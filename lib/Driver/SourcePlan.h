@@ -20,6 +20,10 @@ struct SourceUse {
   const Compile *Step = nullptr;
   /// It is in the first configuration of its build that compiles the file.
   bool IsDefault = true;
+  /// Its configuration compiles CUDA.
+  bool HasCuda = false;
+  /// It is a default use, but is read only if it may show something new.
+  bool IsDeferred = false;
   /// The file is to be analysed with these flags.
   bool IsWanted = true;
 };

@@ -6,6 +6,7 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudalint {
 
@@ -121,11 +122,26 @@ static void addFacts(Code &In, FlowStore &Flows, ArrayRef<FactReader> Readers) {
       Facts.Gaps.push_back(Gap::at(Where, Each.Reason));
 }
 
+/// Each program of a project may add its own folder to those of a library.
+static bool findsSameHeaders(const Preprocessed &Source,
+                             const SourceFlags &Used,
+                             const SourceFlags &Other) {
+  auto Telling = [&](const SourceFlags &Own, const SourceFlags &Rival) {
+    return llvm::filter_to_vector(Own.IncludeDirs, [&](StringRef Folder) {
+      return llvm::is_contained(Rival.IncludeDirs, Folder) ||
+             Source.findsHeaderIn(Folder);
+    });
+  };
+  // A device pass may look for more headers.
+  return Used.IncludeDirs == Other.IncludeDirs ||
+         (Used.Lang != Language::Cuda &&
+          Telling(Used, Other) == Telling(Other, Used));
+}
+
 /// Whether \p Other must give the tokens that \p Used gave.
 static bool givesSameTokens(const Preprocessed &Source, const SourceFlags &Used,
                             const SourceFlags &Other) {
-  if (Used.Lang != Other.Lang || Used.IncludeDirs != Other.IncludeDirs ||
-      Used.ForcedIncludes != Other.ForcedIncludes ||
+  if (Used.Lang != Other.Lang || Used.ForcedIncludes != Other.ForcedIncludes ||
       (Used.Standard != Other.Standard && Source.dependsOn("__cplusplus")))
     return false;
   if (Used.CudaVersion != Other.CudaVersion &&
@@ -141,7 +157,8 @@ static bool givesSameTokens(const Preprocessed &Source, const SourceFlags &Used,
     });
   };
   return OnlyIdleOnesAreMissing(Used, Other) &&
-         OnlyIdleOnesAreMissing(Other, Used);
+         OnlyIdleOnesAreMissing(Other, Used) &&
+         findsSameHeaders(Source, Used, Other);
 }
 
 /// The same for two runs of one job whose facts must be the same. Nothing if a

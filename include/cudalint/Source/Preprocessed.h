@@ -12,6 +12,8 @@ class Preprocessed : public Locator {
 public:
   /// Whether defining the macro in another way could change the tokens.
   virtual bool dependsOn(StringRef Macro) const = 0;
+  /// Whether the folder has a header of any name that was looked for.
+  virtual bool findsHeaderIn(StringRef Folder) const = 0;
   /// Whether the macro was defined at some point.
   virtual bool hasDefined(StringRef Macro) const = 0;
   /// Gives the start of the token's spelling, and then of the name of each

@@ -10,6 +10,7 @@
 #include "clang/Lex/ModuleLoader.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/DJB.h"
 
 namespace cudalint {
@@ -108,6 +109,15 @@ public:
            !Sources.isWrittenInBuiltinFile(Definition->getDefinitionLoc());
   }
 
+  bool findsHeaderIn(StringRef Folder) const override {
+    auto [Known, IsNew] = FoldersWithHeader.try_emplace(Folder);
+    if (IsNew)
+      Known->second = llvm::any_of(SoughtHeaders.keys(), [&](StringRef Name) {
+        return State.Headers->exists(Folder + "/" + Name);
+      });
+    return Known->second;
+  }
+
 private:
   class Watcher;
 
@@ -129,6 +139,8 @@ private:
   /// A substitute's text does not last.
   SkippedBlocks OwnSkipped;
   bool IncludesTooDeep = false;
+  llvm::StringSet<llvm::BumpPtrAllocator> SoughtHeaders;
+  mutable llvm::StringMap<bool> FoldersWithHeader;
 };
 
 class Run::Watcher final : public clang::PPCallbacks {
@@ -159,8 +171,23 @@ public:
     Facts.TestedMacros.push_back(0);
   }
 
+  void InclusionDirective(SourceLocation, const clang::Token &,
+                          StringRef Header, bool, clang::CharSourceRange,
+                          clang::OptionalFileEntryRef, StringRef, StringRef,
+                          const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
+    Owner.SoughtHeaders.insert(Header);
+  }
+
+  void HasInclude(SourceLocation, StringRef Header, bool,
+                  clang::OptionalFileEntryRef,
+                  clang::SrcMgr::CharacteristicKind) override {
+    Owner.SoughtHeaders.insert(Header);
+  }
+
   bool FileNotFound(StringRef Header) override {
     // InclusionDirective is not called for a header that is skipped.
+    Owner.SoughtHeaders.insert(Header);
     Facts.Names.push_back({standardHeaderId(Header), position()});
     if (!isWellKnownHeader(Header) &&
         !llvm::is_contained(Flags.MadeHeaders,

@@ -1,0 +1,54 @@
+#include "CpuBuilds.h"
+#include "SeenCalls.h"
+
+namespace cudalint {
+
+/// Fewer are read in little time.
+static constexpr size_t ManySources = 64;
+
+static size_t countSources(const Configuration &Variant) {
+  size_t Count = 0;
+  for (const auto &Output : Variant.Targets)
+    for (const Compile &Step : Output->Compiles)
+      Count += Step.Sources.size();
+  return Count;
+}
+
+void deferCpuBuilds(SourcePlan &Plan) {
+  llvm::DenseMap<const Configuration *, bool> IsLarge;
+  for (auto &[Path, File] : Plan.Files) {
+    if (File.IsPlain || llvm::none_of(File.Uses, [](const SourceUse &Use) {
+          return Use.IsWanted && Use.HasCuda;
+        }))
+      continue;
+    for (SourceUse &Use : File.Uses) {
+      if (!Use.IsWanted || Use.HasCuda)
+        continue;
+      auto [Known, IsNew] = IsLarge.try_emplace(Use.Variant);
+      if (IsNew)
+        Known->second = countSources(*Use.Variant) >= ManySources;
+      Use.IsDeferred = Known->second;
+      Use.IsWanted = !Use.IsDeferred;
+    }
+  }
+}
+
+void wantCpuBuildsWithCalls(SourcePlan &Plan, MentionIndex &Index) {
+  std::vector<SourceUse *> Deferred;
+  for (auto &[Path, File] : Plan.Files)
+    for (SourceUse &Use : File.Uses)
+      if (Use.IsDeferred)
+        Deferred.push_back(&Use);
+  if (Deferred.empty())
+    return;
+  SeenCalls Known(Plan, Index);
+  llvm::DenseSet<const Build *> Calling;
+  for (const auto &[Path, File] : Plan.Files)
+    for (const SourceUse &Use : File.Uses)
+      if (Use.Output && !Use.HasCuda && Known.hasUnsettledCalls(Use))
+        Calling.insert(Use.Project);
+  for (SourceUse *Use : Deferred)
+    Use->IsWanted |= Calling.contains(Use->Project);
+}
+
+} // namespace cudalint
