@@ -114,6 +114,7 @@ private:
         if (File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags) &&
             !llvm::is_contained(Job.Spares, Use.Flags))
           Job.Spares.push_back(Use.Flags);
+      Job.Deciding = std::exchange(File.Deciding, {});
       if (Job.Variants.empty())
         continue;
       Job.Archs = File.defaultArchs();

@@ -33,6 +33,8 @@ public:
   MentionIndex(FileStore &Files, ArrayRef<std::string> ProjectFiles);
 
   const Mentions &of(const SourceFile &File);
+  /// Directly, with some flags.
+  const std::vector<const SourceFile *> &includedBy(const SourceFile &File);
   /// \p File, and every file that it could include with some flags.
   std::vector<const SourceFile *> reachableFrom(const SourceFile &File) {
     return reachableFromAny(&File);
@@ -43,8 +45,6 @@ public:
   void noteEdits() { Included.clear(); }
 
 private:
-  const std::vector<const SourceFile *> &includedBy(const SourceFile &File);
-
   FileStore &Files;
   llvm::DenseMap<StringRef, SmallVector<StringRef, 1>> PathsByName;
   std::map<const SourceFile *, Mentions> Known;

@@ -1,5 +1,6 @@
 #include "SeenCalls.h"
 #include "cudalint/Cuda/Library.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
 
@@ -22,6 +23,7 @@ SeenCalls::SeenCalls(const SourcePlan &Plan, MentionIndex &Index)
         continue;
       for (auto [Each, Called] : Own->second.CalledInFiles)
         CalledUnder[{Each, Use.Flags}] |= Called;
+      HeadersUnder[Use.Flags].insert_range(llvm::drop_begin(Own->first->Files));
       if (Use.IsDefault) {
         CalledBy[Use.Output] |= Own->second.Called;
         DefinedBy[Use.Output] |= Own->second.Defined;
@@ -68,6 +70,18 @@ SeenCalls::Libraries SeenCalls::librariesOf(const Unit &Facts) const {
       Found.Defined |= 1U << Own->Index;
   }
   return Found;
+}
+
+std::vector<const SourceFile *>
+SeenCalls::reachableUnder(const SourceFile &Source, const SourceFlags *Flags) {
+  const llvm::DenseSet<const SourceFile *> &Seen = HeadersUnder[Flags];
+  llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Reached;
+  Reached.insert(&Source);
+  for (size_t At = 0; At < Reached.size(); ++At)
+    for (const SourceFile *Each : Index.includedBy(*Reached[At]))
+      if (!Seen.contains(Reached[At]) || Seen.contains(Each))
+        Reached.insert(Each);
+  return Reached.takeVector();
 }
 
 bool SeenCalls::hasUnseenLines(const SourceFile &File) {

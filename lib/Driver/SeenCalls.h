@@ -21,6 +21,10 @@ public:
   uint32_t calledIn(const SourceFile &File, const SourceFlags *Flags) const {
     return CalledUnder.lookup_or({&File, Flags}, calledIn(File));
   }
+  /// What \p Source could include, less what a header has been seen not to
+  /// include under these flags.
+  std::vector<const SourceFile *> reachableUnder(const SourceFile &Source,
+                                                 const SourceFlags *Flags);
   bool hasUnseenLines(const SourceFile &File);
   /// The libraries that cannot be reported as missing from the use's target:
   /// it links them or is them, or only a switch has taken them away.
@@ -48,6 +52,8 @@ private:
   llvm::DenseMap<const SourceFile *, uint32_t> CalledInFile;
   llvm::DenseMap<std::pair<const SourceFile *, const SourceFlags *>, uint32_t>
       CalledUnder;
+  llvm::DenseMap<const SourceFlags *, llvm::DenseSet<const SourceFile *>>
+      HeadersUnder;
   llvm::DenseMap<const Target *, uint32_t> CalledBy, DefinedBy, Settled;
 };
 
