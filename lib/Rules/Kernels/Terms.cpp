@@ -1,5 +1,6 @@
 #include "Kernels/Terms.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
 #include <numeric>
 
 namespace cudalint::kernels {
@@ -22,9 +23,12 @@ Terms::Terms() {
 }
 
 uint32_t Terms::numberOf(ArrayRef<int64_t> Key, size_t Next) {
-  if (auto Known = Numbers.find(Key); Known != Numbers.end())
+  StringRef Bytes(reinterpret_cast<const char *>(Key.data()),
+                  Key.size() * sizeof(int64_t));
+  uint32_t Hash = llvm::xxh3_64bits(Bytes);
+  if (auto Known = Numbers.find({Bytes, Hash}); Known != Numbers.end())
     return Known->second;
-  return Numbers[Key.copy(Keys)] = Next;
+  return Numbers[{Bytes.copy(Keys), Hash}] = Next;
 }
 
 Term Terms::intern(Sum Fresh) {

@@ -5,6 +5,7 @@
 #define CUDALINT_LIB_RULES_KERNELS_TERMS_H
 
 #include "cudalint/Core/LLVM.h"
+#include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Allocator.h"
 #include <array>
@@ -150,7 +151,7 @@ private:
   std::deque<Sum> Sums;
   std::deque<TestNode> Tests;
   llvm::BumpPtrAllocator Keys;
-  llvm::DenseMap<ArrayRef<int64_t>, uint32_t> Numbers;
+  llvm::DenseMap<llvm::CachedHashStringRef, uint32_t> Numbers;
   llvm::DenseMap<Term, Term> TwinOfTerm;
   llvm::DenseMap<Test, Test> TwinOfTest;
   int64_t FreshOnes = 0;

@@ -36,7 +36,8 @@ static bool isReplaced(const Declaration &Builtin, const Tree &Project) {
 }
 
 void Slice::need(Piece::Need Wanted) {
-  if (!Met.insert({Wanted.Word, Wanted.IsMember, Wanted.Within}).second)
+  if (!Met.insert({Wanted.Word.data(), {Wanted.Within, Wanted.IsMember}})
+           .second)
     return;
   for (Side *In : {&Own, &Library})
     for (auto [Each, Owner] : In->From.named(Wanted.Word))

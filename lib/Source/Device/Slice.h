@@ -63,7 +63,10 @@ private:
   Side Own, Library;
   size_t Size = 0, Limit;
   /// The needs that have been met.
-  llvm::DenseSet<std::tuple<StringRef, unsigned, const syntax::Scope *>> Met;
+  /// By the address of the word, which all its tokens share.
+  llvm::DenseSet<
+      std::pair<const char *, llvm::PointerIntPair<const syntax::Scope *, 1>>>
+      Met;
   std::vector<StringRef> Macros;
 };
 
