@@ -25,7 +25,9 @@ std::optional<VersionedPath> versionedToolkitIn(const Text &Path) {
   for (StringRef Part : llvm::split(Path.str(), '/')) {
     bool IsNamed = Part.consume_front_insensitive("cuda");
     if (IsNamed || FollowsName)
-      if (std::optional<VersionedPath> Found = endingIn(Path, Part.ltrim("-_")))
+      // `cuda23` is of 2.3.
+      if (std::optional<VersionedPath> Found = endingIn(Path, Part.ltrim("-_"));
+          Found && Found->Major < 20)
         return Found;
     FollowsName = IsNamed && Part.empty();
   }

@@ -24,7 +24,8 @@ static bool mayComeFromOutside(StringRef Macro) {
          Macro.ends_with("_H");
 }
 
-/// The macro that the directive asks for, if it asks for nothing else.
+/// The macro that the directive asks for, if it asks for nothing else. `0` is
+/// one that nothing defines.
 static StringRef macroAskedBy(StringRef Directive) {
   StringRef Test = Directive.split("//").first;
   if (!Test.consume_front("ifdef") && !Test.consume_front("if"))
@@ -32,7 +33,8 @@ static StringRef macroAskedBy(StringRef Directive) {
   Test = Test.ltrim();
   Test.consume_front("defined");
   Test = Test.trim(" \t\r()");
-  return isIdentifier(Test) && !mayComeFromOutside(Test) ? Test : "";
+  return Test == "0" || (isIdentifier(Test) && !mayComeFromOutside(Test)) ? Test
+                                                                          : "";
 }
 
 using BlocksByMacro = llvm::DenseMap<StringRef, SmallVector<Span, 1>>;

@@ -1,4 +1,5 @@
 #include "SideBuilds.h"
+#include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/Support/Path.h"
@@ -61,12 +62,38 @@ public:
   }
 
   bool isAside(const Build &Own) {
+    return isLeftoverMakefile(Own) || isUntold(Own);
+  }
+
+private:
+  bool isUntold(const Build &Own) {
     return (Own.System == BuildSystem::Script || !toolOf(Own.System).empty()) &&
            !Started.contains(Own.Path) && hasRival(Own) && !isDescribed(Own) &&
            !isNamedByAnother(Own);
   }
 
-private:
+  /// Whether it lies beside a makefile for the GPU that plain `make` reads, and
+  /// no script names it, and no README tells of choosing one.
+  bool isLeftoverMakefile(const Build &Own) {
+    StringRef Home = path::parent_path(Own.Path);
+    auto IsPlain = [](const Build *Each) {
+      return Each->System == BuildSystem::Make &&
+             hasDefaultMakefileName(Each->Path);
+    };
+    auto Names = [&](StringRef Text) {
+      return containsAny(Text, {path::filename(Own.Path), "make -f"});
+    };
+    return Own.System == BuildSystem::Make && !IsPlain(&Own) &&
+           !Started.contains(Own.Path) &&
+           llvm::any_of(InFolder.lookup(Home), IsPlain) &&
+           llvm::none_of(guidesIn(Home), Names) &&
+           llvm::none_of(guidesIn(Files.root()), Names) &&
+           llvm::none_of(Model.VariableUsers, [&](const SourceFile *User) {
+             return User->path() != Own.Path &&
+                    User->contents().contains(path::filename(Own.Path));
+           });
+  }
+
   /// Whether users would rather take another build, above it or beside it.
   bool hasRival(const Build &Own) {
     StringRef Home = path::parent_path(Own.Path);

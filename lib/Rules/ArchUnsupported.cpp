@@ -87,12 +87,14 @@ static void report(RuleContext &Context, const CudaCompile &Each, Finding Found,
   Context.report(std::move(Found));
 }
 
-/// A menu of GPUs may also hold those of another vendor, for its back end.
+/// A menu of GPUs may also hold those of another vendor, for its back end. And
+/// `option()` may declare what is to be given a number, so `ON` is no entry.
 static bool isOtherEntry(const CudaCompile &Each, const ArchName &Name) {
   return !Name.Value &&
          llvm::any_of(Each.In.Variant.Assumptions, [&](const Assumption &Set) {
            return Set.Type == Assumption::Kind::Switch &&
-                  Set.Value == Name.Spelling.str();
+                  (Set.Value == Name.Spelling.str() ||
+                   (Set.Value == "ON" && Name.Spelling.str().ends_with("_ON")));
          });
 }
 

@@ -23,6 +23,8 @@ BuildModel readBuilds(FileStore &Files, ArrayRef<std::string> Paths,
 std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
                                  const BuildOptions &Options);
 bool isMakefile(StringRef Path);
+/// Whether `make` reads it without `-f`.
+bool hasDefaultMakefileName(StringRef Path);
 
 /// Reads the CMake projects among \p Paths, likewise.
 std::vector<Build> readCMakeProjects(FileStore &Files,

@@ -23,7 +23,7 @@ bool isMakefile(StringRef Path) {
          !isSpareCopy(Path);
 }
 
-static bool hasDefaultName(StringRef Path) {
+bool hasDefaultMakefileName(StringRef Path) {
   return llvm::is_contained(make::defaultMakefileNames(), path::filename(Path));
 }
 
@@ -60,7 +60,7 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
   std::vector<StringRef> Candidates;
   llvm::copy_if(Paths, std::back_inserter(Candidates), isMakefile);
   std::ranges::sort(Candidates, {}, [](StringRef Path) {
-    return std::tuple(!hasDefaultName(Path), Path.count('/'), Path);
+    return std::tuple(!hasDefaultMakefileName(Path), Path.count('/'), Path);
   });
 
   make::ParseCache Parsed;
@@ -72,7 +72,7 @@ std::vector<Build> readMakefiles(FileStore &Files, ArrayRef<std::string> Paths,
     // A makefile that calls on one above it does not stand for that one.
     llvm::erase_if(Builds, [&](const Build &Earlier) {
       return Next.Files.contains(Earlier.Path) &&
-             (!hasDefaultName(Earlier.Path) ||
+             (!hasDefaultMakefileName(Earlier.Path) ||
               StringRef(Earlier.Path).count('/') >=
                   StringRef(Next.Path).count('/'));
     });

@@ -76,6 +76,11 @@ LinkCommand *Assembler::add(ArrayRef<Text> Words, const Site &At,
     if (looksLikeNvcc(Rest))
       Tool = Compiler::Nvcc;
   }
+  // Make's own `$(CC)` is then meant to be replaced.
+  if (Tool && Program == "cc" && llvm::any_of(Rest, [](const Text &Word) {
+        return Word.str() == "-gencode";
+      }))
+    Tool = Compiler::Nvcc;
 
   if (!Tool) {
     if (std::vector<Text> Inner = withoutLibtoolScript(Rest); !Inner.empty())

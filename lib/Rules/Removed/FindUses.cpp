@@ -78,7 +78,10 @@ static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
                           return isOneOf(Each.Where.text().split('/').first,
                                          {Row.Scope, "thrust"});
                         });
-  if (Named.Qualifier || !In.tree().declared(Named.Spelling).empty())
+  // `struct Name *` declares what it names.
+  if (Named.Qualifier || !In.tree().declared(Named.Spelling).empty() ||
+      (In.tokens()[Named.At - 1].is("struct") &&
+       In.tokens()[Named.At + 1].is("*") && !In.tree().functionAt(Named.At)))
     return false;
   switch (Row.Type) {
   case RowKind::Template:
