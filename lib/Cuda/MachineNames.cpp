@@ -109,7 +109,8 @@ bool isForOtherVendor(ArrayRef<std::string> Defines) {
     auto [Macro, Value] = Each.split('=');
     if (llvm::is_contained(HipOnNvidiaMacros, Macro))
       return false;
-    NamesOne |= Value != "0" && namesOtherVendor(Macro);
+    NamesOne |= !isOneOf(Value.upper(), {"0", "OFF", "FALSE", "NO"}) &&
+                namesOtherVendor(Macro);
   }
   return NamesOne;
 }

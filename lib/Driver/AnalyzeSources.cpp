@@ -26,7 +26,7 @@ public:
       Plan.addBuild(Project, Scope.Only, Index);
     if (Inputs.Watched.empty()) {
       deferPlainSources(Plan, Files, Index);
-      deferCpuBuilds(Plan);
+      deferCpuBuilds(Plan, Files, Index);
     }
     addLooseSources();
     if (Inputs.Watched.empty() && !Inputs.LowersAllKernels)
@@ -114,7 +114,6 @@ private:
         if (File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags) &&
             !llvm::is_contained(Job.Spares, Use.Flags))
           Job.Spares.push_back(Use.Flags);
-      Job.Deciding = std::exchange(File.Deciding, {});
       if (Job.Variants.empty())
         continue;
       Job.Archs = File.defaultArchs();

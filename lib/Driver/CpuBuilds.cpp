@@ -14,12 +14,16 @@ static size_t countSources(const Configuration &Variant) {
   return Count;
 }
 
-void deferCpuBuilds(SourcePlan &Plan) {
+void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   llvm::DenseMap<const Configuration *, bool> IsLarge;
   for (auto &[Path, File] : Plan.Files) {
     if (File.IsPlain || llvm::none_of(File.Uses, [](const SourceUse &Use) {
           return Use.IsWanted && Use.HasCuda;
         }))
+      continue;
+    const SourceFile *Source = Files.read(Path);
+    if (!Source || Index.of(*Source).MayIncludeCuda ||
+        !Index.of(*Source).Lines.empty())
       continue;
     for (SourceUse &Use : File.Uses) {
       if (!Use.IsWanted || Use.HasCuda)
@@ -45,7 +49,12 @@ void wantCpuBuildsWithCalls(SourcePlan &Plan, MentionIndex &Index) {
   llvm::DenseSet<const Build *> Calling;
   for (const auto &[Path, File] : Plan.Files)
     for (const SourceUse &Use : File.Uses)
-      if (Use.Output && !Use.HasCuda && Known.hasUnsettledCalls(Use))
+      if (const Unit *Facts =
+              Use.Output && !Use.HasCuda ? File.unitOf(Use) : nullptr;
+          Facts && llvm::any_of(Facts->Files, [&](const SourceFile *Each) {
+            return Known.calledIn(*Each, Use.Flags) &
+                   ~Known.settledLibraries(Use);
+          }))
         Calling.insert(Use.Project);
   for (SourceUse *Use : Deferred)
     Use->IsWanted |= Calling.contains(Use->Project);

@@ -9,8 +9,9 @@
 
 namespace cudalint {
 
-/// Marks the default uses without CUDA of the sources that have one with it.
-void deferCpuBuilds(SourcePlan &Plan);
+/// Marks the default uses without CUDA of the sources that have one with it,
+/// and whose own text says nothing of CUDA.
+void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Takes that back for a build that has turned out to call a CUDA library all
 /// the same, since any of its sources may be what draws that call into a link.

@@ -49,14 +49,4 @@ uint32_t LibraryMacros::reachedFrom(const SourceFile &File) {
   return Known->second;
 }
 
-ArrayRef<unsigned> LibraryMacros::linesOf(const SourceFile &File) {
-  auto [Known, IsNew] = Lines.try_emplace(&File);
-  if (IsNew && reachedFrom(File))
-    for (unsigned Line = 1, Last = File.lineOf(File.contents().size());
-         Line <= Last; ++Line)
-      if (reachedFrom(File.line(Line)))
-        Known->second.push_back(Line);
-  return Known->second;
-}
-
 } // namespace cudalint

@@ -15,13 +15,10 @@ public:
   /// Bit N is set if \p Text names a macro that leads to cudaLibraries()[N].
   uint32_t reachedFrom(StringRef Text) const;
   uint32_t reachedFrom(const SourceFile &File);
-  /// Those that name such a macro.
-  ArrayRef<unsigned> linesOf(const SourceFile &File);
 
 private:
   std::map<StringRef, uint32_t> OfMacro;
   llvm::DenseMap<const SourceFile *, uint32_t> OfFile;
-  std::map<const SourceFile *, std::vector<unsigned>> Lines;
 };
 
 } // namespace cudalint

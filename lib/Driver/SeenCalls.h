@@ -29,11 +29,6 @@ public:
   /// The libraries that cannot be reported as missing from the use's target:
   /// it links them or is them, or only a switch has taken them away.
   uint32_t settledLibraries(const SourceUse &Use);
-  /// Whether the default uses of its target call any other.
-  bool hasUnsettledCalls(const SourceUse &Use) {
-    uint32_t Called = CalledBy.lookup(Use.Output);
-    return Called && Called & ~settledLibraries(Use);
-  }
 
 private:
   struct Libraries {

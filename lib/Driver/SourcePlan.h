@@ -36,8 +36,7 @@ struct PlannedFile {
   bool IsPlain = false;
   /// It is first read with just the directives of its headers.
   bool IsThin = false;
-  /// These two are as in SourceJob.
-  std::vector<FileLines> Deciding;
+  /// As in SourceJob.
   std::vector<Unit::OutsideLaunch> LaunchesElsewhere;
   std::vector<Unit> Units;
   /// An index in Units for the flags that are done; NoIndex if they failed.

@@ -90,8 +90,8 @@ void SourceRunner::applyEdits(StringRef Packed) {
 
 static void transfer(auto &Archive, auto &Job) {
   Archive(Job.Path, Job.Archs, Job.Lowers, Job.SparesHeaders, Job.SparesClang,
-          Job.SkipsHeaders, Job.Deciding, Job.BuildMacros, Job.HasUnknownFlags,
-          Job.Watched, Job.LaunchesElsewhere);
+          Job.SkipsHeaders, Job.BuildMacros, Job.HasUnknownFlags, Job.Watched,
+          Job.LaunchesElsewhere);
 }
 
 static std::string pack(const SourceJob &Job) {

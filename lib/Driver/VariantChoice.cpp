@@ -29,20 +29,22 @@ filesOfUnits(const SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   return Index.reachableFromAny(Sources);
 }
 
-namespace {
-
-class UnseenCode {
-public:
-  UnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
-             HeaderFilter Matters)
-      : Index(Index), Matters(Matters), Defaults(Plan, Index),
-        Macros(filesOfUnits(Plan, Files, Index), Index) {}
-
-  void want(PlannedFile &File, const SourceFile &Source) {
-    std::vector<const SourceFile *> All = Index.reachableFrom(Source);
-    const Mentions &OfSource = Index.of(Source);
-    uint32_t InSource = OfSource.Libraries;
-    InMacros = 0;
+void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
+                    HeaderFilter Matters) {
+  if (!hasUsesLeft(Plan))
+    return;
+  SeenCalls Defaults(Plan, Index);
+  LibraryMacros Macros(filesOfUnits(Plan, Files, Index), Index);
+  // One includer with given flags is enough to show what a header has for them.
+  llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
+  llvm::DenseMap<const SourceFlags *, uint32_t> OfFlags;
+  for (auto &[Path, File] : Plan.Files) {
+    if (usesLeft(File).empty())
+      continue;
+    std::vector<const SourceFile *> All =
+        Index.reachableFrom(*Files.read(Path));
+    const Mentions &OfSource = Index.of(*All.front());
+    uint32_t InSource = OfSource.Libraries, InMacros = 0;
     for (const SourceFile *Each : All) {
       const Mentions &Own = Index.of(*Each);
       // With this source's macros, it may have what it has in no other.
@@ -52,77 +54,28 @@ public:
         InSource |= Own.Libraries;
       InMacros |= Own.LibrariesInMacros;
     }
-    std::erase_if(All, [&](const SourceFile *Each) {
-      return !Matters(*Each) ||
-             (Index.of(*Each).Lines.empty() && !reachedFrom(*Each));
-    });
-    uint32_t InAnyFlags = 0, UnsettledInAny = 0;
-    size_t Wanted = 0;
+    auto Reached = [&](const SourceFile &From) {
+      return InMacros ? InMacros & Macros.reachedFrom(From) : 0;
+    };
+    SmallVector<const SourceFile *> Relevant;
+    for (const SourceFile *Each : All)
+      if (Matters(*Each) && (!Index.of(*Each).Lines.empty() || Reached(*Each)))
+        Relevant.push_back(Each);
     for (SourceUse &Use : usesLeft(File)) {
       uint32_t Unsettled = ~Defaults.settledLibraries(Use);
-      uint32_t InFlags = reachedFrom(*Use.Flags);
-      Use.IsWanted = (InSource | reachedFrom(Source) | InFlags) & Unsettled;
-      for (const SourceFile *Each : All)
-        if (mayShowMore(*Each, Unsettled))
+      auto [InFlags, IsNew] = OfFlags.try_emplace(Use.Flags);
+      if (IsNew)
+        InFlags->second =
+            Macros.reachedFrom(llvm::join(Use.Flags->Defines, " "));
+      Use.IsWanted =
+          (InSource | Reached(*All.front()) | (InMacros & InFlags->second)) &
+          Unsettled;
+      for (const SourceFile *Each : Relevant)
+        if (Defaults.hasUnseenLines(*Each) ||
+            ((Index.of(*Each).Libraries | Reached(*Each)) & Unsettled))
           Use.IsWanted |= Shown.insert({Each, Use.Flags}).second;
-      InAnyFlags |= InFlags;
-      UnsettledInAny |= Unsettled;
-      Wanted += Use.IsWanted;
     }
-    if (Wanted > 1 && !InAnyFlags)
-      for (const SourceFile *Each : All)
-        if (mayShowMore(*Each, UnsettledInAny))
-          File.Deciding.push_back(linesOf(*Each, UnsettledInAny));
   }
-
-private:
-  uint32_t reachedFrom(const SourceFile &File) {
-    return InMacros ? InMacros & Macros.reachedFrom(File) : 0;
-  }
-
-  uint32_t reachedFrom(const SourceFlags &Flags) {
-    auto [Known, IsNew] = OfFlags.try_emplace(&Flags);
-    if (IsNew)
-      Known->second = Macros.reachedFrom(llvm::join(Flags.Defines, " "));
-    return InMacros & Known->second;
-  }
-
-  bool mayShowMore(const SourceFile &File, uint32_t Unsettled) {
-    return Defaults.hasUnseenLines(File) ||
-           (Index.of(File).Libraries | reachedFrom(File)) & Unsettled;
-  }
-
-  FileLines linesOf(const SourceFile &File, uint32_t Unsettled) {
-    FileLines Found{File.path().str()};
-    std::ranges::set_union(Index.of(File).Lines,
-                           reachedFrom(File) & Unsettled ? Macros.linesOf(File)
-                                                         : ArrayRef<unsigned>(),
-                           std::back_inserter(Found.Lines));
-    return Found;
-  }
-
-  MentionIndex &Index;
-  HeaderFilter Matters;
-  SeenCalls Defaults;
-  LibraryMacros Macros;
-  /// The libraries in the macros that the current source may have.
-  uint32_t InMacros = 0;
-  /// One includer with given flags is enough to show what a header has for
-  /// them.
-  llvm::DenseSet<std::pair<const SourceFile *, const SourceFlags *>> Shown;
-  llvm::DenseMap<const SourceFlags *, uint32_t> OfFlags;
-};
-
-} // namespace
-
-void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
-                    HeaderFilter Matters) {
-  if (!hasUsesLeft(Plan))
-    return;
-  UnseenCode Unseen(Plan, Files, Index, Matters);
-  for (auto &[Path, File] : Plan.Files)
-    if (!usesLeft(File).empty())
-      Unseen.want(File, *Files.read(Path));
 }
 
 void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,

@@ -84,8 +84,10 @@ static bool isFallback(const CompiledUnit &Each, unsigned Needed) {
                 In.Variant.Toolkits.back().versionMacro())
           return false;
         const Target *Same = Other.find(In.Output.Name);
+        bool IsLikelier =
+            Other.Assumptions.size() < In.Variant.Assumptions.size();
         return Same && (llvm::any_of(Same->Compiles, IsEnough) ||
-                        (&Other < &In.Variant && Same->compilesCuda() &&
+                        (IsLikelier && Same->compilesCuda() &&
                          llvm::none_of(Same->Compiles, HasSource)));
       });
 }

@@ -400,7 +400,10 @@ private:
     return OfTarget.at(&Program.Output).HasBlocking &&
            llvm::none_of(Program.Variant.linkedParts(Program.Output),
                          [&](const Target *Part) {
-                           return OfTarget.lookup(Part).MayHaveNonBlocking;
+                           // What a shared library loads is not on this link's
+                           // line.
+                           return Part->Type == Target::Kind::SharedLibrary ||
+                                  OfTarget.lookup(Part).MayHaveNonBlocking;
                          });
   }
 

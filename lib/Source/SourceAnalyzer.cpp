@@ -181,31 +181,6 @@ static std::optional<uint64_t> outcomeOf(const Preprocessed &Source,
   return Sum;
 }
 
-using LinesByFile = llvm::DenseMap<const SourceFile *, ArrayRef<unsigned>>;
-
-/// The same for two runs that take the same branches, as SourceJob::Deciding.
-static uint64_t branchesOf(const Preprocessed &Source, const SourceFlags &Flags,
-                           const LinesByFile &Deciding) {
-  auto Decides = [&](const Guard &Each) {
-    ArrayRef<unsigned> Lines = Deciding.lookup(Each.Test.File);
-    const auto *Next = Lines.empty()
-                           ? Lines.end()
-                           : llvm::lower_bound(Lines, Each.Test.line());
-    return Each.Test.File == Source.Facts.Files.front() ||
-           (Next != Lines.end() &&
-            *Next <= Each.Test.File->lineOf(Each.EndOffset));
-  };
-  uint64_t Sum =
-      combine(Flags.Lang, Flags.CudaVersion, Source.Facts.MissesUnknownHeader);
-  for (const SourceFile *Each : Source.Facts.Files)
-    Sum += Deciding.contains(Each) ? Each->fingerprint() : 0;
-  for (const Guard &Each : Source.Directives.Guards)
-    if (!Each.IsIncludeGuard && Decides(Each))
-      Sum +=
-          combine(Each.Test.File->fingerprint(), Each.Test.Begin, Each.Holds);
-  return Sum;
-}
-
 /// A header may declare such a word, or the object that it is a field of.
 static bool mayBeRemoved(StringRef Word, const TokenList &Tokens) {
   return llvm::any_of(removedApisNamed(Word), [&](unsigned Index) {
@@ -238,9 +213,6 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
   const SourceFile *Substitute =
       mayHoldCupyKernels(Files, Job.Path) ? &Nothing : nullptr;
   std::map<uint64_t, uint32_t> UnitOfOutcome;
-  LinesByFile Deciding;
-  for (const auto &[Path, Lines] : Job.Deciding)
-    Deciding[Files.read(Path)] = Lines;
   for (auto [Index, Flags] : llvm::enumerate(Job.Variants)) {
     if (Result.UnitOfVariant[Index] != NoIndex)
       continue;
@@ -261,9 +233,7 @@ SourceResult SourceAnalyzer::analyze(const SourceJob &Job) {
       if (UnitIndex == NoIndex && Other->CudaVersion <= NewestCuda &&
           givesSameTokens(*Source, *Flags, *Other))
         UnitIndex = Result.Units.size();
-    if (std::optional<uint64_t> Outcome =
-            Deciding.empty() ? outcomeOf(*Source, Job, *Flags)
-                             : branchesOf(*Source, *Flags, Deciding))
+    if (std::optional<uint64_t> Outcome = outcomeOf(*Source, Job, *Flags))
       if (auto [Same, IsNew] =
               UnitOfOutcome.try_emplace(*Outcome, Result.Units.size());
           !IsNew) {

@@ -22,7 +22,6 @@ struct Guard {
   uint32_t EndOffset = 0;
   Range Tokens;
   uint32_t Enclosing = NoIndex;
-  bool Holds = false;
   /// It tests a macro that the block goes on to define.
   bool IsIncludeGuard = false;
   /// It takes for granted a macro that no header in sight defines.

@@ -38,12 +38,6 @@ struct WatchedName {
 };
 
 /// One file, with every set of flags that a build compiles it with.
-struct FileLines {
-  std::string Path;
-  /// Ascending.
-  std::vector<unsigned> Lines;
-};
-
 struct SourceJob {
   std::string Path;
   std::vector<const SourceFlags *> Variants;
@@ -65,9 +59,6 @@ struct SourceJob {
   bool SparesClang = false;
   /// As in Unit, unless the file turns out to have CUDA code of its own.
   bool SkipsHeaders = false;
-  /// If there are any, variants share a unit if they take the same branches
-  /// in the source, and around these lines.
-  std::vector<FileLines> Deciding;
   /// The macros that some build of it defines, and so is the judge of. Sorted.
   std::vector<std::string> BuildMacros;
   /// Its flags may define more.

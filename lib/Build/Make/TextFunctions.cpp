@@ -6,6 +6,7 @@
 #include "Functions.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Cuda/CompilerArguments.h"
+#include "cudalint/Cuda/Library.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint::make {
@@ -227,9 +228,10 @@ static Text join(const Call &Given) {
   return Text::join(Left, " ");
 }
 
-/// Whether it looks for a library in a folder that another build will make.
+/// Whether it looks for one of CUDA's libraries in a folder that another build
+/// will make.
 static bool awaitsLibrary(const Call &Given, StringRef Pattern) {
-  return !libraryNameOfFile(Pattern.rtrim(".*")).empty() &&
+  return libraryNamed(libraryNameOfFile(Pattern.rtrim(".*"))) &&
          !Given.Make.context().Files.isDirectory(resolvePath(
              Given.Make.directory(), llvm::sys::path::parent_path(Pattern)));
 }

@@ -17,12 +17,15 @@ static bool hasWord(ArrayRef<Text> Words, function_ref<bool(StringRef)> Test) {
                       [&](const Text &Word) { return Test(Word.str()); });
 }
 
+static bool hasGencode(ArrayRef<Text> Words) {
+  return hasWord(Words, [](StringRef Word) {
+    return Word.starts_with("-gencode") || Word.starts_with("--generate-code");
+  });
+}
+
 /// Whether only nvcc would be given these arguments.
 static bool looksLikeNvcc(ArrayRef<Text> Words) {
-  if (hasWord(Words, [](StringRef Word) {
-        return Word.starts_with("-gencode") ||
-               Word.starts_with("--generate-code");
-      }))
+  if (hasGencode(Words))
     return true;
   return hasWord(Words, [](StringRef Word) { return Word.ends_with(".cu"); }) &&
          hasWord(Words, [](StringRef Word) {
@@ -77,9 +80,7 @@ LinkCommand *Assembler::add(ArrayRef<Text> Words, const Site &At,
       Tool = Compiler::Nvcc;
   }
   // Make's own `$(CC)` is then meant to be replaced.
-  if (Tool && Program == "cc" && llvm::any_of(Rest, [](const Text &Word) {
-        return Word.str() == "-gencode";
-      }))
+  if (Tool && Program == "cc" && hasGencode(Rest))
     Tool = Compiler::Nvcc;
 
   if (!Tool) {

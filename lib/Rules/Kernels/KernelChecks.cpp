@@ -6,9 +6,6 @@ namespace cudalint::kernels {
 static constexpr const Check *AllChecks[] = {&SharedRaces, &DivergentBarriers,
                                              &DivergentWarps, &Overruns};
 
-/// A kernel that has run out of steps so often in a unit is left at that.
-static constexpr unsigned MaxExhaustedInstances = 2;
-
 Trace &Launched::generous() {
   return Generous ? *Generous : Generous.emplace(Setting, Setting.generous());
 }
@@ -95,7 +92,6 @@ using Findings = std::array<std::vector<Finding>, std::size(AllChecks)>;
 struct Verdict {
   Findings Found;
   std::string WhyUnjudged;
-  bool IsExhausted = false;
 };
 
 struct UnitVerdicts {
@@ -105,8 +101,6 @@ struct UnitVerdicts {
 
   Findings Found;
   std::set<uint64_t> Seen;
-  /// For each kernel, how many of its instances have run out of steps.
-  std::map<Span, unsigned> Exhausted;
 };
 
 } // namespace
@@ -127,8 +121,7 @@ void UnitVerdicts::judge(Code &Device, Arch Target,
                          const KernelLaunch &Launch) {
   uint64_t Key = llvm::hash_combine(Instance.Key, Launch.hash(),
                                     Launch.Where.File, Launch.Where.Begin);
-  unsigned &Failures = Exhausted[Instance.Form->Where];
-  if (Failures == MaxExhaustedInstances || !Seen.insert(Key).second)
+  if (!Seen.insert(Key).second)
     return;
   std::shared_ptr<const void> &Kept = Device.verdictOn(Key);
   if (!Kept) {
@@ -137,14 +130,12 @@ void UnitVerdicts::judge(Code &Device, Arch Target,
     for (auto [Each, Own] : llvm::zip(AllChecks, Fresh->Found))
       if (Instance.IsKernel || Each->TakesHelpers)
         Each->Run(Judged, Own);
-    Fresh->IsExhausted = Judged.generous().isExhausted();
-    if (Fresh->IsExhausted)
+    if (Judged.generous().isExhausted())
       Judged.leaveUnjudged({}, "it takes more steps than a kernel gets");
     Fresh->WhyUnjudged = std::move(Judged.WhyUnjudged);
     Kept = std::move(Fresh);
   }
   const auto &Known = *static_cast<const Verdict *>(Kept.get());
-  Failures += Known.IsExhausted && Instance.IsKernel && Instance.Form->Where;
   for (auto [All, Own] : llvm::zip(Found, Known.Found))
     for (const Finding &Each : Own)
       if (std::optional<Witness> &Proof = All.emplace_back(Each).Proof)

@@ -65,6 +65,14 @@ static bool maySeeRuntime(const Code &In) {
          });
 }
 
+/// In a prototype, `struct Name *` declares what it names.
+static bool isOpaqueParameter(const Name &Named, const Code &In) {
+  const auto *Function = enclosing<Routine>(Named);
+  return Function && Function->Definition.empty() &&
+         In.tokens()[Named.At - 1].is("struct") &&
+         In.tokens()[Named.At + 1].is("*");
+}
+
 static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
   if (Named.isMember())
     return isUseOfMember(Named, Row, In);
@@ -78,10 +86,8 @@ static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
                           return isOneOf(Each.Where.text().split('/').first,
                                          {Row.Scope, "thrust"});
                         });
-  // `struct Name *` declares what it names.
   if (Named.Qualifier || !In.tree().declared(Named.Spelling).empty() ||
-      (In.tokens()[Named.At - 1].is("struct") &&
-       In.tokens()[Named.At + 1].is("*") && !In.tree().functionAt(Named.At)))
+      isOpaqueParameter(Named, In))
     return false;
   switch (Row.Type) {
   case RowKind::Template:

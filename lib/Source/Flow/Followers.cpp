@@ -3,7 +3,6 @@
 #include "Flow/FunctionFlow.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
-#include "llvm/Support/DJB.h"
 
 namespace cudalint {
 
@@ -50,12 +49,14 @@ static std::optional<StringRef> headerDeclaring(StringRef Word) {
 
 /// Tells two files' different declarations of one name apart.
 static NameId idOf(const Code &In, const Decl &Declared) {
-  uint64_t Id = llvm::djbHash(Declared.Spelling,
-                              llvm::djbHash(Declared.Owner->path() + " "));
+  uint64_t Id =
+      llvm::xxh3_64bits(Declared.Spelling) + Declared.Owner->fingerprint();
   const auto *Function = as<Routine>(&Declared);
   if (!Function) {
     Span Where = In.place(Declared);
-    return Where ? llvm::djbHash(Where.File->path(), Id) + Where.Begin : Id;
+    return Where
+               ? combine(Id, llvm::xxh3_64bits(Where.File->path()), Where.Begin)
+               : Id;
   }
   for (const Variable *Each : Function->Parameters)
     Id = In.tokens().hash(Each->Tokens, Id);

@@ -236,14 +236,14 @@ private:
   }
 
   void addFunction(const Routine &Defined) {
-    StringRef Class = Defined.className();
-    bool IsInstantiated =
-        Instantiated.contains(Class.empty() ? Defined.Spelling : Class);
     // Device code matters here only if it launches kernels itself.
     if (Defined.has(Device | Global) &&
         In.tokens().chevrons(Defined.Definition).empty() &&
         (!Defined.has(Host) || isArithmeticOfLibrary(Defined)))
       return;
+    StringRef Class = Defined.className();
+    bool IsInstantiated =
+        Instantiated.contains(Class.empty() ? Defined.Spelling : Class);
     summarize(Defined, IsInstantiated,
               [&] { addDefinition(Defined, IsInstantiated); });
   }

@@ -148,11 +148,10 @@ private:
     Span Name = spanAt(At);
     Guard &Opened = Guards.emplace_back(restOfDirective(Name), Name.text());
     Opened.Tokens.Begin = Run.position();
-    Opened.Holds = Holds;
     Opened.Enclosing = std::exchange(Current, Guards.size() - 1);
     Opened.FollowsUnknownHeader = Result.Facts.MissesUnknownHeader;
     noteUndefinedMacros(
-        Opened, [&](StringRef Word) { return PP.isMacroDefined(Word); });
+        Opened, Holds, [&](StringRef Word) { return PP.isMacroDefined(Word); });
     Latest = Current;
     noteOpenGuards();
   }

@@ -35,7 +35,7 @@ static bool isNegated(StringRef Before) {
   return Enclosing.back() != Pending;
 }
 
-void noteUndefinedMacros(Guard &Opened,
+void noteUndefinedMacros(Guard &Opened, bool Holds,
                          function_ref<bool(StringRef)> IsDefined) {
   // Far longer than any real test; the work is quadratic.
   StringRef Test = Opened.Test.text().take_front(4096);
@@ -61,7 +61,7 @@ void noteUndefinedMacros(Guard &Opened,
     bool MakesTrue = isNegated(Before) == (Opened.Directive == "ifndef");
     // The rest with an underscore are the compiler's to define.
     if (!Word.starts_with("_") && !After.starts_with("(") &&
-        (IsCompared || MakesTrue != Opened.Holds))
+        (IsCompared || MakesTrue != Holds))
       Opened.Turners.push_back({Word, valueToTurn(After)});
   });
 }

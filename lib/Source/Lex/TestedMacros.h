@@ -7,8 +7,8 @@
 
 namespace cudalint {
 
-/// Sets MissesMacro and Turners of a guard whose outcome is known.
-void noteUndefinedMacros(Guard &Opened,
+/// Sets MissesMacro and Turners of a guard whose test has come out as \p Holds.
+void noteUndefinedMacros(Guard &Opened, bool Holds,
                          function_ref<bool(StringRef)> IsDefined);
 
 /// The words of all its `#if` and `#elif` lines, in any branch. Sorted.

@@ -155,9 +155,8 @@ Kind kindOfWord(StringRef Word, bool IsC) {
 }
 
 bool looksLikeMacro(StringRef Word) {
-  return Word.size() > 2 && !Word.contains('"') &&
-         llvm::none_of(Word, llvm::isLower) &&
-         llvm::any_of(Word, llvm::isUpper);
+  return Word.size() > 2 && llvm::none_of(Word, llvm::isLower) &&
+         !Word.contains('"') && llvm::any_of(Word, llvm::isUpper);
 }
 
 void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {

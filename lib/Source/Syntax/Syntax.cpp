@@ -9,7 +9,8 @@ void walk(const Node *Root, function_ref<bool(const Node &)> Visit) {
     Pending.push_back(Root);
   while (!Pending.empty())
     if (const Node *Next = Pending.pop_back_val(); Visit(*Next))
-      llvm::append_range(Pending, llvm::reverse(Next->Children));
+      for (const Node *Child : llvm::reverse(Next->Children))
+        Pending.push_back(Child);
 }
 
 StringRef Name::qualifier() const {
