@@ -14,6 +14,23 @@ namespace {
 /// Tests within tests of macros that an absent header may define.
 constexpr unsigned MaxSupposedDepth = 3;
 
+/// Past this, sending a file's other flags costs more than reading it again.
+constexpr size_t MaxSpareDefines = 4000;
+
+std::vector<const SourceFlags *> sparesOf(const PlannedFile &File) {
+  std::vector<const SourceFlags *> Spares;
+  size_t Defines = 0;
+  for (const SourceUse &Use : File.Uses)
+    if (File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags) &&
+        !llvm::is_contained(Spares, Use.Flags)) {
+      Spares.push_back(Use.Flags);
+      Defines += Use.Flags->Defines.size();
+    }
+  if (Defines > MaxSpareDefines)
+    Spares.clear();
+  return Spares;
+}
+
 class ProjectAnalysis {
 public:
   ProjectAnalysis(SourceRunner &Runner, MentionIndex &Index,
@@ -110,12 +127,9 @@ private:
         if (Use.IsWanted &&
             File.UnitOfFlags.try_emplace(Use.Flags, NoIndex).second)
           Job.Variants.push_back(Use.Flags);
-      for (const SourceUse &Use : File.Uses)
-        if (File.Units.empty() && !File.UnitOfFlags.contains(Use.Flags) &&
-            !llvm::is_contained(Job.Spares, Use.Flags))
-          Job.Spares.push_back(Use.Flags);
       if (Job.Variants.empty())
         continue;
+      Job.Spares = sparesOf(File);
       Job.Archs = File.defaultArchs();
       File.describeMacros(Job);
       Job.Watched = Inputs.Watched;

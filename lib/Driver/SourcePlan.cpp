@@ -1,6 +1,7 @@
 #include "SourcePlan.h"
 #include "LooseFiles.h"
 #include "cudalint/Cuda/DeviceArchs.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudalint {
@@ -37,7 +38,7 @@ std::vector<Arch> PlannedFile::defaultArchs() const {
 
 void PlannedFile::describeMacros(SourceJob &Job) const {
   std::set<const SourceFlags *> Seen;
-  std::set<StringRef> Macros(OtherMacros.begin(), OtherMacros.end());
+  llvm::DenseSet<StringRef> Macros(OtherMacros.begin(), OtherMacros.end());
   for (const SourceUse &Use : Uses) {
     Job.HasUnknownFlags |=
         Use.IsDefault && (!Use.Step || Use.Step->HasUnknownFlags);
@@ -47,6 +48,7 @@ void PlannedFile::describeMacros(SourceJob &Job) const {
         Macros.insert(Define.split('=').first);
   }
   Job.BuildMacros.assign(Macros.begin(), Macros.end());
+  llvm::sort(Job.BuildMacros);
 }
 
 const SourceFlags *SourcePlan::flagsOf(const Compile &Step, const Toolkit &Nvcc,
