@@ -31,12 +31,14 @@ static StringRef releaseAround(StringRef Root, StringRef Path) {
 }
 
 StringRef vendoredFolderOf(StringRef Root, StringRef Path) {
-  StringRef Named =
-      folderNamed({"third_party", "third-party", "thirdparty", "3rdparty",
-                   "3rd_party", "3rd-party", "vendor", "vendored", "extern",
-                   "external", "externals", "external_libs", "external_codes",
-                   "extlib", "extlibs", "deps", "dependencies", "tpl", "tpls"},
-                  Root, Path);
+  StringRef Named = folderNamed(
+      {"third_party",    "third-party", "thirdparty", "3rdparty",
+       "3rd_party",      "3rd-party",   "vendor",     "vendored",
+       "extern",         "external",    "externals",  "external_libs",
+       "external_codes", "extlib",      "extlibs",    "deps",
+       "dependencies",   "tpl",         "tpls",       "site-packages",
+       "site_packages",  "site_package"},
+      Root, Path);
   return Named.empty() ? releaseAround(Root, Path) : Named;
 }
 

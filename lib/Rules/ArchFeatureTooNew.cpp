@@ -200,6 +200,14 @@ static bool preprocessAlike(const Compile &First, const Compile &Second) {
          First.ForcedIncludes == Second.ForcedIncludes;
 }
 
+/// Each entry of a table of GPUs is tried, for a GPU that is not known.
+static bool guessesGpu(const Configuration &Variant) {
+  return llvm::any_of(Variant.Assumptions, [](const Assumption &Each) {
+    return Each.Type == Assumption::Kind::GpuCondition ||
+           (Each.Type == Assumption::Kind::Condition && Each.NamesMachine);
+  });
+}
+
 static void judge(RuleContext &Context) {
   llvm::DenseMap<const Unit *, const Compile *> DefaultCompileOf;
   for (const CompiledUnit &Each : Context.get<CompiledUnits>().all()) {
@@ -215,7 +223,8 @@ static void judge(RuleContext &Context) {
       for (const Compile &Step : In.Output.Compiles)
         for (const Unit *Facts : Context.Sources.unitsOf(Step))
           if (const Compile *Default = DefaultCompileOf.lookup(Facts);
-              Default && preprocessAlike(*Default, Step))
+              Default && !guessesGpu(In.Variant) &&
+              preprocessAlike(*Default, Step))
             reportFeatures(Context, {In, Step, *Facts});
 }
 

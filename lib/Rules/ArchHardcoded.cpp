@@ -24,12 +24,24 @@ static bool isLinkedAtRuntime(const CudaCompile &Each) {
          });
 }
 
+/// As `gemm_89` or `gemm.sm89.bin` is.
+static bool isNamedForItsGpu(const CudaCompile &Each) {
+  SmallVector<StringRef> Words;
+  llvm::SplitString(llvm::sys::path::filename(Each.In.Output.Name), Words,
+                    "._-");
+  return llvm::all_of(Each.archs().names(), [&](const ArchName *Name) {
+    return Name->Value &&
+           (llvm::is_contained(Words, Name->Value->str()) ||
+            llvm::is_contained(Words, "sm" + Name->Value->str()));
+  });
+}
+
 /// Code for `90a` is for that GPU alone, and PTX alone for no GPU in
 /// particular.
 static bool isOnPurpose(const CudaCompile &Each) {
   std::vector<GpuCode> Images = Each.archs().images(Each.toolkits().back());
   return Each.isEmbeddedOnly() || Each.isSpecialized() ||
-         isLinkedAtRuntime(Each) ||
+         isLinkedAtRuntime(Each) || isNamedForItsGpu(Each) ||
          (!Images.empty() &&
           llvm::all_of(Images, std::mem_fn(&GpuCode::isPortable)));
 }

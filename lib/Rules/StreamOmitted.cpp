@@ -249,12 +249,15 @@ static bool mayFollow(const Node &First, const Node &Second) {
   return as<syntax::Block>(Around) && !as<Switch>(Around->Parent);
 }
 
-/// Whether a test around the work looks at the stream, and so may choose it.
+/// Whether a test around the work looks at the stream or at what holds it, and
+/// so may choose it.
 static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   for (const If *Branch = enclosing<If>(Work); Branch;
        Branch = enclosing<If>(*Branch))
-    if (Branch->Test &&
-        StringRef(In.textOf(*Branch->Test)).contains(In.textOf(Stream)))
+    if (const auto *Holder = as<Name>(Branch->Test);
+        Holder ? In.tokens().mentions(Holder->Spelling, Stream.Tokens)
+               : Branch->Test && StringRef(In.textOf(*Branch->Test))
+                                     .contains(In.textOf(Stream)))
       return true;
   return false;
 }
