@@ -73,8 +73,9 @@ static bool isFallback(const CompiledUnit &Each, unsigned Needed) {
     return Other.Sources == Step.Sources && !Other.Standard.empty() &&
            yearOf(Other.Standard.str().drop_until(llvm::isDigit)) >= Needed;
   };
-  auto HasSource = [&](const Compile &Other) {
-    return llvm::is_contained(Other.Sources, Facts.Files.front()->path());
+  auto MayHaveSource = [&](const Compile &Other) {
+    return Other.Sources.empty() ||
+           llvm::is_contained(Other.Sources, Facts.Files.front()->path());
   };
   return llvm::any_of(
       In.Project.Configurations, [&](const Configuration &Other) {
@@ -88,7 +89,7 @@ static bool isFallback(const CompiledUnit &Each, unsigned Needed) {
             Other.Assumptions.size() < In.Variant.Assumptions.size();
         return Same && (llvm::any_of(Same->Compiles, IsEnough) ||
                         (IsLikelier && Same->compilesCuda() &&
-                         llvm::none_of(Same->Compiles, HasSource)));
+                         llvm::none_of(Same->Compiles, MayHaveSource)));
       });
 }
 

@@ -249,15 +249,19 @@ static bool mayFollow(const Node &First, const Node &Second) {
   return as<syntax::Block>(Around) && !as<Switch>(Around->Parent);
 }
 
-/// Whether a test around the work looks at the stream or at what holds it, and
-/// so may choose it.
+/// Whether a test around the work looks at the stream, or is the `else` of
+/// the same work in that stream, and so may choose it.
 static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
+  auto HasStream = [&](const Node *Part) {
+    return Part && !Part->contains(Work) &&
+           StringRef(In.textOf(*Part)).contains(In.textOf(Stream));
+  };
   for (const If *Branch = enclosing<If>(Work); Branch;
        Branch = enclosing<If>(*Branch))
-    if (const auto *Holder = as<Name>(Branch->Test);
-        Holder ? In.tokens().mentions(Holder->Spelling, Stream.Tokens)
-               : Branch->Test && StringRef(In.textOf(*Branch->Test))
-                                     .contains(In.textOf(Stream)))
+    if (HasStream(Branch->Test) ||
+        (Branch->Then->Tokens.End <= Work.At && HasStream(Branch->Then) &&
+         In.tokens().mentions(In.tokens()[Work.Tokens.Begin].Text,
+                              Branch->Then->Tokens)))
       return true;
   return false;
 }

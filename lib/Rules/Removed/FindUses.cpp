@@ -185,9 +185,9 @@ static bool isDeclaredInternally(StringRef Word, const Code &In) {
          In.source().hasDefined("__CUDA_API_VERSION_INTERNAL");
 }
 
-/// cuFFTMp has its own cuFFT headers, and its own releases.
+/// cuFFTMp declares such functions itself, and has its own releases.
 static bool isOfCufftMp(StringRef Word, const Code &In) {
-  return Word.starts_with_insensitive("cufft") &&
+  return Word.starts_with("cufft") &&
          llvm::any_of(In.directives().Includes, [](const ForeignInclude &Each) {
            return Each.Where.text() == "cufftMp.h";
          });
