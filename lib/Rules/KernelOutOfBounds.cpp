@@ -15,12 +15,21 @@ static bool isInLoopToUnshown(const Scenarios &Setting, const Event &Access) {
   return false;
 }
 
+/// Whether a test around it looks at a size of the block that is only supposed.
+static bool isForSupposedShape(const Scenarios &Setting, const Event &Access) {
+  for (const Scope *Each = Access.In; Each; Each = Each->Outer)
+    if (!Each->Run && Setting.leaningOf(Each->Of->Operand).OnSupposedShape)
+      return true;
+  return false;
+}
+
 /// Values with which the access is past \p Size bytes, whatever is not shown.
 static std::optional<Model> findOverrun(Trace &In, const Event &Access,
                                         int64_t Size) {
   Terms &All = In.All;
   Leaning On = In.Setting.leaningOf(Access.From->Operand);
   if (On.OnUnshown || On.OnSupposedShape || Access.On.IsLimited ||
+      isForSupposedShape(In.Setting, Access) ||
       (All[Access.Operand].Traits | All[Access.On.Holds].Traits) &
           (OnUnknown | OnData))
     return std::nullopt;
