@@ -1,6 +1,5 @@
 #include "cudalint/Build/BuildModel.h"
 #include "cudalint/Core/Paths.h"
-#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -94,13 +93,6 @@ std::vector<TargetInBuild> Build::distinctTargets() const {
           Seen.insert(Output.get()).second)
         Result.push_back({*this, Variant, *Output});
   return Result;
-}
-
-bool TargetInBuild::isForOtherVendor(const Compile &Step) const {
-  // A configured header may define such a macro beside CUDA's own.
-  return Variant.Parent &&
-         cudalint::isForOtherVendor(
-             ArrayRef(Step.Defines).drop_back(Step.MadeDefines));
 }
 
 } // namespace cudalint

@@ -109,8 +109,7 @@ bool isForOtherVendor(ArrayRef<std::string> Defines) {
     auto [Macro, Value] = Each.split('=');
     if (llvm::is_contained(HipOnNvidiaMacros, Macro))
       return false;
-    NamesOne |= !isOneOf(Value.upper(), {"0", "OFF", "FALSE", "NO"}) &&
-                namesOtherVendor(Macro);
+    NamesOne |= Value != "0" && namesOtherVendor(Macro);
   }
   return NamesOne;
 }

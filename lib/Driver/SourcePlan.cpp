@@ -1,6 +1,7 @@
 #include "SourcePlan.h"
 #include "LooseFiles.h"
 #include "cudalint/Cuda/DeviceArchs.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -148,7 +149,9 @@ void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
           Sources.push_back(Path);
       if (Sources.empty())
         continue;
-      if (In.isForOtherVendor(Step))
+      // A configured header may define such a macro beside CUDA's own.
+      if (In.Variant.Parent &&
+          isForOtherVendor(ArrayRef(Step.Defines).drop_back(Step.MadeDefines)))
         noteMacros(Step);
       else
         addCompile(In, Step, Sources, Index);

@@ -249,19 +249,20 @@ static bool mayFollow(const Node &First, const Node &Second) {
   return as<syntax::Block>(Around) && !as<Switch>(Around->Parent);
 }
 
-/// Whether a test around the work looks at the stream, or is the `else` of
-/// the same work in that stream, and so may choose it.
+/// Whether a test around the work may choose the stream: it looks at it, or has
+/// the work alone as the `else` of what takes it.
 static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   auto HasStream = [&](const Node *Part) {
-    return Part && !Part->contains(Work) &&
-           StringRef(In.textOf(*Part)).contains(In.textOf(Stream));
+    return Part && StringRef(In.textOf(*Part)).contains(In.textOf(Stream));
+  };
+  auto IsOnlyWork = [&](const Node *Arm) {
+    return Arm && Arm->contains(Work) &&
+           Arm->Tokens.size() <= Work.Tokens.size() + strlen("{;}");
   };
   for (const If *Branch = enclosing<If>(Work); Branch;
        Branch = enclosing<If>(*Branch))
     if (HasStream(Branch->Test) ||
-        (Branch->Then->Tokens.End <= Work.At && HasStream(Branch->Then) &&
-         In.tokens().mentions(In.tokens()[Work.Tokens.Begin].Text,
-                              Branch->Then->Tokens)))
+        (IsOnlyWork(Branch->Else) && HasStream(Branch->Then)))
       return true;
   return false;
 }

@@ -272,9 +272,6 @@ struct TargetInBuild {
   const Build &Project;
   const Configuration &Variant;
   const Target &Output;
-
-  /// Whether a switch has turned the compile over to another vendor's GPUs.
-  bool isForOtherVendor(const Compile &Step) const;
 };
 
 /// One top-level build file, with all that it includes.

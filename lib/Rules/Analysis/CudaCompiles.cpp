@@ -2,6 +2,7 @@
 #include "Fixes/BuildEditors.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Cuda/MachineNames.h"
 
 namespace cudalint {
 
@@ -140,13 +141,21 @@ static StringRef keyOf(const CudaCompile &Each) {
                                    : Each.Step.Sources.front();
 }
 
+/// Its compiler then only poses as nvcc.
+static bool isSwitchedToOtherVendor(const Configuration &Variant) {
+  return llvm::any_of(Variant.Assumptions, [](const Assumption &Each) {
+    return Each.Type == Assumption::Kind::Switch && Each.Value == "ON" &&
+           isForOtherVendor(Each.Name);
+  });
+}
+
 CudaCompiles::CudaCompiles(RuleContext &Context) {
   BuildEditors &Editors = Context.get<BuildEditors>();
   for (const Build &Project : Context.Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
         if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
-            !In.isForOtherVendor(Step) &&
+            !isSwitchedToOtherVendor(In.Variant) &&
             (!Project.StartedAt || showsMore(Project, Step)))
           Compiles.push_back(
               {In, Step, Editors.of(Project), Contents, Context.Options});
