@@ -88,7 +88,7 @@ static bool editsInPlace(ArrayRef<Text> Command) {
 
 static bool onlyPrintsSteps(StringRef Program, ArrayRef<Text> Words) {
   return llvm::any_of(Words, [&](const Text &Word) {
-    return Program == "nvcc"
+    return Program == "nvcc" || Program.contains(Text::UnknownChar)
                ? Word.str().ltrim('-') == "dryrun"
                : isOneOf(Program, {"make", "gmake"}) &&
                      isOneOf(Word.str(), {"-n", "--dry-run", "--just-print"});

@@ -100,14 +100,18 @@ static Outcome runWhich(const Query &Asked) {
   return Outcome::unknown();
 }
 
+static bool isDryRun(const Query &Asked) {
+  return llvm::any_of(Asked.Arguments, [](const Text &Word) {
+    return Word.str().ltrim('-') == "dryrun";
+  });
+}
+
 static Outcome runNvcc(const Query &Asked) {
   StringRef Option = onlyArgument(Asked);
   if (Option == "--version" || Option == "-V")
     return {Text::derived(Asked.Run.toolkit().versionBanner(), {},
                           Text::AboutToolkit)};
-  if (llvm::any_of(Asked.Arguments, [](const Text &Word) {
-        return Word.str().ltrim('-') == "dryrun";
-      }))
+  if (isDryRun(Asked))
     return {Text("#$ _HERE_=/usr/local/cuda/bin\n"
                  "#$ TOP=/usr/local/cuda/bin/..\n"
                  "#$ LIBRARIES= -L/usr/local/cuda/lib64/stubs "
@@ -324,6 +328,9 @@ Outcome runQuery(const Query &Asked) {
           .Default(nullptr);
   if (Model)
     return Model(Asked);
+  // The user has said where nvcc is.
+  if (Asked.Program.contains(Text::UnknownChar) && isDryRun(Asked))
+    return runNvcc(Asked);
   return Outcome::unknown(asksForGpu(Asked.Program)
                               ? Text::AboutGpu
                               : Asked.Input.traits() & Text::AboutGpu);
