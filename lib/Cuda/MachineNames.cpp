@@ -99,8 +99,8 @@ static bool namesOtherVendor(StringRef Macro) {
   return HasWord({"ROCM", "HIP", "HIPCC", "MUSA", "MTHREADS", "MACA", "METAX",
                   "ILUVATAR", "COREX", "HYGON", "ASCEND", "CAMBRICON",
                   "KUNLUN"}) &&
-         !HasWord(
-             {"NO", "NOT", "WITHOUT", "DISABLE", "CUDA", "NVIDIA", "NVCC"});
+         !HasWord({"NO", "NOT", "WITHOUT", "DISABLE", "SKIP", "CUDA", "NVIDIA",
+                   "NVCC"});
 }
 
 bool isForOtherVendor(ArrayRef<std::string> Defines) {

@@ -16,22 +16,31 @@ static size_t countSources(const Configuration &Variant) {
 
 void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   llvm::DenseMap<const Configuration *, bool> IsLarge;
+  // One includer shows what a header that includes CUDA's has without CUDA.
+  llvm::DenseSet<const SourceFile *> Shown;
+  auto MayShowMore = [&](const SourceFile &Source) {
+    size_t Before = Shown.size();
+    for (const SourceFile *Each : Index.reachableFrom(Source))
+      if (Index.of(*Each).MayIncludeCuda)
+        Shown.insert(Each);
+    return Shown.size() > Before || !Index.of(Source).Lines.empty();
+  };
   for (auto &[Path, File] : Plan.Files) {
     if (File.IsPlain || llvm::none_of(File.Uses, [](const SourceUse &Use) {
           return Use.IsWanted && Use.HasCuda;
         }))
       continue;
     const SourceFile *Source = Files.read(Path);
-    if (!Source || Index.of(*Source).MayIncludeCuda ||
-        !Index.of(*Source).Lines.empty())
-      continue;
+    std::optional<bool> IsNeeded;
     for (SourceUse &Use : File.Uses) {
       if (!Use.IsWanted || Use.HasCuda)
         continue;
       auto [Known, IsNew] = IsLarge.try_emplace(Use.Variant);
       if (IsNew)
         Known->second = countSources(*Use.Variant) >= ManySources;
-      Use.IsDeferred = Known->second;
+      if (Known->second && !IsNeeded)
+        IsNeeded = !Source || MayShowMore(*Source);
+      Use.IsDeferred = Known->second && IsNeeded == false;
       Use.IsWanted = !Use.IsDeferred;
     }
   }

@@ -10,7 +10,8 @@
 namespace cudalint {
 
 /// Marks the default uses without CUDA of the sources that have one with it,
-/// and whose own text says nothing of CUDA.
+/// and whose own text says nothing of CUDA, but for the first to include a
+/// header that does.
 void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
 /// Takes that back for a build that has turned out to call a CUDA library all

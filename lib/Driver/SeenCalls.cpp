@@ -77,10 +77,17 @@ SeenCalls::reachableUnder(const SourceFile &Source, const SourceFlags *Flags) {
   const llvm::DenseSet<const SourceFile *> &Seen = HeadersUnder[Flags];
   llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Reached;
   Reached.insert(&Source);
-  for (size_t At = 0; At < Reached.size(); ++At)
-    for (const SourceFile *Each : Index.includedBy(*Reached[At]))
-      if (!Seen.contains(Reached[At]) || Seen.contains(Each))
+  for (size_t At = 0; At < Reached.size(); ++At) {
+    const SourceFile &Header = *Reached[At];
+    // With the source's own macros, it may include more.
+    bool IsKnown = Seen.contains(&Header) &&
+                   llvm::none_of(Index.of(Source).Macros, [&](StringRef Macro) {
+                     return Header.contents().contains(Macro);
+                   });
+    for (const SourceFile *Each : Index.includedBy(Header))
+      if (!IsKnown || Seen.contains(Each))
         Reached.insert(Each);
+  }
   return Reached.takeVector();
 }
 

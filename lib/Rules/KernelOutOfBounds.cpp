@@ -15,10 +15,11 @@ static bool isInLoopToUnshown(const Scenarios &Setting, const Event &Access) {
   return false;
 }
 
-/// Whether a test around it looks at a size of the block that is only supposed.
+/// Whether a test around it looks at nothing but a supposed size of the block.
 static bool isForSupposedShape(const Scenarios &Setting, const Event &Access) {
   for (const Scope *Each = Access.In; Each; Each = Each->Outer)
-    if (!Each->Run && Setting.leaningOf(Each->Of->Operand).OnSupposedShape)
+    if (Leaning On = Setting.leaningOf(Each->Of->Operand);
+        !Each->Run && On.OnSupposedShape && !On.ThreadAxes && !On.BlockAxes)
       return true;
   return false;
 }

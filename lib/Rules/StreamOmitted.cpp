@@ -250,7 +250,7 @@ static bool mayFollow(const Node &First, const Node &Second) {
 }
 
 /// Whether a test around the work may choose the stream: it looks at it, or has
-/// the work alone as the `else` of what takes it.
+/// the work alone as the `else` of the same call with it.
 static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   auto HasStream = [&](const Node *Part) {
     return Part && StringRef(In.textOf(*Part)).contains(In.textOf(Stream));
@@ -262,7 +262,9 @@ static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   for (const If *Branch = enclosing<If>(Work); Branch;
        Branch = enclosing<If>(*Branch))
     if (HasStream(Branch->Test) ||
-        (IsOnlyWork(Branch->Else) && HasStream(Branch->Then)))
+        (IsOnlyWork(Branch->Else) && HasStream(Branch->Then) &&
+         In.tokens().mentions(In.tokens()[Work.Tokens.Begin].Text,
+                              Branch->Then->Tokens)))
       return true;
   return false;
 }
@@ -410,7 +412,8 @@ private:
                          [&](const Target *Part) {
                            // What a shared library loads is not on this link's
                            // line.
-                           return Part->Type == Target::Kind::SharedLibrary ||
+                           return Part->HasUnknownInputs ||
+                                  Part->Type == Target::Kind::SharedLibrary ||
                                   OfTarget.lookup(Part).MayHaveNonBlocking;
                          });
   }

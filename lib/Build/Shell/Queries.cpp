@@ -328,8 +328,9 @@ Outcome runQuery(const Query &Asked) {
           .Default(nullptr);
   if (Model)
     return Model(Asked);
-  // The user has said where nvcc is.
-  if (Asked.Program.contains(Text::UnknownChar) && isDryRun(Asked))
+  // A variable that is not known may name nvcc.
+  if (Asked.Program.contains(Text::UnknownChar) && isDryRun(Asked) &&
+      mentionsArchs(Text::join(Asked.Arguments, " ").str()))
     return runNvcc(Asked);
   return Outcome::unknown(asksForGpu(Asked.Program)
                               ? Text::AboutGpu

@@ -142,11 +142,17 @@ static StringRef keyOf(const CudaCompile &Each) {
 }
 
 /// Its compiler then only poses as nvcc.
-static bool isSwitchedToOtherVendor(const Configuration &Variant) {
-  return llvm::any_of(Variant.Assumptions, [](const Assumption &Each) {
-    return Each.Type == Assumption::Kind::Switch && Each.Value == "ON" &&
-           isForOtherVendor(Each.Name);
-  });
+static bool isSwitchedToOtherVendor(const Configuration &Variant,
+                                    const Compile &Step) {
+  return llvm::any_of(Variant.Assumptions,
+                      [](const Assumption &Each) {
+                        return Each.Type == Assumption::Kind::Switch &&
+                               Each.Value == "ON" &&
+                               isForOtherVendor(Each.Name);
+                      }) &&
+         llvm::none_of(Step.Defines, [](StringRef Each) {
+           return llvm::is_contained(HipOnNvidiaMacros, Each.split('=').first);
+         });
 }
 
 CudaCompiles::CudaCompiles(RuleContext &Context) {
@@ -155,7 +161,7 @@ CudaCompiles::CudaCompiles(RuleContext &Context) {
     for (TargetInBuild In : Project.distinctTargets())
       for (const Compile &Step : In.Output.Compiles)
         if ((Step.Lang == Language::Cuda || !Step.Archs.names().empty()) &&
-            !isSwitchedToOtherVendor(In.Variant) &&
+            !isSwitchedToOtherVendor(In.Variant, Step) &&
             (!Project.StartedAt || showsMore(Project, Step)))
           Compiles.push_back(
               {In, Step, Editors.of(Project), Contents, Context.Options});
