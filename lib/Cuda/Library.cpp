@@ -51,8 +51,6 @@ const CudaLibrary *libraryOfFunction(StringRef Function) {
           Result.try_emplace(Name, &Library);
     return Result;
   }();
-  if (!Function.starts_with("cu") && !Function.starts_with("n"))
-    return nullptr;
   // The tables hold each function once, without the suffixes of its versions.
   Function.consume_back("_64");
   StringRef Stem = Function.rtrim("0123456789");

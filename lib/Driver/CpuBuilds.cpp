@@ -16,6 +16,14 @@ static size_t countSources(const Configuration &Variant) {
 
 void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
   llvm::DenseMap<const Configuration *, bool> IsLarge;
+  auto IsOfLargeCpuBuild = [&](const SourceUse &Use) {
+    if (!Use.IsWanted || Use.HasCuda)
+      return false;
+    auto [Known, IsNew] = IsLarge.try_emplace(Use.Variant);
+    if (IsNew)
+      Known->second = countSources(*Use.Variant) >= ManySources;
+    return Known->second;
+  };
   // One includer shows what a header that includes CUDA's has without CUDA.
   llvm::DenseSet<const SourceFile *> Shown;
   auto MayShowMore = [&](const SourceFile &Source) {
@@ -30,18 +38,13 @@ void deferCpuBuilds(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
           return Use.IsWanted && Use.HasCuda;
         }))
       continue;
-    const SourceFile *Source = Files.read(Path);
-    std::optional<bool> IsNeeded;
-    for (SourceUse &Use : File.Uses) {
-      if (!Use.IsWanted || Use.HasCuda)
-        continue;
-      auto [Known, IsNew] = IsLarge.try_emplace(Use.Variant);
-      if (IsNew)
-        Known->second = countSources(*Use.Variant) >= ManySources;
-      if (Known->second && !IsNeeded)
-        IsNeeded = !Source || MayShowMore(*Source);
-      Use.IsDeferred = Known->second && IsNeeded == false;
-      Use.IsWanted = !Use.IsDeferred;
+    auto Uses = llvm::make_filter_range(File.Uses, IsOfLargeCpuBuild);
+    const SourceFile *Source = Uses.empty() ? nullptr : Files.read(Path);
+    if (!Source || MayShowMore(*Source))
+      continue;
+    for (SourceUse &Use : Uses) {
+      Use.IsDeferred = true;
+      Use.IsWanted = false;
     }
   }
 }
@@ -61,8 +64,7 @@ void wantCpuBuildsWithCalls(SourcePlan &Plan, MentionIndex &Index) {
       if (const Unit *Facts =
               Use.Output && !Use.HasCuda ? File.unitOf(Use) : nullptr;
           Facts && llvm::any_of(Facts->Files, [&](const SourceFile *Each) {
-            return Known.calledIn(*Each, Use.Flags) &
-                   ~Known.settledLibraries(Use);
+            return Known.callsUnlinked(*Each, Use);
           }))
         Calling.insert(Use.Project);
   for (SourceUse *Use : Deferred)

@@ -77,11 +77,12 @@ SeenCalls::reachableUnder(const SourceFile &Source, const SourceFlags *Flags) {
   const llvm::DenseSet<const SourceFile *> &Seen = HeadersUnder[Flags];
   llvm::SetVector<const SourceFile *, std::vector<const SourceFile *>> Reached;
   Reached.insert(&Source);
+  ArrayRef<StringRef> OwnMacros = Index.of(Source).Macros;
   for (size_t At = 0; At < Reached.size(); ++At) {
     const SourceFile &Header = *Reached[At];
     // With the source's own macros, it may include more.
     bool IsKnown = Seen.contains(&Header) &&
-                   llvm::none_of(Index.of(Source).Macros, [&](StringRef Macro) {
+                   llvm::none_of(OwnMacros, [&](StringRef Macro) {
                      return Header.contents().contains(Macro);
                    });
     for (const SourceFile *Each : Index.includedBy(Header))

@@ -17,9 +17,11 @@ public:
   uint32_t calledIn(const SourceFile &File) const {
     return CalledInFile.lookup(&File);
   }
-  /// If no unit has had the file under these flags, under any.
-  uint32_t calledIn(const SourceFile &File, const SourceFlags *Flags) const {
-    return CalledUnder.lookup_or({&File, Flags}, calledIn(File));
+  /// Whether it calls a library that is not settled for the use: under the
+  /// use's flags, or under any if no unit has had the file under those.
+  bool callsUnlinked(const SourceFile &File, const SourceUse &Use) {
+    return CalledUnder.lookup_or({&File, Use.Flags}, calledIn(File)) &
+           ~settledLibraries(Use);
   }
   /// What \p Source could include, less what a header has been seen not to
   /// include under these flags.

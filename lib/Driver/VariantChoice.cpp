@@ -93,8 +93,7 @@ void wantUnlinkedCalls(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
     });
     for (SourceUse &Use : usesLeft(File)) {
       auto IsUnlinked = [&](const SourceFile *Each) {
-        return (Known.calledIn(*Each, Use.Flags) &
-                ~Known.settledLibraries(Use)) != 0;
+        return Known.callsUnlinked(*Each, Use);
       };
       Use.IsWanted |=
           llvm::any_of(Callers, IsUnlinked) &&

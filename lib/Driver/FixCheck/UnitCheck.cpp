@@ -24,14 +24,7 @@ static size_t countFlaws(Code &In, const Trial &Fixed,
   for (const Token &Each : In.tokens().slice({0, In.tokens().size()}))
     Count += Each.Partner == NoIndex && Each.is(Token::Kind::Punctuation) &&
              StringRef("(){}[]").contains(Each.Text.front());
-  auto First = llvm::find_if(In.source().Stretches, [&](const auto &Each) {
-    return Fixed.MayChangeMacros ||
-           (Each.File && Fixed.touches(Each.File->path()));
-  });
-  uint32_t Unchanged = First == In.source().Stretches.end() ? 0 : First->Begin;
   walk(&In.tree().root(), [&](const Node &Each) {
-    if (Each.Tokens.End < Unchanged)
-      return false;
     if (Span Where = as<Unparsed>(&Each) ? In.place(Each) : Span())
       Count += Fixed.touches(Where.File->path());
     const auto *Function = as<Routine>(&Each);

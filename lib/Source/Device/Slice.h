@@ -62,8 +62,7 @@ private:
   Prelude &Builtin;
   Side Own, Library;
   size_t Size = 0, Limit;
-  /// The needs that have been met.
-  /// By the address of the word, which all its tokens share.
+  /// The needs that have been met, by the address that a word's tokens share.
   llvm::DenseSet<
       std::pair<const char *, llvm::PointerIntPair<const syntax::Scope *, 1>>>
       Met;

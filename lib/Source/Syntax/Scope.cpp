@@ -71,12 +71,9 @@ Scope::Found Scope::findMember(uint32_t Word, uint32_t At) const {
 }
 
 Scope::Found Scope::lookUp(uint32_t Word, uint32_t At) const {
-  for (const Scope *Each = this; Each; Each = Each->Parent) {
-    if (!(Each->Endings & endingOf(Word)) && Each->Imports.empty())
-      Each->note(Word);
-    else if (Found Here = Each->findMember(Word, At); Here.Meant)
+  for (const Scope *Each = this; Each; Each = Each->Parent)
+    if (Found Here = Each->findMember(Word, At); Here.Meant)
       return Here;
-  }
   return {};
 }
 
