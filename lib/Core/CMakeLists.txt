@@ -7,6 +7,7 @@ cudalint_add_library(cudalintCore
   FileStamps.cpp
   FileStore.cpp
   Finding.cpp
+  Guides.cpp
   IgnoreRules.cpp
   Json.cpp
   Paths.cpp

@@ -1,5 +1,6 @@
 #include "SideBuilds.h"
 #include "cudalint/Build/Readers.h"
+#include "cudalint/Core/Guides.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/Support/Path.h"
@@ -86,8 +87,8 @@ private:
     return Own.System == BuildSystem::Make && !IsPlain(&Own) &&
            !Started.contains(Own.Path) &&
            llvm::any_of(InFolder.lookup(Home), IsPlain) &&
-           llvm::none_of(guidesIn(Home), Names) &&
-           llvm::none_of(guidesIn(Files.root()), Names) &&
+           llvm::none_of(guideTextsIn(Home), Names) &&
+           llvm::none_of(guideTextsIn(Files.root()), Names) &&
            llvm::none_of(Model.VariableUsers, [&](const SourceFile *User) {
              return User->path() != Own.Path &&
                     User->contents().contains(path::filename(Own.Path));
@@ -112,7 +113,7 @@ private:
               Name = path::filename(Own.Path);
     for (StringRef Folder = Home; Files.isInProject(Folder);
          Folder = path::parent_path(Folder))
-      for (StringRef Text : guidesIn(Folder))
+      for (StringRef Text : guideTextsIn(Folder))
         if ((tellsOf(Text, Name) || (!Tool.empty() && tellsOf(Text, Tool))) &&
             (Folder == Home || tellsOf(Text, relativePath(Folder, Home))))
           return true;
@@ -137,15 +138,11 @@ private:
     });
   }
 
-  ArrayRef<StringRef> guidesIn(StringRef Folder) {
+  ArrayRef<StringRef> guideTextsIn(StringRef Folder) {
     auto [Known, IsNew] = Guides.try_emplace(Folder);
-    for (const DirectoryEntry &Entry :
-         IsNew ? Files.list(Folder) : ArrayRef<DirectoryEntry>())
-      if (std::string Stem = path::stem(Entry.Name).lower();
-          isOneOf(Stem, {"readme", "install", "installation", "building"}))
-        if (const SourceFile *File =
-                Files.read(resolvePath(Folder, Entry.Name)))
-          Known->second.push_back(File->contents());
+    if (IsNew)
+      for (const SourceFile *Guide : guidesIn(Files, Folder))
+        Known->second.push_back(Guide->contents());
     return Known->second;
   }
 

@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Guides.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
 #include "cudalint/Rules/Causes.h"
@@ -57,10 +58,8 @@ static bool servesEveryGpu(const CudaCompile &Each) {
 static bool isInReadme(FileStore &Files, Span Setting, StringRef Name) {
   for (StringRef Folder :
        {llvm::sys::path::parent_path(Setting.File->path()), Files.root()})
-    for (StringRef Ending : {".md", ".rst", ".txt", ""})
-      if (const SourceFile *Readme =
-              Files.read((Folder + "/README" + Ending).str());
-          Readme && Readme->contents().contains(Name))
+    for (const SourceFile *Guide : guidesIn(Files, Folder))
+      if (Guide->contents().contains(Name))
         return true;
   return false;
 }

@@ -1,13 +1,12 @@
 #include "Analysis/Pins.h"
+#include "Analysis/StatedReleases.h"
+#include "cudalint/Core/Guides.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Cuda/ToolkitPaths.h"
 #include "cudalint/Rules/Causes.h"
 #include "llvm/Support/Regex.h"
 
 namespace cudalint {
-
-/// Stands for any minor release, where only the major one is named.
-static constexpr unsigned AnyMinor = 99;
 
 /// An image or a workflow shows only one way in which a project is built.
 static bool isManifest(StringRef Name) {
@@ -50,7 +49,7 @@ static ArrayRef<PinPattern> pinPatterns() {
 
 /// The highest release that the match allows.
 static unsigned releaseOf(ArrayRef<StringRef> Groups) {
-  unsigned Major = 0, Minor = AnyMinor;
+  unsigned Major = 0, Minor = Pins::AnyMinor;
   llvm::to_integer(Groups.drop_back().back(), Major, 10);
   bool HasMinor = llvm::to_integer(Groups.back().ltrim('.'), Minor, 10);
   if (!llvm::is_contained(Groups, "<"))
@@ -115,6 +114,19 @@ const Pins::Pin &Pins::pinIn(StringRef Folder, Tool Pinned) {
   return Highest;
 }
 
+const Pins::Pin &Pins::statedIn(StringRef Folder, Tool Pinned) {
+  auto [Entry, IsNew] = Stated.try_emplace({Folder.str(), Pinned});
+  Pin &Own = Entry->second;
+  if (!IsNew || Folder.empty() || !Context.Files.isInProject(Folder))
+    return Own;
+  for (const SourceFile *Guide : guidesIn(Context.Files, Folder))
+    readStatedReleases(*Guide, Pinned, Own);
+  const Pin &Above = statedIn(llvm::sys::path::parent_path(Folder), Pinned);
+  Own = {std::max(Own.Release, Above.Release),
+         Own.Where ? Own.Where : Above.Where};
+  return Own;
+}
+
 bool Pins::isChosenByUser(Tool Pinned) const {
   const RuleOptions &Options = Context.Options;
   return Options.IsPorting ||
@@ -147,19 +159,28 @@ void Pins::excuse(Finding &Found, Tool Needed, unsigned Since) {
   if (!Found.Where || isChosenByUser(Needed) ||
       (Needed == Tool::Cuda && CudaOfImages >= Since))
     return;
-  for (StringRef Folder =
-           llvm::sys::path::parent_path(Found.Where.File->path());
+  StringRef Home = llvm::sys::path::parent_path(Found.Where.File->path());
+  bool HasOpenBound = false;
+  for (StringRef Folder = Home;
        !Folder.empty() && Context.Files.isInProject(Folder);
        Folder = llvm::sys::path::parent_path(Folder)) {
     const auto &[Release, Where, Least] = pinIn(Folder, Needed);
     if (Least >= Since)
       return;
+    HasOpenBound |= Least != 0;
     if (!Release)
       continue;
     if (Release < Since)
       mark(Found, Needed, Where);
     return;
   }
+  // A README gives the oldest CMake that will do, even where it does not say
+  // so.
+  if (HasOpenBound || Needed == Tool::CMake)
+    return;
+  if (const Pin &Asked = statedIn(Home, Needed);
+      Asked.Where && Asked.Release < Since)
+    mark(Found, Needed, Asked.Where);
 }
 
 } // namespace cudalint

@@ -1,5 +1,5 @@
-// The releases of CUDA, PyTorch and CMake that a project's manifests hold it
-// to.
+// The releases of CUDA, PyTorch and CMake that a project's manifests or its
+// README hold it to.
 
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_PINS_H
 #define CUDALINT_LIB_RULES_ANALYSIS_PINS_H
@@ -12,6 +12,16 @@ class Pins {
 public:
   enum class Tool { Cuda, Torch, CMake };
 
+  /// Stands for any minor release, where only the major one is named.
+  static constexpr unsigned AnyMinor = 99;
+
+  struct Pin {
+    unsigned Release = 0;
+    Span Where;
+    /// The highest release that some line asks for at least.
+    unsigned Least = 0;
+  };
+
   explicit Pins(RuleContext &Context);
 
   /// Marks \p Found, which needs the release \p Since or a later one, if the
@@ -23,24 +33,19 @@ public:
   void excuse(Finding &Found, const Compile &Step, unsigned Since);
 
 private:
-  struct Pin {
-    unsigned Release = 0;
-    Span Where;
-    /// The highest release that some line asks for at least.
-    unsigned Least = 0;
-  };
-
   static void readLine(const SourceFile &File, StringRef Line, Tool Pinned,
                        Pin &Highest);
 
   /// The highest that the manifests of the folder have; none has release 0.
   const Pin &pinIn(StringRef Folder, Tool Pinned);
+  /// What the READMEs of the folder and of those above it ask for.
+  const Pin &statedIn(StringRef Folder, Tool Pinned);
   bool isChosenByUser(Tool Pinned) const;
 
   RuleContext &Context;
   /// The newest toolkit that one of the project's images builds it with.
   unsigned CudaOfImages = 0;
-  std::map<std::pair<std::string, Tool>, Pin> Known;
+  std::map<std::pair<std::string, Tool>, Pin> Known, Stated;
 };
 
 /// As in Releases, for a value of CUDA_VERSION.

@@ -1,0 +1,101 @@
+#include "Analysis/StatedReleases.h"
+#include "cudalint/Core/Strings.h"
+#include "llvm/Support/Regex.h"
+
+namespace cudalint {
+
+namespace {
+
+/// A tool's name with a release, as in `**CUDA Toolkit**: >= 11.8`.
+struct Mention {
+  StringRef Text;
+  StringRef Bound;
+  /// From the release to the end of the clause.
+  StringRef Releases;
+};
+
+} // namespace
+
+static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
+  auto After = [](StringRef Name) {
+    return llvm::Regex(
+        ("(^|[^[:alnum:]])(" + Name +
+         ")(]\\([^)]*\\))?([]*`:|( [/_-]|version)*(([<>=]|≥|≤)*) ?v?([0-9])")
+            .str(),
+        llvm::Regex::IgnoreCase);
+  };
+  static const llvm::Regex Cuda = After("cuda|cuda.?toolkit|cuda sdk|nvcc"),
+                           Torch = After("pytorch|torch");
+  SmallVector<StringRef> Groups;
+  if (!(Tool == Pins::Tool::Cuda ? Cuda : Torch).match(Text, &Groups))
+    return std::nullopt;
+  StringRef Rest = Text.substr(Groups.back().begin() - Text.begin());
+  return Mention{Groups[0].drop_front(Groups[1].size()), Groups[5],
+                 Rest.take_front(Rest.find(". "))};
+}
+
+/// Whether a line is an item of a list or a table, or tells what to install.
+static bool statesRequirement(StringRef Line) {
+  StringRef Start = Line.ltrim(" \t>");
+  bool IsItem =
+      Start.starts_with("|") || isOneOf(Start.ltrim("0123456789").take_front(2),
+                                        {"- ", "* ", "+ ", ". ", ") "});
+  return (IsItem ||
+          containsAnyInsensitive(Line, {"require", "need", "install"})) &&
+         !containsAnyInsensitive(Line, {"tested", "verified", "recommend",
+                                        "e.g", "example", "for cuda",
+                                        "with cuda", "nvidia-smi", "driver"});
+}
+
+static bool allowsLater(const Mention &Found, StringRef Line) {
+  if (containsAny(Found.Releases, {"<", "≤"}))
+    return false;
+  return containsAny(Found.Bound, {">", "≥"}) ||
+         Found.Releases.ltrim("0123456789.xX*`").starts_with("+") ||
+         containsAnyInsensitive(Line, {"later", "newer", "higher", "above",
+                                       "greater", "and up", "at least",
+                                       "minimum", "%2B", "以上", "更高"});
+}
+
+/// Of those in a list such as `11.8 or 12.1`; 0 if the first is not the tool's.
+static unsigned highestRelease(StringRef Text, Pins::Tool Tool) {
+  static const llvm::Regex Next(
+      "^([0-9]+)(\\.[0-9]+)?[0-9.xX]*"
+      "([ ,/~<=*`\\-]|≤|or|and|to|cuda|CUDA|%2F|%20)*");
+  bool IsCuda = Tool == Pins::Tool::Cuda;
+  unsigned Highest = 0;
+  for (SmallVector<StringRef> Groups; Next.match(Text, &Groups);
+       Text = Text.drop_front(Groups[0].size())) {
+    unsigned Major = 0, Minor = Pins::AnyMinor;
+    llvm::to_integer(Groups[1], Major, 10);
+    llvm::to_integer(Groups[2].ltrim('.'), Minor, 10);
+    if (IsCuda ? Major < 5 || Major > 30 : Major > 9)
+      break;
+    Highest = std::max(Highest, Major * 100 + Minor);
+  }
+  return Highest;
+}
+
+void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
+                        Pins::Pin &Stated) {
+  for (unsigned Number = 1; Number <= Guide.lineCount(); ++Number) {
+    StringRef Line = Guide.line(Number), Rest = Line;
+    while (std::optional<Mention> Found = findMention(Rest, Tool)) {
+      Rest = Rest.substr(Found->Text.end() - Rest.begin());
+      unsigned Release = highestRelease(Found->Releases, Tool);
+      if (!Release)
+        continue;
+      Stated.Release = allowsLater(*Found, Line)
+                           ? UINT_MAX
+                           : std::max(Stated.Release, Release);
+      if (Stated.Where || !statesRequirement(Line))
+        continue;
+      const char *Start = Guide.contents().data();
+      Stated.Where = {
+          &Guide, uint32_t(Found->Text.begin() - Start),
+          uint32_t(Found->Releases.ltrim("0123456789.").begin() - Start)};
+    }
+  }
+}
+
+} // namespace cudalint
