@@ -19,6 +19,8 @@ struct FeatureUse {
   std::string Name;
   Arch Target;
   Span Where;
+  /// The kernel that gets it compiled, if it is in a helper.
+  Span Caller;
 };
 
 class FeatureFinder {
@@ -26,6 +28,12 @@ public:
   FeatureFinder(Arch Target, std::vector<FeatureUse> &Uses)
       : Target(Target), Uses(Uses) {}
 
+  void find(const Kernel &Form) {
+    Entry = Form.Where;
+    find(Form, Form.Steps, Form.Where);
+  }
+
+private:
   void find(const Kernel &Form, ArrayRef<KernelStep> Steps, Span Function) {
     for (const KernelStep &Each : Steps) {
       // A branch that the compiler may fold away can hold anything.
@@ -46,7 +54,6 @@ public:
     }
   }
 
-private:
   /// How a message names the feature, if the step uses it.
   static std::string match(const KernelStep &Each, const GpuFeature &Row) {
     bool IsObject = Each.Does == KernelStep::Kind::Object;
@@ -81,11 +88,13 @@ private:
       // One guard serves all of a function's uses that need the same GPU.
       if (!Name.empty() && !IsDoubtful &&
           Reported.emplace(Function, Row.Archs.front()).second)
-        Uses.push_back({Index, Name, Target, Where});
+        Uses.push_back(
+            {Index, Name, Target, Where, Function == Entry ? Span() : Entry});
     }
   }
 
   Arch Target;
+  Span Entry;
   std::vector<FeatureUse> &Uses;
   std::set<std::pair<Span, Arch>> Reported;
 };
@@ -154,7 +163,7 @@ static std::vector<FeatureUse> read(Code &In) {
     for (const KernelInstance &Each :
          Device.kernelsLeadingTo(tokensOf(Device, Rows)))
       if (Each.IsCompiled)
-        Finder.find(*Each.Form, Each.Form->Steps, Each.Form->Where);
+        Finder.find(*Each.Form);
   }
   return Uses;
 }
@@ -189,6 +198,8 @@ static void reportFeatures(RuleContext &Context, const CompiledUnit &Compiled) {
         !devicePassesOf(Step.Archs, In.Variant.Toolkits).contains(Use.Target))
       continue;
     Finding Found{Use.Where, explain(Use), {whereTargeted(Step, Use.Target)}};
+    if (Use.Caller)
+      Found.Notes.push_back({Use.Caller, "this kernel leads there"});
     noteConfiguration(In.Variant, Found);
     Context.report(std::move(Found));
   }
