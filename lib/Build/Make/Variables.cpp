@@ -198,8 +198,13 @@ Text Evaluator::expandReference(const Node &Source) {
     return valueOf(Typed.Raw.str(), Source.Where);
   Text Body = expand(Typed);
   auto [Name, Substitution] = Body.str().split(':');
-  if (!Substitution.contains('='))
-    return valueOf(Body.str(), Source.Where);
+  if (!Substitution.contains('=')) {
+    // Whoever may choose the name, as in `$(FLAGS_$(GPU))`, chooses the value.
+    Text Value = valueOf(Body.str(), Source.Where);
+    if (Body.has(Text::Overridable))
+      Value.mark(Text::Overridable);
+    return Value;
+  }
   auto [From, To] = Substitution.split('=');
   Text Stem(From.contains('%') ? "" : "%");
   return substitutePattern(Stem + Body.slice(From), Stem + Body.slice(To),
