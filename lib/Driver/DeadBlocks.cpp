@@ -73,7 +73,12 @@ static bool onlyTests(StringRef Line) {
 
 DeadBlocks::DeadBlocks(FileStore &Files, ArrayRef<std::string> Included,
                        ArrayRef<std::string> ProjectFiles,
-                       const BuildModel &Builds) {
+                       const BuildModel &Builds, const SourceModel &Sources) {
+  std::set<Span> NeverRun;
+  for (const Unit &Each : Sources.Units)
+    NeverRun.insert(Each.NeverRun.begin(), Each.NeverRun.end());
+  for (Span Each : NeverRun)
+    InFile[Each.File].push_back(Each);
   BlocksByMacro Blocks;
   for (StringRef Path : Included)
     if (const SourceFile *File = isCodeFile(Path) ? Files.read(Path) : nullptr)

@@ -146,9 +146,10 @@ public:
 
   /// Otherwise its users are outside the project, or in code that is generated.
   bool coverMostLaunches() const {
-    return 3 * size_t(llvm::count_if(Launches,
-                                     [&](Span Each) { return isIdle(Each); })) <
-           Launches.size();
+    auto IsUncalled = [&](Span Each) {
+      return !Dead.contains(Each) && isIdle(Each);
+    };
+    return 3 * size_t(llvm::count_if(Launches, IsUncalled)) < Launches.size();
   }
 
 private:
@@ -272,7 +273,7 @@ void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
         return isCodeFile(Each.Where.File->path());
       }))
     return;
-  DeadBlocks Dead(Files, Included, ProjectFiles, Builds);
+  DeadBlocks Dead(Files, Included, ProjectFiles, Builds, Sources);
   markUncalled(Findings, Sources, Files, ProjectFiles, Dead);
   FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles, Dead);
   for (Finding &Each : Findings)

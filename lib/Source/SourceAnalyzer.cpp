@@ -113,6 +113,7 @@ static void addFacts(Code &In, FlowStore &Flows, ArrayRef<FactReader> Readers) {
   addFunctions(In, Flows);
   noteOpenedLibraries(In);
   noteLaunches(In);
+  noteIdleCode(In);
   noteNames(In);
   noteDeviceCode(In);
   for (const FactReader &Each : Readers)

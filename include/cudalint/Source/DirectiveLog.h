@@ -52,6 +52,8 @@ struct DirectiveLog {
 
   std::vector<Guard> Guards;
   std::vector<ForeignInclude> Includes;
+  /// The branches that were not taken.
+  std::vector<Span> Skipped;
 
   /// These pass over include guards.
   bool isUnder(uint32_t Innermost, Filter Matches) const;

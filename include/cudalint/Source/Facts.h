@@ -292,6 +292,11 @@ struct Unit {
   std::vector<Declared> Names;
   std::vector<LaunchPosition> LaunchPositions;
   std::vector<OutsideLaunch> OutsideLaunches;
+  /// The names of the functions with a launch that an `#if` may keep a call
+  /// from.
+  std::vector<Span> WithSkippedCallers;
+  /// The blocks of `if (false)`. Kept only if there is a launch.
+  std::vector<Span> NeverRun;
   /// The kernels that have a finding under a block which is only supposed,
   /// since the unit does not launch them.
   std::vector<std::string> UnlaunchedKernels;

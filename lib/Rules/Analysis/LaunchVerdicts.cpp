@@ -91,6 +91,10 @@ private:
         !After.IsCleared)
       Whole.MayBeReadLater |=
           After.MayBeRead || (!After.Loss && Later.mayReadAfter(*In.Body));
+    if (Here.Result == Verdict::Unchecked && !After.Loss &&
+        llvm::is_contained(In.In->WithSkippedCallers, In.Body->Where) &&
+        Calls.callersOf(*In.Body).empty())
+      Whole.MayBeReadLater = Whole.LacksCallers = true;
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
@@ -373,6 +377,8 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   if (Default.size() < Context.Sources.Units.size()) {
     CallGraph DefaultCalls(Context, Default);
     Judge(DefaultCalls, Context.Options).judgeNew(Verdicts, Context.Wanted);
+    std::erase_if(Verdicts,
+                  [](const auto &Each) { return Each.second.LacksCallers; });
   }
   Judge(Context.get<CallGraph>(), Context.Options)
       .judgeNew(Verdicts, Context.Wanted);

@@ -31,6 +31,8 @@ struct LaunchVerdict {
   /// It is unchecked, but its function or some caller goes on to read the
   /// error. Only a run on the whole project tells.
   bool MayBeReadLater = false;
+  /// Its function is called only from branches of `#if` that were not taken.
+  bool LacksCallers = false;
 
   const Launch &launch() const { return *Expansions.front().Facts; }
 };

@@ -164,6 +164,10 @@ NameId idOfTest(const Guard &Directive);
 /// Whether the unit includes \p Header before the token \p At, and lacks it.
 bool isIncludedBefore(Code &In, StringRef Header, uint32_t At);
 
+// IdleCode.cpp
+
+void noteIdleCode(Code &In);
+
 // Followers.cpp
 
 /// Adds to the unit's facts what a copied statement may rely on.

@@ -90,6 +90,9 @@ public:
     Block.End = spanAt(Range.getEnd()).Begin;
     if (!Block || Latest == NoIndex || Block.End < Block.Begin)
       return;
+    if (!isOneOf(Guards[Latest].Test.text(), {"0", "1"}) &&
+        !IncludeGuards.contains(Guards[Latest].Test))
+      Result.Directives.Skipped.push_back(Block);
     auto [HasCuda, IsNew] =
         Skipped.try_emplace({Block.text().data(), Block.size()});
     if (IsNew)
