@@ -149,10 +149,21 @@ static bool hasSharedCount(const Kernel &Form, const Scope &Round) {
          });
 }
 
+/// Whether the loop runs up to a template's parameter that no launch shows.
+/// Such a count is chosen as a multiple of the block.
+static bool hasTemplateCount(const Scenarios &Setting, const Scope &Round) {
+  const Kernel &Form = Setting.Form;
+  const Kernel::Value &Asked =
+      Form.Values[unconverted(Form, Round.Of->Operand)];
+  return Asked.Operator == "<" && !Form.Values[Asked.Operands[1]].IsRunTime &&
+         Setting.leaningOf(Asked.Operands[1]).OnTemplateValue;
+}
+
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, isTwinInAnyBlock(In), [&](const Scope &Each) {
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each) &&
-                          !hasSharedCount(In.Setting.Form, Each)
+                          !hasSharedCount(In.Setting.Form, Each) &&
+                          !hasTemplateCount(In.Setting, Each)
                     : !hasRoles(In.Setting, Each) &&
                           !isMatchedLater(In, Barrier, Each) &&
                           !testsSupposedRows(In.Setting, Each) &&

@@ -61,7 +61,7 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
                           (Earlier.Is == Event::Kind::Read ? "still " : "") +
                               verbOf(Earlier).str(),
                           isInLaterRound(Found) ? " in the round before" : "",
-                          Found.IsWithinWarp
+                          Found.IsWarpBarrierEnough
                               ? "since Volta a warp's threads need "
                                 "__syncwarp() between the two"
                               : "put __syncthreads() between the two")
@@ -78,7 +78,7 @@ static Finding describe(Launched &Judged, Trace &In, Race &Found) {
                       In.describeThread(Found.Values, true), verbOf(Later),
                       In.describeBlock())}}};
   // Kernels that were written from one pattern have the same race.
-  Result.Cause = Found.IsWithinWarp && !Found.IsContended
+  Result.Cause = Found.IsWarpBarrierEnough && !Found.IsContended
                      ? "A warp is taken to run in lockstep"
                      : Message;
   if (Span Call = callOf(Found); Call && Call != Result.Where)
@@ -188,6 +188,18 @@ static bool leavesOutWarpBarriers(const Launched &Judged) {
              });
 }
 
+/// Whether it is HIP code that no build gives to nvcc. AMD's wavefronts run in
+/// lockstep.
+static bool isOnlyForHip(const Code &In) {
+  auto Includes = [&](StringRef Start) {
+    return llvm::any_of(In.directives().Includes,
+                        [&](const ForeignInclude &Each) {
+                          return Each.Where.text().starts_with(Start);
+                        });
+  };
+  return isHeaderFile(In.job().Path) && Includes("hip/") && !Includes("cuda");
+}
+
 /// Two fields of one object meet only in a union, or if an index leaves its
 /// array.
 static bool areOtherFields(const Code &In, Span First, Span Second) {
@@ -217,7 +229,8 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                                       : Known->second;
   };
   auto Takes = [&](Race &Each) {
-    if (Each.IsWithinWarp && leavesOutWarpBarriers(Judged))
+    if (Each.IsWarpBarrierEnough &&
+        (leavesOutWarpBarriers(Judged) || isOnlyForHip(Judged.Device)))
       return true;
     if (!Each.IsWithinWarp && isForOneWarp(Judged)) {
       Judged.leaveUnjudged(Each.Later.From->Where,
@@ -239,7 +252,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
       return Known->second;
     Fresh->Remedy = separate(Each, In, Judged.Device);
     size_t Index =
-        Each.IsWithinWarp
+        Each.IsWarpBarrierEnough
             ? WithinWarpByMemory.try_emplace(Each.Later.Memory, Found.size())
                   .first->second
             : Found.size();

@@ -76,11 +76,11 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
     return std::nullopt;
   Test Reached =
       Level < Second.size() ? Second[Level]->Before : Found.Later.On.Holds;
-  if (splits(In, Reached, Found.Later.HasLeft, Found.IsWithinWarp))
+  if (splits(In, Reached, Found.Later.HasLeft, Found.IsWarpBarrierEnough))
     return std::nullopt;
 
   std::string Barrier =
-      Found.IsWithinWarp ? "__syncwarp();" : "__syncthreads();";
+      Found.IsWarpBarrierEnough ? "__syncwarp();" : "__syncthreads();";
   ArrayRef<const Scope *> Around = ArrayRef(Second).take_front(Level);
   // A jump that this launch makes alike for all may part the threads of
   // another.
@@ -98,7 +98,7 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
     return std::nullopt;
   // A helper has other callers, and another launch may part the threads.
   bool IsSafe =
-      !Found.IsWithinWarp &&
+      !Found.IsWarpBarrierEnough &&
       In.All[Reached].Traits == (In.All[Reached].Traits & ~PerThread) &&
       llvm::none_of(Around, [&](const Scope *Each) {
         return Each->Of->Does == Step::Kind::Helper ||

@@ -153,7 +153,7 @@ private:
 
   /// The access is reached, and stays within what the host is sure to allow.
   Test isMade(const Event &Access) {
-    Test Holds = All.both(Access.On.Holds, All.atLeast(Access.Operand, {}));
+    Test Holds = mayBeMade(Access);
     for (size_t Axis = 0; Axis < 3; ++Axis)
       if (Access.On.LimitedAxes >> Axis & 1)
         Holds = All.both(
@@ -165,6 +165,12 @@ private:
       if (In.memoryOf(Access).IsDynamic && !In.Setting.Launch.Block[Axis])
         Holds = All.both(
             Holds, All.less(In.Values.thread(Axis), All.constant(FewRows)));
+    return Holds;
+  }
+
+  /// Likewise, if the host allows all that it can.
+  Test mayBeMade(const Event &Access) {
+    Test Holds = All.both(Access.On.Holds, All.atLeast(Access.Operand, {}));
     std::optional<uint64_t> Size = In.memoryOf(Access).Size;
     if (Size && !In.Setting.leaningOf(Access.From->Operand).OnUnshown)
       Holds = All.both(Holds,
@@ -297,6 +303,14 @@ private:
     // Rows that were left out may be in other warps.
     bool IsSure = !InOneRow.contains(Found.Later.Memory);
     Found.IsWithinWarp = !Across.Found && !Across.IsOpen && IsSure;
+    Found.IsWarpBarrierEnough =
+        Found.IsWithinWarp &&
+        (!(Found.Earlier.On.LimitedAxes | Found.Later.On.LimitedAxes) ||
+         !In.Asker
+              .solve(Core, All.all({mayBeMade(Found.Earlier),
+                                    All.twin(mayBeMade(Found.Later)),
+                                    !In.inOneWarp()}))
+              .Found);
     Found.IsContended =
         Own.IsRedundant &&
         (&Found.Earlier == &Found.Later ||
@@ -306,7 +320,7 @@ private:
       Found.Values = *Across.Found;
     if (!Listener.Takes(Found))
       return false;
-    IsMended = !Found.IsWithinWarp;
+    IsMended = !Found.IsWarpBarrierEnough;
     for (Open &Each : Pending)
       Each.IsWarpSynced = true;
     // A step that is split in two ends in a barrier.

@@ -14,8 +14,10 @@ struct Race {
   Model Values;
   /// All that the values pass.
   Test Asked;
-  /// No threads of two warps race here.
+  /// No threads of two warps are sure to race here.
   bool IsWithinWarp = false;
+  /// Nor do they under the highest limits that the host could pass.
+  bool IsWarpBarrierEnough = false;
   /// Several threads make the later write to one place, so no barrier helps.
   bool IsContended = false;
 };
