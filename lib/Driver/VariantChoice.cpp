@@ -48,10 +48,14 @@ void wantUnseenCode(SourcePlan &Plan, FileStore &Files, MentionIndex &Index,
     for (const SourceFile *Each : All) {
       const Mentions &Own = Index.of(*Each);
       // With this source's macros, it may have what it has in no other.
-      if (Own.Libraries && llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
+      uint32_t Within = Own.Libraries;
+      for (const SourceFile *Inner : Index.includedBy(*Each))
+        Within |= Index.of(*Inner).Libraries;
+      if (Each != All.front() && (Within & ~InSource) &&
+          llvm::any_of(OfSource.Macros, [&](StringRef Macro) {
             return Each->contents().contains(Macro);
           }))
-        InSource |= Own.Libraries;
+        InSource |= Within;
       InMacros |= Own.LibrariesInMacros;
     }
     auto Reached = [&](const SourceFile &From) {
