@@ -43,7 +43,8 @@ static ArrayRef<PinPattern> pinPatterns() {
        llvm::Regex("(\\+|%2B|/whl/|[a-z]-)cu(da)?(1[0-9])([0-9])?")},
       {Tool::Torch, Bounded("torch|pytorch")},
       {Tool::Torch, llvm::Regex("/torch-([0-9]+)(\\.[0-9]+)")},
-      {Tool::CMake, Bounded("cmake")}};
+      {Tool::CMake, Bounded("cmake")},
+      {Tool::Cudnn, Bounded("cudnn|nvidia-cudnn-cu1[0-9]")}};
   return Patterns;
 }
 
@@ -130,12 +131,13 @@ const Pins::Pin &Pins::statedIn(StringRef Folder, Tool Pinned) {
 bool Pins::isChosenByUser(Tool Pinned) const {
   const RuleOptions &Options = Context.Options;
   return Options.IsPorting ||
-         (Pinned == Tool::Cuda && Options.AreToolkitsChosen) ||
+         ((Pinned == Tool::Cuda || Pinned == Tool::Cudnn) &&
+          Options.AreToolkitsChosen) ||
          (Pinned == Tool::Torch && Options.IsTorchChosen);
 }
 
 static void mark(Finding &Found, Pins::Tool Pinned, Span Where) {
-  static constexpr StringRef Names[] = {"CUDA", "PyTorch", "CMake"};
+  static constexpr StringRef Names[] = {"CUDA", "PyTorch", "CMake", "cuDNN"};
   Found.Cause = FailsOnlyPastPins;
   Found.Notes.push_back(
       {Where, ("the project keeps to an older " + Names[size_t(Pinned)] +

@@ -1,5 +1,5 @@
-// The releases of CUDA, PyTorch and CMake that a project's manifests or its
-// README hold it to.
+// The releases of CUDA, cuDNN, PyTorch and CMake that a project's manifests or
+// its README hold it to.
 
 #ifndef CUDALINT_LIB_RULES_ANALYSIS_PINS_H
 #define CUDALINT_LIB_RULES_ANALYSIS_PINS_H
@@ -10,7 +10,7 @@ namespace cudalint {
 
 class Pins {
 public:
-  enum class Tool { Cuda, Torch, CMake };
+  enum class Tool { Cuda, Torch, CMake, Cudnn };
 
   /// Stands for any minor release, where only the major one is named.
   static constexpr unsigned AnyMinor = 99;

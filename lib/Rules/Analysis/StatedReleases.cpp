@@ -25,9 +25,13 @@ static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
         llvm::Regex::IgnoreCase);
   };
   static const llvm::Regex Cuda = After("cuda|cuda.?toolkit|cuda sdk|nvcc"),
-                           Torch = After("pytorch|torch");
+                           Torch = After("pytorch|torch"),
+                           Cudnn = After("cudnn");
   SmallVector<StringRef> Groups;
-  if (!(Tool == Pins::Tool::Cuda ? Cuda : Torch).match(Text, &Groups))
+  const llvm::Regex &Form = Tool == Pins::Tool::Cuda    ? Cuda
+                            : Tool == Pins::Tool::Cudnn ? Cudnn
+                                                        : Torch;
+  if (!Form.match(Text, &Groups))
     return std::nullopt;
   StringRef Rest = Text.substr(Groups.back().begin() - Text.begin());
   return Mention{Groups[0].drop_front(Groups[1].size()), Groups[5],
@@ -52,9 +56,10 @@ static bool allowsLater(const Mention &Found, StringRef Line) {
     return false;
   return containsAny(Found.Bound, {">", "≥"}) ||
          Found.Releases.ltrim("0123456789.xX*`").starts_with("+") ||
-         containsAnyInsensitive(Line, {"later", "newer", "higher", "above",
-                                       "greater", "and up", "at least",
-                                       "minimum", "%2B", "以上", "更高"});
+         containsAnyInsensitive(Found.Releases,
+                                {"later", "newer", "higher", "above", "greater",
+                                 "and up", "%2B", "以上", "更高"}) ||
+         containsAnyInsensitive(Line, {"at least", "minim", " than "});
 }
 
 /// Of those in a list such as `11.8 or 12.1`; 0 if the first is not the tool's.
@@ -62,14 +67,13 @@ static unsigned highestRelease(StringRef Text, Pins::Tool Tool) {
   static const llvm::Regex Next(
       "^([0-9]+)(\\.[0-9]+)?[0-9.xX]*"
       "([ ,/~<=*`\\-]|≤|or|and|to|cuda|CUDA|%2F|%20)*");
-  bool IsCuda = Tool == Pins::Tool::Cuda;
   unsigned Highest = 0;
   for (SmallVector<StringRef> Groups; Next.match(Text, &Groups);
        Text = Text.drop_front(Groups[0].size())) {
     unsigned Major = 0, Minor = Pins::AnyMinor;
     llvm::to_integer(Groups[1], Major, 10);
     llvm::to_integer(Groups[2].ltrim('.'), Minor, 10);
-    if (IsCuda ? Major < 5 || Major > 30 : Major > 9)
+    if (Tool == Pins::Tool::Torch ? Major > 9 : Major < 5 || Major > 30)
       break;
     Highest = std::max(Highest, Major * 100 + Minor);
   }

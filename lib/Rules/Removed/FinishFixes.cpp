@@ -176,8 +176,12 @@ void reportRemoved(RuleContext &Context, ArrayRef<const RemovedUse *> Uses,
     const RemovedApi &Row = Here.front()->row();
     if (Row.IsOfTorch)
       Context.get<Pins>().excuse(Found, Pins::Tool::Torch, Row.Since);
-    // The others go by the GPU, or by a library with releases of its own.
-    else if (!Row.isWarpOperation() && !Row.Release.starts_with("cuDNN"))
+    else if (unsigned Major = 0;
+             Row.Release.starts_with("cuDNN") &&
+             llvm::to_integer(Row.Release.split(' ').second, Major))
+      Context.get<Pins>().excuse(Found, Pins::Tool::Cudnn, Major * 100);
+    // These go by the GPU.
+    else if (!Row.isWarpOperation())
       Context.get<Pins>().excuse(Found, Pins::Tool::Cuda,
                                  releaseOfCuda(Row.Since));
     Context.report(std::move(Found));
