@@ -62,6 +62,12 @@ Span stubsIn(const Text &Folder) {
   return IsToolkits ? Name.spelling() : Span();
 }
 
+bool isDryRun(ArrayRef<Text> Words) {
+  return llvm::any_of(Words, [](const Text &Word) {
+    return Word.str().ltrim('-') == "dryrun";
+  });
+}
+
 void noteVersionedTool(const Text &Program, std::vector<FragileWord> &Into) {
   if (versionedGcc(Program))
     Into.push_back({FragileWord::Kind::HostCompiler, Program});

@@ -32,12 +32,12 @@ static StringRef releaseAround(StringRef Root, StringRef Path) {
 
 StringRef vendoredFolderOf(StringRef Root, StringRef Path) {
   StringRef Named = folderNamed(
-      {"third_party",    "third-party", "thirdparty", "3rdparty",
-       "3rd_party",      "3rd-party",   "vendor",     "vendored",
-       "extern",         "external",    "externals",  "external_libs",
-       "external_codes", "extlib",      "extlibs",    "deps",
-       "dependencies",   "tpl",         "tpls",       "site-packages",
-       "site_packages",  "site_package"},
+      {"third_party",   "third-party",   "thirdparty",     "thirdparties",
+       "third_parties", "3rdparty",      "3rd_party",      "3rd-party",
+       "vendor",        "vendored",      "extern",         "external",
+       "externals",     "external_libs", "external_codes", "extlib",
+       "extlibs",       "deps",          "dependencies",   "tpl",
+       "tpls",          "site-packages", "site_packages",  "site_package"},
       Root, Path);
   return Named.empty() ? releaseAround(Root, Path) : Named;
 }
@@ -89,15 +89,6 @@ static StringRef leadingComments(const SourceFile &File) {
          Rest.starts_with("#pragma once"))
     Rest = Rest.split(Rest.starts_with("/*") ? "*/" : "\n").second.ltrim();
   return Text.drop_back(Rest.size());
-}
-
-bool isInGeneratedFolder(StringRef Root, StringRef Path) {
-  return llvm::any_of(
-      llvm::split(path::parent_path(Path).substr(Root.size()), '/'),
-      [](StringRef Part) {
-        return Part.consume_front_insensitive("generated") &&
-               (Part.empty() || !llvm::isAlpha(Part.front()));
-      });
 }
 
 bool isGenerated(const SourceFile &File) {

@@ -13,6 +13,8 @@ StringRef trialAround(StringRef Root, StringRef Path);
 /// The one whose name says that it is only kept for the record. A header's own
 /// name does not count, since such a header is mostly still included.
 StringRef archiveAround(StringRef Root, StringRef Path);
+/// Whether a folder below \p Root has a name such as `generated_cuda`.
+bool isInGeneratedFolder(StringRef Root, StringRef Path);
 /// The folder in `ext` that holds it, which may be another project or an
 /// extension; empty if there is none.
 StringRef guestAround(StringRef Root, StringRef Path);

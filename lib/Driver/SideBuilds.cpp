@@ -63,7 +63,7 @@ public:
   }
 
   bool isAside(const Build &Own) {
-    return isLeftoverMakefile(Own) || isUntold(Own);
+    return isLeftoverMakefile(Own) || isLeftOutOfSolution(Own) || isUntold(Own);
   }
 
 private:
@@ -81,6 +81,9 @@ private:
       return Each->System == BuildSystem::Make &&
              hasDefaultMakefileName(Each->Path);
     };
+    if (std::string First = resolvePath(Home, "GNUmakefile");
+        IsPlain(&Own) && !Started.contains(Own.Path))
+      return Own.Path != First && Files.isFile(First);
     auto Names = [&](StringRef Text) {
       return containsAny(Text, {path::filename(Own.Path), "make -f"});
     };
@@ -93,6 +96,25 @@ private:
              return User->path() != Own.Path &&
                     User->contents().contains(path::filename(Own.Path));
            });
+  }
+
+  /// Whether the solutions name another GPU project of its folder, and not it.
+  bool isLeftOutOfSolution(const Build &Own) {
+    if (Own.System != BuildSystem::VisualStudio)
+      return false;
+    StringRef Home = path::parent_path(Own.Path);
+    SmallVector<StringRef> Solutions;
+    for (StringRef Folder = Home; Files.isInProject(Folder);
+         Folder = path::parent_path(Folder))
+      for (const std::string &Path : Files.glob(resolvePath(Folder, "*.sln")))
+        if (const SourceFile *File = Files.read(Path))
+          Solutions.push_back(File->contents());
+    auto IsListed = [&](const Build *Each) {
+      return llvm::any_of(Solutions, [&](StringRef Text) {
+        return tellsOf(Text, path::filename(Each->Path));
+      });
+    };
+    return !IsListed(&Own) && llvm::any_of(InFolder.lookup(Home), IsListed);
   }
 
   /// Whether users would rather take another build, above it or beside it.

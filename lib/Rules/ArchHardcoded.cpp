@@ -96,6 +96,14 @@ static bool isChosenByUser(const Configuration &Variant) {
                             &Assumption::Name);
 }
 
+/// A developer debugs on their own card.
+static bool isForDebugging(const Configuration &Variant) {
+  return llvm::any_of(Variant.Assumptions, [](const Assumption &Each) {
+    return Each.Name == "Configuration" &&
+           StringRef(Each.Value).contains_insensitive("debug");
+  });
+}
+
 /// Whether it spells out what the user has asked for, such as `all`.
 static bool answersUsersChoice(const CudaCompile &Each, Span Literal) {
   return isChosenByUser(Each.In.Variant) &&
@@ -135,7 +143,8 @@ static void judge(RuleContext &Context) {
         isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where) ||
         Each.isDefaultOfMenu(Where) || answersUsersChoice(Each, Where) ||
         Each.dependsOn(Assumption::Kind::GpuCondition, Where) ||
-        Defaults.contains(Where) || Each.servesPartOfTarget())
+        Defaults.contains(Where) || isForDebugging(Each.In.Variant) ||
+        Each.servesPartOfTarget())
       continue;
     // Another target may show it, since one switch need not reach all of them.
     if (llvm::any_of(WithLiteral[{&Each.In.Project, Where}],

@@ -81,6 +81,9 @@ struct FragileWord {
 /// Notes \p Program, a compiler or the toolkit's root, if it has a version.
 void noteVersionedTool(const Text &Program, std::vector<FragileWord> &Into);
 
+/// Whether nvcc only prints its steps when it is given these words.
+bool isDryRun(ArrayRef<Text> Words);
+
 struct CompilerArguments {
   enum class Action {
     Link,

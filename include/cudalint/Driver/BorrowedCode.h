@@ -17,8 +17,6 @@ StringRef copiedFolderOf(FileStore &Files, StringRef Root, StringRef Path);
 
 /// Whether its first comments say that a program wrote it.
 bool isGenerated(const SourceFile &File);
-/// Whether a folder below \p Root has a name such as `generated_cuda`.
-bool isInGeneratedFolder(StringRef Root, StringRef Path);
 
 } // namespace cudalint
 

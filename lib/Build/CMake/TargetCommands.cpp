@@ -43,10 +43,12 @@ TargetDefinition &addTarget(Interpreter &CMake, const Call &By, Kind Type) {
       std::exchange(CMake.State.TargetsByName[By.word(0)], &New);
   New.IsImported = hasWord(By.from(1).take_front(2), "IMPORTED");
   // CMake refuses two back ends that are turned on at once in this way.
-  if (Twin && By[0].isKnown() && Twin->isBuilt() && New.isBuilt() &&
-      Twin->Where.File == New.Where.File && Twin->Where != New.Where)
+  bool Clashes = Twin && By[0].isKnown() && Twin->isBuilt() && New.isBuilt() &&
+                 Twin->Where != New.Where;
+  if (Clashes && Twin->Where.File == New.Where.File)
     CMake.Run.fail(By.where());
-  New.UnknownInput = By[0].isKnown() ? Span() : By.where();
+  // What links that name may have meant the other.
+  New.UnknownInput = By[0].isKnown() && !Clashes ? Span() : By.where();
   if (New.isBuilt())
     inheritProperties(CMake, New);
   return New;

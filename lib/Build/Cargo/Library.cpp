@@ -55,7 +55,7 @@ Value BuildScript::getenv(const Value &Name, Span Where) {
       isOneOf(Variable, {"TARGET", "HOST", "PROFILE", "OPT_LEVEL", "PATH"}))
     return Value::string(Text::unknown(Where, Text::Unrelated));
   std::optional<Text> Given = Run.getenv(Variable, Where);
-  return Given ? Value::string(*Given) : Value::none();
+  return Given ? Value::string(*Given) : Value::none().overridable();
 }
 
 bool BuildScript::isConfigured(const Call &Given, bool NeedsAll) {
@@ -126,8 +126,10 @@ Result BuildScript::callOnOption(const Value &Object, StringRef Name,
       return Object;
     if (Name.ends_with("default"))
       return Value::string("");
-    return Name.ends_with("else") ? callValue(Given.at(0), {{Value()}})
-                                  : Given.at(0);
+    Value Default = Name.ends_with("else") ? callValue(Given.at(0), {{Value()}})
+                                           : Given.at(0);
+    return Object.traits() & Text::Overridable ? Default.overridable()
+                                               : Default;
   }
   if (Object.is(Kind::Unknown))
     return std::nullopt;

@@ -87,12 +87,12 @@ static bool editsInPlace(ArrayRef<Text> Command) {
 }
 
 static bool onlyPrintsSteps(StringRef Program, ArrayRef<Text> Words) {
-  return llvm::any_of(Words, [&](const Text &Word) {
-    return Program == "nvcc" || Program.contains(Text::UnknownChar)
-               ? Word.str().ltrim('-') == "dryrun"
-               : isOneOf(Program, {"make", "gmake"}) &&
-                     isOneOf(Word.str(), {"-n", "--dry-run", "--just-print"});
-  });
+  if (Program == "nvcc" || Program.contains(Text::UnknownChar))
+    return isDryRun(Words);
+  return isOneOf(Program, {"make", "gmake"}) &&
+         llvm::any_of(Words, [](const Text &Word) {
+           return isOneOf(Word.str(), {"-n", "--dry-run", "--just-print"});
+         });
 }
 
 LinkCommand *CommandReader::observe(const Invocation &Command, Span Where) {

@@ -100,18 +100,12 @@ static Outcome runWhich(const Query &Asked) {
   return Outcome::unknown();
 }
 
-static bool isDryRun(const Query &Asked) {
-  return llvm::any_of(Asked.Arguments, [](const Text &Word) {
-    return Word.str().ltrim('-') == "dryrun";
-  });
-}
-
 static Outcome runNvcc(const Query &Asked) {
   StringRef Option = onlyArgument(Asked);
   if (Option == "--version" || Option == "-V")
     return {Text::derived(Asked.Run.toolkit().versionBanner(), {},
                           Text::AboutToolkit)};
-  if (isDryRun(Asked))
+  if (isDryRun(Asked.Arguments))
     return {Text("#$ _HERE_=/usr/local/cuda/bin\n"
                  "#$ TOP=/usr/local/cuda/bin/..\n"
                  "#$ LIBRARIES= -L/usr/local/cuda/lib64/stubs "
@@ -329,7 +323,7 @@ Outcome runQuery(const Query &Asked) {
   if (Model)
     return Model(Asked);
   // A variable that is not known may name nvcc.
-  if (Asked.Program.contains(Text::UnknownChar) && isDryRun(Asked) &&
+  if (Asked.Program.contains(Text::UnknownChar) && isDryRun(Asked.Arguments) &&
       mentionsArchs(Text::join(Asked.Arguments, " ").str()))
     return runNvcc(Asked);
   return Outcome::unknown(asksForGpu(Asked.Program)

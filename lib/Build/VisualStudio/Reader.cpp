@@ -309,9 +309,13 @@ std::vector<Build> readVisualStudioProjects(FileStore &Files,
     for (StringRef Line : llvm::split(File->contents(), '\n'))
       if (StringRef Named = Line.split(".props").first.rsplit("CUDA ").second;
           !Options.AreToolkitsChosen && Line.contains("<Import") &&
-          !Named.empty())
+          !Named.empty()) {
         On.KnowsToolkit = On.adoptToolkitIn(("cuda " + Named).str()) ||
                           Named.starts_with("$");
+        // Its sources are still read, and the oldest known toolkit is nearest.
+        if (Named.find('.') == 1)
+          On.Toolkits = allToolkits().take_front();
+      }
     BuildOptions Own = Options;
     Own.Toolkits = On.Toolkits;
     Own.System = Platform::Windows;

@@ -144,15 +144,15 @@ static StringRef keyOf(const CudaCompile &Each) {
 /// Its compiler then only poses as nvcc.
 static bool isSwitchedToOtherVendor(const Configuration &Variant,
                                     const Compile &Step) {
-  return llvm::any_of(Variant.Assumptions,
-                      [](const Assumption &Each) {
-                        return Each.Type == Assumption::Kind::Switch &&
-                               Each.Value == "ON" &&
-                               isForOtherVendor(Each.Name);
-                      }) &&
-         llvm::none_of(Step.Defines, [](StringRef Each) {
-           return llvm::is_contained(HipOnNvidiaMacros, Each.split('=').first);
-         });
+  std::vector<std::string> Names;
+  for (const Assumption &Each : Variant.Assumptions)
+    if (Each.Type == Assumption::Kind::Switch && Each.Value == "ON")
+      Names.push_back(Each.Name);
+  if (!isForOtherVendor(Names))
+    return false;
+  // The compile's macros may yet say that HIP runs on NVIDIA's GPUs.
+  llvm::append_range(Names, Step.Defines);
+  return isForOtherVendor(Names);
 }
 
 CudaCompiles::CudaCompiles(RuleContext &Context) {
