@@ -12,6 +12,8 @@ struct Mention {
   StringRef Bound;
   /// From the release to the end of the clause.
   StringRef Releases;
+  /// It is part of a path or of an identifier.
+  bool IsInName;
 };
 
 } // namespace
@@ -35,7 +37,8 @@ static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
     return std::nullopt;
   StringRef Rest = Text.substr(Groups.back().begin() - Text.begin());
   return Mention{Groups[0].drop_front(Groups[1].size()), Groups[5],
-                 Rest.take_front(Rest.find(". "))};
+                 Rest.take_front(Rest.find(". ")),
+                 isOneOf(Groups[1], {"/", "\\", "_", "-"})};
 }
 
 /// Whether a line is an item of a list or a table, or tells what to install.
@@ -44,8 +47,8 @@ static bool statesRequirement(StringRef Line) {
   bool IsItem =
       Start.starts_with("|") || isOneOf(Start.ltrim("0123456789").take_front(2),
                                         {"- ", "* ", "+ ", ". ", ") "});
-  return (IsItem ||
-          containsAnyInsensitive(Line, {"require", "need", "install"})) &&
+  return (IsItem || containsAnyInsensitive(
+                        Line, {"require", "need", "install ", "installed"})) &&
          !containsAnyInsensitive(Line, {"tested", "verified", "recommend",
                                         "e.g", "example", "for cuda",
                                         "with cuda", "nvidia-smi", "driver"});
@@ -92,7 +95,7 @@ void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
       Stated.Release = allowsLater(*Found, Line)
                            ? UINT_MAX
                            : std::max(Stated.Release, Release);
-      if (Stated.Where || !statesRequirement(Line))
+      if (Stated.Where || Found->IsInName || !statesRequirement(Line))
         continue;
       const char *Start = Guide.contents().data();
       Stated.Where = {
