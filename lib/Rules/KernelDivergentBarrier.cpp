@@ -7,6 +7,10 @@ namespace cudalint::kernels {
 
 using Step = Kernel::Step;
 
+static constexpr StringRef RestsOnTemplate =
+    "the verdict depends on the block and on template arguments, which no "
+    "launch shows";
+
 /// Whether a thread that takes these steps may wait at some barrier.
 static bool mayWait(ArrayRef<Step> Steps) {
   return hasAny(Steps, [](const Step &Each) {
@@ -162,8 +166,7 @@ static bool hasTemplateCount(const Scenarios &Setting, const Scope &Round) {
 static std::optional<Parting> partingAt(Trace &In, const Event &Barrier) {
   return findParting(In, Barrier, isTwinInAnyBlock(In), [&](const Scope &Each) {
     return Each.Run ? isFollowedByBarrier(In, Barrier, Each) &&
-                          !hasSharedCount(In.Setting.Form, Each) &&
-                          !hasTemplateCount(In.Setting, Each)
+                          !hasSharedCount(In.Setting.Form, Each)
                     : !hasRoles(In.Setting, Each) &&
                           !isMatchedLater(In, Barrier, Each) &&
                           !testsSupposedRows(In.Setting, Each) &&
@@ -206,8 +209,10 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
       if (Parted &&
           (!NeedsBoth || llvm::any_of(Judged.modest().Events, PartsToo))) {
         Told.insert(Each.From);
+        if (Parted->At.Run && hasTemplateCount(Judged.Setting, Parted->At))
+          Judged.leaveUnjudged(Each.From->Where, RestsOnTemplate);
         // A loop's count is one cause, however many barriers it has.
-        if (!Parted->At.Run || Told.insert(Parted->At.Of).second)
+        else if (!Parted->At.Run || Told.insert(Parted->At.Of).second)
           Found.push_back(describe(Judged, In, *Parted));
       }
     }
@@ -219,9 +224,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
   }
   if (!Found.empty() && Judged.Instance.IsKernel &&
       Judged.Setting.testsRowAgainstTemplate()) {
-    Judged.leaveUnjudged(Found.front().Where,
-                         "the verdict depends on the block and on template "
-                         "arguments, which no launch shows");
+    Judged.leaveUnjudged(Found.front().Where, RestsOnTemplate);
     Found.clear();
   }
 }

@@ -126,8 +126,8 @@ struct Kernel {
     /// A Loop's first round runs whatever the Operand is.
     bool TestsLast = false;
     uint32_t Bytes = 0;
-    /// Of a Loop. For an access, it tells one of a template's types from
-    /// another, and is 0 for a type that is known.
+    /// Of a Loop. For an access, it tells one type of unknown size from
+    /// another, and is 0 if its type and its steps are known.
     uint32_t Number = 0;
     ValueId Operand = Kernel::Unknown;
     /// What a Write puts in shared memory.

@@ -90,6 +90,17 @@ uint64_t Lowering::sizeOf(clang::QualType Type) const {
              : Context.getTypeSizeInChars(Type).getQuantity();
 }
 
+/// Whether it is a template's parameter, or comes from an absent header.
+static bool hasStandInSize(clang::QualType Type) {
+  if (Type.isNull())
+    return false;
+  const clang::RecordDecl *Record =
+      Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  return Type->getBaseElementTypeUnsafe()->isDependentType() ||
+         (Record && Record->getIdentifier() &&
+          Record->getName() == "__unknown");
+}
+
 static bool isAnnotated(const clang::Decl &Declared, StringRef Word) {
   return llvm::any_of(
       Declared.specific_attrs<clang::AnnotateAttr>(),
@@ -137,7 +148,7 @@ ValueId allocate(Lowering &L, const clang::VarDecl &Variable) {
       L.DynamicShared = L.Build.allocate(Fresh);
     return L.Bound[&Variable] = L.DynamicShared;
   }
-  Fresh.HasStandIns = Element->isDependentType();
+  Fresh.HasStandIns = hasStandInSize(Element);
   if (IsArray)
     if (std::optional<int64_t> Size =
             L.Build.constantOf(bytesOf(L, Variable.getType())))
@@ -233,9 +244,17 @@ ValueId addressOfBase(Lowering &L, ValueId Object,
 
 ValueId addressOfElement(Lowering &L, ValueId Start, ValueId Count,
                          clang::QualType Element) {
-  return L.Build.advance(
-      Start,
-      L.Build.operation("*", Count, bytesOf(L, Element), Width::offset()));
+  // Steps of a known size do not add up with those.
+  if (L.InStandInSteps.contains(Start) && !hasStandInSize(Element) &&
+      L.Build.constantOf(Count) != 0)
+    return L.Build.advance(Start, Kernel::Unknown);
+  ValueId Address =
+      L.Build.advance(Start, L.Build.operation("*", Count, bytesOf(L, Element),
+                                               Width::offset()));
+  if (L.InStandInSteps.contains(Start) ||
+      (hasStandInSize(Element) && L.Build[Count].DependsOnThread))
+    L.InStandInSteps.insert(Address);
+  return Address;
 }
 
 ValueId dependentValue(Lowering &L, const clang::Expr &Named) {
@@ -259,8 +278,15 @@ static void addAccess(Lowering &L, Step::Kind Does, ValueId Address,
   Access.Operand =
       L.Build[Address].Is == ValueKind::Address ? Address : Kernel::Unknown;
   Access.Bytes = L.sizeOf(Type);
-  if (!Type.isNull() && Type->isDependentType())
-    Access.Number = llvm::hash_value(Type.getCanonicalType().getTypePtr()) | 1;
+  bool IsRecast = L.InStandInSteps.contains(Address) && !hasStandInSize(Type);
+  if (IsRecast || hasStandInSize(Type))
+    Access.Number =
+        (llvm::hash_value(Type.getCanonicalType().getTypePtrOrNull()) +
+         2 * IsRecast) |
+        1;
+  // How many elements it covers is not known.
+  if (IsRecast)
+    Access.Bytes = 1;
   if (Access.Operand &&
       L.Build.Result.Memories[L.Build[Address].Number].Is == Space::Shared)
     Access.Stored = Stored;

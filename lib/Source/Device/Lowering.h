@@ -101,6 +101,8 @@ struct Lowering {
   llvm::DenseMap<const clang::Decl *, ValueId> ThisOfLambda;
   /// The names whose value depends on a template's arguments, by their text.
   llvm::StringMap<ValueId> DependentNames;
+  /// The addresses that move with the thread by a size which only stands in.
+  llvm::DenseSet<ValueId> InStandInSteps;
   ValueId DynamicShared = Kernel::Unknown;
   /// While a test is lowered: its function, and its first word that brings in
   /// the thread's index.
