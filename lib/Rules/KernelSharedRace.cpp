@@ -111,7 +111,10 @@ static std::optional<Finding> confirm(Launched &Judged, Race &Found) {
 }
 
 static void addEdits(std::optional<Fix> &Into, const std::optional<Fix> &More) {
-  if (!Into || !More)
+  // A fix for some of the steps would leave the race.
+  if (!More)
+    Into.reset();
+  if (!Into)
     return;
   for (const Edit &Each : More->Edits)
     if (llvm::any_of(Into->Edits, [&](const Edit &Known) {

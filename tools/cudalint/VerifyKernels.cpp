@@ -82,6 +82,9 @@ static SourceCompile compileFor(ArrayRef<Trial *> Trials,
       Known == Built.end() ? SourceCompile{First.Source} : *Known;
   Result.Defines = First.Defines;
   Result.Archs = On.Archs;
+  // The harness needs it.
+  if (Result.Standard == "98" || Result.Standard == "03")
+    Result.Standard = "11";
   for (StringRef Folder : First.HeaderFolders)
     for (; isWithin(Root, Folder);
          Folder = llvm::sys::path::parent_path(Folder))
