@@ -211,6 +211,9 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
         Told.insert(Each.From);
         if (Parted->At.Run && hasTemplateCount(Judged.Setting, Parted->At))
           Judged.leaveUnjudged(Each.From->Where, RestsOnTemplate);
+        else if (Judged.Setting.leaningOf(Parted->At.Of->Operand).OnFitted)
+          Judged.leaveUnjudged(Each.From->Where,
+                               "the host may have fitted a count to the block");
         // A loop's count is one cause, however many barriers it has.
         else if (!Parted->At.Run || Told.insert(Parted->At.Of).second)
           Found.push_back(describe(Judged, In, *Parted));
@@ -222,6 +225,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
     Trace Special(Judged.Setting, std::move(Each));
     Search(Special, false);
   }
+  Judged.withdrawIfAsserted(Found);
   if (!Found.empty() && Judged.Instance.IsKernel &&
       Judged.Setting.testsRowAgainstTemplate()) {
     Judged.leaveUnjudged(Found.front().Where, RestsOnTemplate);

@@ -44,10 +44,11 @@ static std::optional<Parting> partingAt(Trace &In, const Event &Call) {
         // branches.
         Leaning On = In.Setting.leaningOf(Each.Of->Operand);
         return !On.OnUnshown && !On.OnSupposedShape &&
-               !hasAny(otherSideOf(Each), [&](const Step &Other) {
-                 return Other.Name == Call.From->Name ||
-                        Other.Does == Step::Kind::Unknown;
-               });
+               !hasAny(takenInstead(In.Setting.Form, Each),
+                       [&](const Step &Other) {
+                         return Other.Name == Call.From->Name ||
+                                Other.Does == Step::Kind::Unknown;
+                       });
       });
 }
 

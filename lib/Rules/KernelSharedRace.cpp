@@ -125,26 +125,6 @@ static void addEdits(std::optional<Fix> &Into, const std::optional<Fix> &More) {
   llvm::append_range(Into->Edits, More->Edits);
 }
 
-/// An assertion that ties an argument to the block, which supposed numbers need
-/// not keep to; nowhere if the kernel has none.
-static Span findTieToBlock(const Launched &Judged) {
-  const Code &In = Judged.Device;
-  const Kernel &Form = Judged.Setting.Form;
-  for (const syntax::Invocation *Call : In.tree().callsOf("assert")) {
-    const syntax::Routine *Around = enclosingFunction(*Call);
-    auto Names = [&](StringRef Word) {
-      return In.tokens().mentions(Word, Call->Tokens);
-    };
-    if (Around && In.place(*Around) == Form.Where && Names("blockDim") &&
-        llvm::any_of(Form.Parameters, [&](const Kernel::Parameter &Each) {
-          return Each.Is == Kernel::Parameter::Kind::Integer &&
-                 Names(Each.Name);
-        }))
-      return In.place(*Call->name());
-  }
-  return {};
-}
-
 /// An instantiation with `__syncwarp` as its only barrier is the one for a
 /// block of one warp.
 static bool isForOneWarp(const Launched &Judged) {
@@ -269,12 +249,7 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
                    Judged.leaveUnjudged(Where, Why);
                  }});
   In.IsCut |= IsConfirmed.size() == MaxConfirmations;
-  if (Span Tie = Found.empty() || &In == &Judged.modest()
-                     ? Span()
-                     : findTieToBlock(Judged)) {
-    Judged.leaveUnjudged(Tie, "it asserts what no launch shows of its block");
-    Found.clear();
-  }
+  Judged.withdrawIfAsserted(Found);
 }
 
 static void findSuspects(Code &Device,

@@ -157,12 +157,24 @@ private:
            !(Holder && Holder->Type.IsReference) && !mayBindReference(*Access);
   }
 
+  /// As in `float (*rows)[8]`, where an element stands for its address.
+  bool pointsToRows(const Variable &Pointer) const {
+    auto IsArrayType = [](const Name *Named) {
+      const auto *Other = Named ? as<Alias>(Named->Meant) : nullptr;
+      return Other && !Other->Type.Extents.empty();
+    };
+    return IsArrayType(Pointer.Type.Named) ||
+           (In.tokens()[Pointer.At + 1].is(")") &&
+            In.tokens()[Pointer.At + 2].is("["));
+  }
+
   /// Only of a local pointer: a method that uses a field may run on the GPU.
   void checkHostAccesses(const Invocation &Allocation) {
     const auto *Named =
         as<Name>(&PointerOrigins::subjectOf(*(*Allocation.Arguments)[0]));
     const auto *Local = Named ? as<Variable>(Named->Meant) : nullptr;
-    if (!Local || !Local->isLocal() || spaceOf(Named) != "Device" ||
+    if (!Local || !Local->isLocal() || pointsToRows(*Local) ||
+        spaceOf(Named) != "Device" ||
         Origins.of(Named).First != Allocation.Callee)
       return;
     for (const Name *Each : mentionsOf(*Local, In.frame()))

@@ -189,6 +189,9 @@ struct KernelLaunch {
     Size BlockAxis;
     /// The axis along which the grid has this many blocks.
     Size GridAxis;
+    /// The block is computed from it, or the host has tested it for a
+    /// remainder.
+    bool MayFitBlock = false;
   };
 
   /// Nowhere for a launch that is only supposed.

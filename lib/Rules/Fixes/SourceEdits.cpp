@@ -1,4 +1,5 @@
 #include "Fixes/SourceEdits.h"
+#include "cudalint/Source/DirectiveText.h"
 
 namespace cudalint {
 
@@ -53,26 +54,59 @@ std::string blockAt(Span Old, ArrayRef<std::string> Statements) {
   return "{" + Inner + llvm::join(Statements, Inner) + Outer + "}";
 }
 
+/// Where that starts which leads up to the statement at \p Where, and gives no
+/// token of it: pragmas, attributes and macros that stand for them. \p From is
+/// the end of the statement before.
+static uint32_t startOfPreamble(uint32_t From, Span Where,
+                                bool ForAllBranches) {
+  StringRef Text = Where.File->contents(), Rest = Text.slice(From, Where.Begin);
+  uint32_t Start = NoIndex;
+  SmallVector<uint32_t> Conditionals;
+  while (!(Rest = Rest.ltrim()).empty()) {
+    uint32_t At = Rest.begin() - Text.begin();
+    if (Rest.starts_with("//") || Rest.starts_with("/*")) {
+      Rest = Rest.split(Rest[1] == '/' ? "\n" : "*/").second;
+      continue;
+    }
+    StringRef Directive = Rest.starts_with("#") ? Rest.ltrim("# \t") : "pragma";
+    Rest = Rest.substr(Rest.starts_with("#") ? continuedLine(Rest).size() : 1);
+    if (Directive.starts_with("pragma")) {
+      Start = std::min(Start, At);
+    } else if (ForAllBranches && Directive.starts_with("if")) {
+      Conditionals.push_back(Start = std::min(Start, At));
+    } else if (Directive.starts_with("el") && !Conditionals.empty()) {
+      Start = Conditionals.back();
+    } else {
+      Start = NoIndex;
+      if (Directive.starts_with("endif") && !Conditionals.empty())
+        Conditionals.pop_back();
+    }
+  }
+  return std::min(Start, Where.Begin);
+}
+
 std::vector<Edit> insertBefore(const Code &In, const Node &Statement,
-                               StringRef Added) {
+                               StringRef Added, bool ForAllBranches) {
   Span Where = typedSpan(In, Statement);
   if (!Where)
     return {};
   if (!as<Block>(Statement.Parent))
     return {{Where.atBegin(), ("{ " + Added + " ").str()},
             {Where.atEnd(), " }"}};
-  // A pragma belongs to the loop that follows it.
+  const TokenList &Tokens = In.tokens();
+  uint32_t Previous = Statement.Tokens.Begin - 1;
+  while (Tokens[Previous].is("]") && Tokens[Previous].Partner != NoIndex)
+    Previous = Tokens[Previous].Partner - 1;
   const SourceFile &File = *Where.File;
-  std::string Separator = separatorAt(Where);
-  unsigned Line = Where.line();
-  while (Separator != " " && Line > 1 &&
-         File.line(Line - 1).ltrim(" \t#").starts_with("pragma"))
-    --Line;
-  if (Line == Where.line())
-    return {{Where.atBegin(), Added.str() + Separator}};
-  uint32_t Start = File.lineStart(Line);
-  return {{{&File, Start, Start},
-           (File.indentAt(Where.Begin) + Added + File.newline()).str()}};
+  Span Before = In.source().expansion(Tokens[Previous]);
+  uint32_t Start = Before.File == &File && Before.End <= Where.Begin
+                       ? startOfPreamble(Before.End, Where, ForAllBranches)
+                       : Where.Begin;
+  Span At{&File, Start, Start};
+  if (File.contents()[Start] != '#')
+    return {{At, Added.str() + separatorAt(At)}};
+  At.Begin = At.End = File.lineStart(At.line());
+  return {{At, (File.indentAt(Where.Begin) + Added + File.newline()).str()}};
 }
 
 } // namespace cudalint

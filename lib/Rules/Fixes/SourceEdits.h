@@ -18,8 +18,9 @@ std::string unusedName(const Code &In, StringRef Stem);
 /// The statements in braces, laid out to take the place of \p Old.
 std::string blockAt(Span Old, ArrayRef<std::string> Statements);
 /// Adds braces if they are needed. Empty if it cannot be done.
+/// \p ForAllBranches puts it before an `#if` that the statement comes first in.
 std::vector<Edit> insertBefore(const Code &In, const syntax::Node &Statement,
-                               StringRef Added);
+                               StringRef Added, bool ForAllBranches = false);
 
 } // namespace cudalint
 

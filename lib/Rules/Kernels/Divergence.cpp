@@ -90,18 +90,31 @@ void findCallsUnderTests(const syntax::Tree &Syntax, ArrayRef<StringRef> Words,
         Tokens.push_back(At);
 }
 
+static ArrayRef<Step> stepsAfter(const Kernel &Form, const Scope &Inner) {
+  const Scope *Outer = Inner.Outer;
+  ArrayRef<Step> Around = !Outer          ? Form.Steps
+                          : Outer->IsElse ? Outer->Of->Else
+                                          : Outer->Of->Body;
+  return Around.drop_until([&](const Step &Each) { return &Each > Inner.Of; });
+}
+
+ArrayRef<Step> takenInstead(const Kernel &Form, const Scope &Side) {
+  ArrayRef<Step> Own = Side.IsElse ? Side.Of->Else : Side.Of->Body;
+  bool Jumps = Side.Of->Does == Step::Kind::Branch && !Side.Run &&
+               !Own.empty() && Own.back().Does == Step::Kind::Continue &&
+               otherSideOf(Side).empty();
+  return Jumps && Side.Outer && Side.Outer->Of->Does == Step::Kind::Loop
+             ? stepsAfter(Form, Side)
+             : otherSideOf(Side);
+}
+
 bool othersLeave(const Kernel &Form, const Scope &Side,
                  function_ref<bool(const Step &)> IsIdle) {
   if (Side.Run || !otherSideOf(Side).empty())
     return false;
-  for (const Scope *Each = &Side; Each; Each = Each->Outer) {
-    const Scope *Outer = Each->Outer;
-    ArrayRef<Step> Around = !Outer          ? Form.Steps
-                            : Outer->IsElse ? Outer->Of->Else
-                                            : Outer->Of->Body;
-    if (Each->Run || !std::all_of(Each->Of + 1, Around.end(), IsIdle))
+  for (const Scope *Each = &Side; Each; Each = Each->Outer)
+    if (Each->Run || !llvm::all_of(stepsAfter(Form, *Each), IsIdle))
       return false;
-  }
   return true;
 }
 

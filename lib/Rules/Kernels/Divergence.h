@@ -41,6 +41,9 @@ bool othersLeave(const Kernel &Form, const Scope &Side,
 void findCallsUnderTests(const syntax::Tree &Syntax, ArrayRef<StringRef> Words,
                          llvm::SmallVectorImpl<uint32_t> &Tokens);
 
+/// The other side, or what follows the branch if this side jumps past that.
+ArrayRef<Kernel::Step> takenInstead(const Kernel &Form, const Scope &Side);
+
 } // namespace cudalint::kernels
 
 #endif

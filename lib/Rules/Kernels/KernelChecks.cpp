@@ -24,6 +24,39 @@ void Launched::leaveUnjudged(Span Where, const Twine &Why) {
             .str();
 }
 
+/// An assertion that ties an argument to the block or to a divisor, which
+/// supposed numbers need not keep to; nowhere if the kernel has none.
+static Span findTieToBlock(const Launched &Judged) {
+  const Code &In = Judged.Device;
+  const Kernel &Form = Judged.Setting.Form;
+  for (const syntax::Invocation *Call : In.tree().callsOf("assert")) {
+    const syntax::Routine *Around = enclosingFunction(*Call);
+    auto Names = [&](StringRef Word) {
+      return In.tokens().mentions(Word, Call->Tokens);
+    };
+    if (Around && In.place(*Around) == Form.Where &&
+        (Names("blockDim") ||
+         llvm::any_of(In.tokens().slice(Call->Tokens),
+                      [](const Token &Each) { return Each.is("%"); })) &&
+        llvm::any_of(Form.Parameters, [&](const Kernel::Parameter &Each) {
+          return Each.Is == Kernel::Parameter::Kind::Integer &&
+                 Names(Each.Name);
+        }))
+      return In.place(*Call->name());
+  }
+  return {};
+}
+
+void Launched::withdrawIfAsserted(std::vector<Finding> &Found) {
+  if (Span Tie = Found.empty() || &generous() == &modest()
+                     ? Span()
+                     : findTieToBlock(*this);
+      Tie) {
+    leaveUnjudged(Tie, "it asserts what no launch shows of its block");
+    Found.clear();
+  }
+}
+
 /// As a value of the launch, for what the kernel's tests never look at.
 static constexpr int64_t AnyCount = 64;
 

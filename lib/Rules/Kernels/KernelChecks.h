@@ -23,6 +23,8 @@ public:
   /// Adds the launch to the finding: as a note, and for `verify`.
   void attach(Finding &Found, Trace &In, Model &Values, Test Asked,
               StringRef Tool) const;
+  /// Leaves it unjudged, if it asserts something of numbers that are supposed.
+  void withdrawIfAsserted(std::vector<Finding> &Found);
   /// Keeps the first reason.
   void leaveUnjudged(Span Where, const Twine &Why);
 

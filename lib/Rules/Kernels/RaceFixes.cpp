@@ -12,7 +12,8 @@ static const Node *statementOf(const Code &Device, const Step &Made) {
   const TokenList &Tokens = Device.tokens();
   StringRef Text = Made.Where.text();
   for (uint32_t At = 0; At < Tokens.size(); ++At) {
-    if (!Tokens[At].is(Text) || Device.place(At) != Made.Where)
+    if ((!Tokens[At].is(Text) && !Device.source().isFromMacro(Tokens[At])) ||
+        Device.place(At) != Made.Where)
       continue;
     const Node *Inner = &Device.tree().nodeAt(At);
     while (Inner && !isStatement(*Inner))
@@ -32,6 +33,23 @@ static bool splits(Trace &In, Test Holds, Test HasLeft, bool IsForWarp) {
       In.Asker.solve(IsForWarp ? In.inOneWarp() : Test::True,
                      All.all({Holds, !All.twin(Holds), !All.twin(HasLeft)}));
   return Answer.Found || Answer.IsOpen;
+}
+
+static bool mayRunOnHost(const Node &Statement) {
+  const Routine *Around = enclosingFunction(Statement);
+  return Around && specifiersOf(*Around) & Host;
+}
+
+/// Whether the step is a helper that the kernel also calls with only some of
+/// its threads.
+static bool isCalledApart(Trace &In, const Step &Helper, Test HasLeft,
+                          bool IsForWarp) {
+  return Helper.Does == Step::Kind::Helper &&
+         llvm::any_of(In.Scopes, [&](const Scope &Each) {
+           return Each.Of != &Helper && Each.Of->Does == Step::Kind::Helper &&
+                  Each.Of->Other == Helper.Other &&
+                  splits(In, Each.Before, HasLeft, IsForWarp);
+         });
 }
 
 /// `a[i] += b` becomes a read, a barrier, a write and another barrier.
@@ -72,7 +90,8 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
     ++Level;
   }
   const Node *Statement = statementOf(Device, *StepAt(Second, Found.Later));
-  if (!Statement || Found.IsContended)
+  const Node *Other = statementOf(Device, *StepAt(First, Found.Earlier));
+  if (!Statement || !Other || Found.IsContended || mayRunOnHost(*Statement))
     return std::nullopt;
   Test Reached =
       Level < Second.size() ? Second[Level]->Before : Found.Later.On.Holds;
@@ -96,6 +115,11 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
         return Each->Run && llvm::any_of(Each->Of->Body, MayJump);
       }))
     return std::nullopt;
+  if (llvm::any_of(Around, [&](const Scope *Each) {
+        return isCalledApart(In, *Each->Of, Found.Later.HasLeft,
+                             Found.IsWarpBarrierEnough);
+      }))
+    return std::nullopt;
   // A helper has other callers, and another launch may part the threads.
   bool IsSafe =
       !Found.IsWarpBarrierEnough &&
@@ -104,7 +128,6 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
         return Each->Of->Does == Step::Kind::Helper ||
                In.Setting.leaningOf(Each->Of->Operand).ThreadAxes;
       });
-  const Node *Other = statementOf(Device, *StepAt(First, Found.Earlier));
   if (!IsCarried && Statement == Other) {
     std::optional<Edit> Change =
         Found.Earlier.Is == Event::Kind::Read && Level == Second.size()
@@ -119,7 +142,8 @@ std::optional<Fix> separate(const Race &Found, Trace &In, const Code &Device) {
   if (IsCarried && as<Loop>(Statement) &&
       StepAt(Second, Found.Later)->Does != Step::Kind::Loop)
     return std::nullopt;
-  std::vector<Edit> Edits = insertBefore(Device, *Statement, Barrier);
+  std::vector<Edit> Edits =
+      insertBefore(Device, *Statement, Barrier, /*ForAllBranches=*/true);
   if (Edits.empty())
     return std::nullopt;
   return Fix{IsSafe, "add " + StringRef(Barrier).drop_back().str(),

@@ -297,6 +297,13 @@ private:
                : "";
   }
 
+  /// Whether rows as long as the block keep the threads apart, and are only
+  /// supposed to fit in a warp.
+  bool isInSupposedRow(const Event &Access) const {
+    return !In.Setting.Launch.Block[0] && In.Chosen.Block[0] <= WarpSize &&
+           In.Setting.leaningOf(Access.From->Operand).OnSupposedShape;
+  }
+
   bool offer(Open &Own, Race Found, Test Core, Test Rest) {
     // Threads of two warps make the better witness: no GPU runs them in step.
     Solution Across = In.Asker.solve(Core, All.both(Rest, !In.inOneWarp()));
@@ -304,7 +311,8 @@ private:
     bool IsSure = !InOneRow.contains(Found.Later.Memory);
     Found.IsWithinWarp = !Across.Found && !Across.IsOpen && IsSure;
     Found.IsWarpBarrierEnough =
-        Found.IsWithinWarp &&
+        Found.IsWithinWarp && !isInSupposedRow(Found.Earlier) &&
+        !isInSupposedRow(Found.Later) &&
         (!(Found.Earlier.On.LimitedAxes | Found.Later.On.LimitedAxes) ||
          !In.Asker
               .solve(Core, All.all({mayBeMade(Found.Earlier),

@@ -18,6 +18,7 @@ void Leaning::add(Leaning Other) {
   OnLoop |= Other.OnLoop;
   OnSupposedShape |= Other.OnSupposedShape;
   OnTemplateValue |= Other.OnTemplateValue;
+  OnFitted |= Other.OnFitted;
 }
 
 Scenarios::Scenarios(const Kernel &Form, const KernelLaunch &Launch,
@@ -68,6 +69,7 @@ void Scenarios::findLeanings() {
       break;
     case Value::Kind::Parameter:
       Own.OnUnshown = !shown(Each);
+      Own.OnFitted = argumentFor(Each, *this).MayFitBlock;
       break;
     case Value::Kind::Loaded:
       // Where data lies says nothing of its size.

@@ -25,6 +25,8 @@ struct Leaning {
   bool OnSupposedShape = false;
   /// On a template's parameter that has stayed a symbol.
   bool OnTemplateValue = false;
+  /// On an argument that the host may have fitted to the block.
+  bool OnFitted = false;
 
   void add(Leaning Other);
   /// Of a test: it takes some blocks whole, in a way that is not shown.

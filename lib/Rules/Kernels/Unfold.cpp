@@ -324,6 +324,18 @@ private:
                   [&](const Step &Each) { return accessOf(Each).has_value(); });
   }
 
+  /// Whether only a `break` ends it, and so the end of its body is never the
+  /// last that it runs.
+  bool endsInTheMiddle(const Step &Loop) {
+    const Value &Asked = Form.Values[Loop.Operand];
+    auto Last = llvm::find_if(llvm::reverse(Loop.Body), [&](const Step &Each) {
+      return contentOf(Each) & (HasBreak | HasEvent);
+    });
+    return Asked.Is == Value::Kind::Constant && Asked.Number &&
+           contentOf(Loop) & HasBarrier && Last != Loop.Body.rend() &&
+           !(contentOf(*Last) & HasBreak);
+  }
+
   void runLoop(const Step &Loop) {
     if (isSpinning(Loop))
       add(Event::Kind::Lock, Loop);
@@ -338,6 +350,8 @@ private:
       runAnyRound(Own, *Moving);
     else
       runRounds(Own, Moving);
+    if (endsInTheMiddle(Loop))
+      add(Event::Kind::Gap, Loop);
     Now.Passed = Before.Passed;
     if (contentOf(Loop) & HasReturn)
       Now.Holds = All.both(Before.Holds, All.either(Own.Done, Now.Holds));

@@ -16,9 +16,9 @@ uint64_t KernelLaunch::hash() const {
   for (size_t Axis = 0; Axis < 3; ++Axis)
     Hash = llvm::hash_combine(Hash, Grid[Axis], Block[Axis], RoundedBy[Axis]);
   for (const auto &[Value, Most, Bytes, IsCount, CoversGrid, BlockAxis,
-                    GridAxis] : Arguments)
+                    GridAxis, MayFitBlock] : Arguments)
     Hash = llvm::hash_combine(Hash, Value, Most, Bytes, BlockAxis, GridAxis,
-                              llvm::hash_combine_range(IsCount),
+                              MayFitBlock, llvm::hash_combine_range(IsCount),
                               llvm::hash_combine_range(CoversGrid));
   return Hash;
 }

@@ -128,6 +128,7 @@ static bool isAllowedFor(const Rounded &Grid, const Operand &Blocks,
     const auto *Object = Named ? as<Variable>(Named->Meant) : nullptr;
     const auto *Joined = as<Binary>(Each.Expression);
     return (Object && Object->Use == Variable::Role::Global) ||
+           isMultipleOf(Each, Grid.Divisor) ||
            (Joined &&
             (Joined->Operator == "<<" ||
              (Joined->Operator == "/" && Grid.Count.Unknowns.size() == 1 &&
@@ -168,6 +169,17 @@ static bool isSameVariable(const Node *One, const Node *Other) {
   const auto *First = as<Name>(One), *Second = as<Name>(Other);
   return First && Second && as<Variable>(First->Meant) &&
          First->Meant == Second->Meant;
+}
+
+/// Whether \p Whole is computed from the variable \p Part, and is not just
+/// that.
+static bool isPartOf(const Operand &Part, const Operand &Whole) {
+  bool Is = false;
+  walk(Whole.Expression, [&](const Node &Each) {
+    Is |= &Each != Whole.Expression && isSameVariable(&Each, Part.Expression);
+    return !Is;
+  });
+  return Is;
 }
 
 /// As KernelLaunch::Argument::CoversGrid: \p Count is `blocks * threads`, or
@@ -303,9 +315,15 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     Factored Passed(Operand{Each, In});
     KernelLaunch::Argument &Given =
         Result.Arguments.emplace_back(describe(Passed, Grid));
+    Given.MayFitBlock = !Given.Value && isTestedForRemainder(Passed);
     for (auto [Axis, OfAxis] : llvm::enumerate(Sizes)) {
       const auto &[Blocks, Threads] = OfAxis;
       Given.CoversGrid[Axis] = coverOfAny(Passed, Blocks, Threads);
+      Given.MayFitBlock |=
+          !Result.Block[Axis] &&
+          isPartOf(Passed, Threads.Expression
+                               ? Threads.original()
+                               : Operand{Site.Block[Axis].Expression, In});
       if (!Given.Value && !Result.Block[Axis] && isSameValue(Passed, Threads))
         Given.BlockAxis = Axis;
       else if (!Given.Value && !Result.Grid[Axis] &&

@@ -173,6 +173,13 @@ static SmallVector<ValueId> passAway(Lowering &L, const CallParts &Parts) {
                    (!Taken.isNull() && !Taken->isReferenceType());
     Given.push_back(IsValue ? lowerValue(L, Each) : lowerAddress(L, Each));
     L.Build.forget(Given.back());
+    // What a functor from an absent header gets with just a number may be an
+    // output.
+    if (const auto *Named = dyn_cast<DeclRefExpr>(Each->IgnoreParenImpCasts());
+        Named && Method && Method->getOverloadedOperator() == OO_Call &&
+        L.Input.isBuiltin(*Method) && !Named->getType().isConstQualified() &&
+        L.Build.constantOf(Given.back()))
+      L.Build.forget(L.Bound.lookup(Named->getDecl()));
   }
   return Given;
 }
@@ -353,12 +360,30 @@ void lowerConstruction(Lowering &L, ValueId Address,
   if (Constructor.isTrivial() && Construction.getNumArgs() == 1)
     L.Build.copy(Address, lowerValue(L, Construction.getArg(0)),
                  L.sizeOf(Construction.getType()));
+  else if (Constructor.isInheritingConstructor())
+    call(L,
+         {Constructor.getInheritedConstructor().getConstructor(),
+          Construction.getLocation(), L.Build.advance(Address, Kernel::Unknown),
+          llvm::to_vector_of<const Expr *>(Construction.arguments())});
   else if (!Constructor.isTrivial())
     call(L, {&Constructor, Construction.getLocation(),
              Construction.getType()->isArrayType()
                  ? L.Build.advance(Address, Kernel::Unknown)
                  : Address,
              llvm::to_vector_of<const Expr *>(Construction.arguments())});
+}
+
+void lowerDestruction(Lowering &L, const VarDecl &Variable,
+                      SourceLocation Where) {
+  const CXXRecordDecl *Class = Variable.getType()->getAsCXXRecordDecl();
+  const CXXDestructorDecl *Destructor =
+      Class && Class->hasDefinition() && Variable.hasLocalStorage()
+          ? Class->getDestructor()
+          : nullptr;
+  ValueId Address = L.Bound.lookup(&Variable);
+  if (Destructor && Destructor->isUserProvided() &&
+      L.Build.isPrivate(Address) && definitionToRun(L, *Destructor))
+    call(L, {Destructor, Where, Address});
 }
 
 } // namespace cudalint

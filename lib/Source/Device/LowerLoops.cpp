@@ -224,10 +224,19 @@ static void lowerRounds(Lowering &L, const LoopParts &Parts, bool TestsLast) {
   Step Whole;
   // A test such as `n--` changes the variable once more than the rounds do.
   SmallVector<bool> IsChangedByTest;
+  // So a barrier in the test also stands after the last round.
+  std::vector<Step> LastTest;
   std::vector<Step> Body = Build.collect([&] {
     lowerStatement(L, Parts.Declared);
     if (!TestsLast)
-      Whole = lowerTest(L, Step::Kind::Loop, Parts.Test);
+      for (Step &Each : Build.collect(
+               [&] { Whole = lowerTest(L, Step::Kind::Loop, Parts.Test); })) {
+        if (hasAny(Each, [](const Step &Part) {
+              return Part.Does == Step::Kind::Barrier;
+            }))
+          LastTest.push_back(Each);
+        Build.add(std::move(Each));
+      }
     for (const CarriedSlot &Each : Slots)
       IsChangedByTest.push_back(current(Build, Each) != Each.Carried);
     lowerStatement(L, Parts.Body);
@@ -278,6 +287,8 @@ static void lowerRounds(Lowering &L, const LoopParts &Parts, bool TestsLast) {
   }
   if (!Whole.Body.empty())
     Build.add(std::move(Whole));
+  for (Step &Each : LastTest)
+    Build.add(std::move(Each));
 }
 
 void lowerLoop(Lowering &L, const Stmt &Loop) {

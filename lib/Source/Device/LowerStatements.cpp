@@ -101,6 +101,11 @@ static void lowerBlock(Lowering &L, const CompoundStmt &Block) {
       Written = Written.drop_front();
   }
   LowerLostBefore(Block.getRBracLoc());
+  for (const Stmt *Each : llvm::reverse(Block.body()))
+    if (const auto *Declared = dyn_cast<DeclStmt>(Each))
+      for (const Decl *Object : Declared->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Object))
+          lowerDestruction(L, *Variable, Block.getRBracLoc());
   L.Build.release(FirstLocal);
 }
 
@@ -118,12 +123,32 @@ static void noteObject(Lowering &L, const VarDecl &Variable) {
   L.Build.add(std::move(Object));
 }
 
+/// Clang drops a call into a namespace that an absent header declares.
+static void lowerLostInitializer(Lowering &L, const VarDecl &Variable) {
+  uint32_t At = L.Input.tokenAt(Variable.getLocation());
+  const syntax::Variable *Written = nullptr;
+  for (const syntax::Node *Each = At == NoIndex ? nullptr
+                                                : &L.Input.In.tree().nodeAt(At);
+       Each && !Written; Each = Each->Parent)
+    Written = syntax::as<syntax::Variable>(Each);
+  bool HasCall = false;
+  if (Written)
+    walk(Written->Initializer, [&](const syntax::Node &Each) {
+      HasCall |= syntax::as<syntax::Invocation>(&Each) != nullptr;
+      return !HasCall;
+    });
+  if (HasCall)
+    lowerLost(L, *Written->Initializer, Variable.getLocation());
+}
+
 static void lowerVariable(Lowering &L, const VarDecl &Variable) {
   if (Variable.isInvalidDecl())
     L.noteError(Variable.getLocation());
   if (constantOf(L, Variable))
     return;
   const Expr *Value = Variable.getInit();
+  if (!Value && !L.Input.Errors.empty())
+    lowerLostInitializer(L, Variable);
   if (Variable.getType()->isReferenceType()) {
     ValueId Address = lowerAddress(L, Value);
     L.Bound[&Variable] = Address;

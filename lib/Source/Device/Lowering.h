@@ -183,6 +183,9 @@ const clang::FunctionDecl *definitionToRun(Lowering &L,
                                            const clang::FunctionDecl &Function);
 /// Gives the address for a result that is a reference or an object.
 Kernel::ValueId lowerCall(Lowering &L, const clang::Expr &Call);
+/// Runs the destructor of a local object, at the end of its block.
+void lowerDestruction(Lowering &L, const clang::VarDecl &Variable,
+                      clang::SourceLocation Where);
 void lowerConstruction(Lowering &L, Kernel::ValueId Address,
                        const clang::CXXConstructExpr &Construction);
 /// The type's name as the tables of features spell it.

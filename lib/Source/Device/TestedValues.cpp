@@ -96,4 +96,61 @@ std::optional<int64_t> testedLimitOf(const Operand &Given) {
   return Most && isNeverChanged(*Holder, Given.In) ? Most : std::nullopt;
 }
 
+bool isTestedForRemainder(const Operand &Given) {
+  const Variable *Holder = localOf(Given);
+  return Holder &&
+         llvm::any_of(mentionsOf(*Holder, Given.In), [&](const Name *Each) {
+           const auto *Rest = as<Binary>(Each->Parent);
+           if (!Rest || Rest->Operator != "%" || Rest->Left != Each)
+             return false;
+           const TokenList &Tokens = Given.In.tree().Tokens;
+           const auto *Test = as<Binary>(Rest->Parent);
+           return Test && isOneOf(Test->Operator, {"==", "!="})
+                      ? outcomeAt(*Test, *Given.Expression, Tokens) ==
+                            (Test->Operator == "==")
+                      : outcomeAt(*Rest, *Given.Expression, Tokens) == false;
+         });
+}
+
+/// Whether each value that the local variable gets is such a multiple.
+static bool staysMultipleOf(const Variable &Holder, const Frame &In,
+                            int64_t Divisor) {
+  return Holder.Use == Variable::Role::Local && !Holder.IsElement &&
+         isMultipleOf({Holder.Initializer, In}, Divisor) &&
+         llvm::all_of(mentionsOf(Holder, In), [&](const Name *Each) {
+           const auto *Change = as<Binary>(Each->Parent);
+           return classify(*Each, In).How == Use::Kind::Read ||
+                  (Change && (isOneOf(Change->Operator, {"*=", "<<="}) ||
+                              (isOneOf(Change->Operator, {"=", "+=", "-="}) &&
+                               isMultipleOf({Change->Right, In}, Divisor))));
+         });
+}
+
+bool isMultipleOf(const Operand &Given, int64_t Divisor) {
+  auto Deeper = Given.In.step();
+  const auto [Value, In] = originalOf(Given);
+  if (!Value || In.isExhausted())
+    return false;
+  auto Is = [&](const Node *Part) { return isMultipleOf({Part, In}, Divisor); };
+  if (std::optional<int64_t> Number = constantOf(Value, In))
+    return *Number % Divisor == 0;
+  if (const auto *Choice = as<Conditional>(Value))
+    return Is(Choice->Then) && Is(Choice->Else);
+  if (const auto *Joined = as<Binary>(Value))
+    return isOneOf(Joined->Operator, {"*", "&"})
+               ? Is(Joined->Left) || Is(Joined->Right)
+               : isOneOf(Joined->Operator, {"+", "-"}) && Is(Joined->Left) &&
+                     Is(Joined->Right);
+  if (const auto *Call = as<Invocation>(Value)) {
+    if (Operand Returned = returnedBy(*Call, In); Returned.Expression)
+      return isMultipleOf(Returned, Divisor);
+    return Call->name() &&
+           containsAnyInsensitive(Call->name()->Spelling,
+                                  {"round", "align", "pad"}) &&
+           llvm::any_of(Call->Arguments->Children, Is);
+  }
+  const Variable *Holder = localOf({Value, In});
+  return Holder && staysMultipleOf(*Holder, In, Divisor);
+}
+
 } // namespace cudalint

@@ -48,6 +48,20 @@ static bool mayMissCase(const Switch &Choice, const Node &Within,
   return !Last || constantOf(Last->Value, In) != Value;
 }
 
+/// Whether its counter starts at a number that fails its test.
+static bool hasNoRound(const Loop &Repeated, const Frame &In) {
+  const auto *Test = as<Binary>(Repeated.Test);
+  const auto *Named = Test ? as<Name>(Test->Left) : nullptr;
+  const auto *Counter = Named ? as<Variable>(Named->Meant) : nullptr;
+  if (!Counter || !Repeated.Setup || !Repeated.Setup->contains(*Counter))
+    return false;
+  Number First = numberOf(Counter->Initializer, In),
+         Limit = numberOf(Test->Right, In);
+  Number Holds = First && Limit ? applyOperator(Test->Operator, *First, *Limit)
+                                : std::nullopt;
+  return Holds && Holds->isZero();
+}
+
 bool mayBeRuledOut(const Node &Within, const Frame &In) {
   const Node *Inner = &Within;
   for (const Node *Around = Within.Parent; Around && !as<Namespace>(Around);
@@ -67,7 +81,7 @@ bool mayBeRuledOut(const Node &Within, const Frame &In) {
         return true;
     } else if (const auto *Repeated = as<Loop>(Around)) {
       if (Inner == Repeated->Body && !Repeated->TestsLast &&
-          mayFail(Repeated->Test, true, In))
+          (mayFail(Repeated->Test, true, In) || hasNoRound(*Repeated, In)))
         return true;
     } else if (as<Block>(Around)) {
       for (const Node *Earlier : Around->Children.take_until(
