@@ -1,6 +1,7 @@
 #include "cudalint/Build/Explorer.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/MachineNames.h"
+#include "cudalint/Cuda/ToolkitPaths.h"
 
 namespace cudalint {
 
@@ -84,6 +85,12 @@ static Assumption::Kind kindOfCondition(uint8_t Traits, StringRef Against) {
     return Assumption::Kind::GpuCondition;
   return Traits & Text::AboutToolkit ? Assumption::Kind::ToolkitCondition
                                      : Assumption::Kind::Condition;
+}
+
+std::optional<bool> Scenario::toolkitHas(StringRef Path) {
+  std::optional<ChangingFile> File = ChangingFile::at(Path);
+  return File ? std::optional(File->isIn(toolkit().versionMacro()))
+              : std::nullopt;
 }
 
 bool Scenario::decide(StringRef Key, bool Likely, Span Where, uint8_t Traits,

@@ -34,6 +34,9 @@ public:
     if (MakesPtx)
       keepOnlyPtx();
     noteFatalUndef();
+    if (FindsAnyOrder)
+      for (LinkedLibrary &Each : Result.Libraries)
+        Each.InputsBefore = Result.Inputs.size();
   }
 
 private:
@@ -129,6 +132,12 @@ private:
   }
 
   bool keepsLibraries() const {
+    for (const Text &Setting : llvm::reverse(Result.LinkerOptions)) {
+      if (Setting.str() == "--whole-archive")
+        return true;
+      if (isOneOf(Setting.str(), {"--no-whole-archive", "--pop-state"}))
+        break;
+    }
     for (const Text &Setting : llvm::reverse(Result.LinkerOptions))
       if (Setting.str().ends_with("-as-needed") ||
           Setting.str() == "--pop-state")
@@ -171,8 +180,9 @@ private:
       Result.Archs.Flags.push_back(ArchFlag::fromGencode(Option, Value));
     } else if (match({"-rdc", "--relocatable-device-code"})) {
       Result.IsRelocatable = Value.str() != "false";
-    } else if (is({"-ewp", "--extensible-whole-program"})) {
-      // It leaves calls of the device runtime to a device link.
+    } else if (is({"-ewp", "--extensible-whole-program", "-dlto",
+                   "--dlink-time-opt"})) {
+      // These leave calls to a device link.
       Result.IsRelocatable = true;
     } else if (match({"-cudart", "--cudart"})) {
       Result.AddsRuntime = Value.str() != "none";
@@ -334,6 +344,8 @@ private:
     for (const Text &Part : List.split(',')) {
       for (const Text &Setting : Part.words()) {
         addRuntimePaths(Setting);
+        FindsAnyOrder |= isOneOf(Setting.str(), {"--start-group", "-("}) &&
+                         Result.Inputs.empty();
         // On macOS the driver is a framework.
         if (Setting.str() == "CUDA" && !Result.LinkerOptions.empty() &&
             Result.LinkerOptions.back().str() == "-framework")
@@ -352,6 +364,8 @@ private:
   bool readLinkerOption() {
     if (is({"-shared", "--shared", "-dynamiclib", "-bundle"})) {
       Result.IsShared = true;
+    } else if (Word->str().starts_with("-fuse-ld=")) {
+      FindsAnyOrder |= Word->str() != "-fuse-ld=bfd";
     } else if (Word->str().starts_with("-Wl,")) {
       addLinkerOptions(Word->slice(4));
     } else if (match({"-Xlinker", "--linker-options"})) {
@@ -404,6 +418,8 @@ private:
   Text Value;
   SmallVector<size_t> ArchOptions;
   bool MakesPtx = false;
+  /// The linker looks back for libraries.
+  bool FindsAnyOrder = false;
   std::vector<Text> Codes;
   /// The words for nvcc's host compiler.
   std::vector<Text> Warnings;

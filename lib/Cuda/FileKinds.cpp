@@ -64,7 +64,7 @@ Span stubsIn(const Text &Folder) {
 
 bool isDryRun(ArrayRef<Text> Words) {
   return llvm::any_of(Words, [](const Text &Word) {
-    return Word.str().ltrim('-') == "dryrun";
+    return Word.str().ltrim('-') == "dryrun" || Word.str() == "/dev/null";
   });
 }
 

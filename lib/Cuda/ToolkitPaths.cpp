@@ -1,5 +1,7 @@
 #include "cudalint/Cuda/ToolkitPaths.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/ApiTables.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 
 namespace cudalint {
 
@@ -39,6 +41,31 @@ std::optional<VersionedPath> versionedGcc(const Text &Program) {
   if (!Name.consume_front("g++-") && !Name.consume_front("gcc-"))
     return std::nullopt;
   return endingIn(Program, Name);
+}
+
+bool holdsToolkitVersion(StringRef Path) {
+  StringRef Name = Path.substr(Path.rfind('/') + 1);
+  return isOneOf(Name, {"cuda.h", "cuda_runtime_api.h"}) ||
+         (isOneOf(Name, {"version.json", "version.txt"}) &&
+          Path.contains_insensitive("cuda"));
+}
+
+std::optional<ChangingFile> ChangingFile::at(StringRef Path) {
+  auto [Folder, Last] = Path.rtrim('/').rsplit('/');
+  if (Last == "cccl" && isToolkitInclude(Folder))
+    return ChangingFile{FirstCudaWithCcclFolder, /*HasGone=*/false};
+  StringRef Library = libraryNameOfFile(Path), Name = !Library.empty() ? Library
+                                                      : Last.empty()   ? Path
+                                                                       : Last;
+  for (unsigned Index : removedApisNamed(Name)) {
+    const RemovedApi &Row = removedApis()[Index];
+    if (!Row.IsOfTorch &&
+        !Path.ends_with(Row.Replacement.empty() ? "/" : Row.Replacement) &&
+        (Row.Type == RemovedApi::Kind::Library ||
+         Row.Type == RemovedApi::Kind::Header))
+      return ChangingFile{Row.Since, /*HasGone=*/true};
+  }
+  return std::nullopt;
 }
 
 bool isToolkitInclude(StringRef Folder) {

@@ -86,8 +86,13 @@ static bool searchesNvtx3(const BuildModel &Builds) {
   for (const Build &Project : Builds.Builds)
     for (TargetInBuild In : Project.distinctTargets())
       if (const SourceFile *File = In.Output.Where.File;
-          File && Searched.insert(File).second &&
-          File->contents().contains("/nvtx3"))
+          (File && Searched.insert(File).second &&
+           File->contents().contains("/nvtx3")) ||
+          llvm::any_of(In.Output.Compiles, [](const Compile &Step) {
+            return llvm::any_of(Step.IncludeDirs, [](StringRef Folder) {
+              return Folder.ends_with("/nvtx3");
+            });
+          }))
         return true;
   return false;
 }

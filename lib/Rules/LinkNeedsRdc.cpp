@@ -166,16 +166,20 @@ static void checkDeviceLink(RuleContext &Context, const CudaCompile &Each) {
       !Each.buildsKernels() || Each.Step.Tool != Compiler::Nvcc ||
       Each.In.Project.StartedAt)
     return;
+  bool IsCMake = Each.In.Project.System == BuildSystem::CMake;
   Finding Found{
       Each.In.Output.Where,
       Each.Step.IsByTorch
           ? "the device code is relocatable, and PyTorch runs no device link, "
             "so the import fails with "
             "\"undefined symbol: __cudaRegisterLinkedBinary\"; pass dlink=True"
-          : "the device code is relocatable, and nothing links it, so this "
-            "link stops with \"undefined "
-            "reference to `__cudaRegisterLinkedBinary'\"; link with nvcc, or "
-            "add an object from nvcc -dlink"};
+          : std::string(
+                "the device code is relocatable, and nothing links it, so this "
+                "link stops with \"undefined reference to "
+                "`__cudaRegisterLinkedBinary'\"; ") +
+                (IsCMake
+                     ? "turn on CUDA_SEPARABLE_COMPILATION"
+                     : "link with nvcc, or add an object from nvcc -dlink")};
   noteConfiguration(Each.In.Variant, Found);
   if (Each.Editor)
     Found.Remedy = Each.Editor->linkDeviceCode(Each.In);

@@ -55,6 +55,8 @@ public:
   /// The toolkit that a version test must follow. A build that never asks is
   /// read once for a whole range of toolkits.
   const Toolkit &toolkit();
+  /// Nothing unless only some releases have that file.
+  std::optional<bool> toolkitHas(StringRef Path);
 
   /// The variables that the user sets in this run: `-D`, and assumed switches.
   /// A value that is Text::UnknownChar stands for whatever the user likes.

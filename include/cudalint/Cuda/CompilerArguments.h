@@ -81,7 +81,7 @@ struct FragileWord {
 /// Notes \p Program, a compiler or the toolkit's root, if it has a version.
 void noteVersionedTool(const Text &Program, std::vector<FragileWord> &Into);
 
-/// Whether nvcc only prints its steps when it is given these words.
+/// Whether nvcc builds nothing with these words, and is only being tried.
 bool isDryRun(ArrayRef<Text> Words);
 
 struct CompilerArguments {

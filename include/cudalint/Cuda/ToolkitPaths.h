@@ -23,6 +23,21 @@ std::optional<VersionedPath> versionedGcc(const Text &Program);
 
 /// Whether \p Folder is a toolkit's own `include`.
 bool isToolkitInclude(StringRef Folder);
+/// Whether it is one of the toolkit's files that scripts read its version from.
+bool holdsToolkitVersion(StringRef Path);
+
+/// A file or folder that only some releases of the toolkit have.
+struct ChangingFile {
+  /// The CUDA_VERSION in which it came or went.
+  unsigned Since = 0;
+  bool HasGone = false;
+
+  /// Nothing for any other path, or for a bare name that is no such library.
+  static std::optional<ChangingFile> at(StringRef Path);
+  bool isIn(unsigned Version) const { return (Version >= Since) != HasGone; }
+};
+
+inline constexpr unsigned FirstCudaWithCcclFolder = 13000;
 
 } // namespace cudalint
 

@@ -66,7 +66,8 @@ public:
         Enabling(In.Scripts.commandAt(In.Output.CMake.EnablesCuda)) {}
 
   std::optional<Fix> run() {
-    if (!Enabling || !collectPins() || !collectHelpers())
+    if (!Enabling || !collectPins() || !collectHelpers() ||
+        isOverruledOutside())
       return std::nullopt;
     std::vector<Edit> Edits = {
         NewLines(*Enabling)
@@ -91,6 +92,25 @@ public:
   }
 
 private:
+  /// Whether a preset, a toolchain file or a script sets the variable, which a
+  /// target's own property has so far kept from that target.
+  bool isOverruledOutside() const {
+    return !IsByVariable &&
+           llvm::any_of(In.Whole.filesMentioning(ArchVariable),
+                        [&](const SourceFile *File) {
+                          return !In.Project.Files.contains(File->path().str());
+                        });
+  }
+
+  /// Whether `configure_file` may have put a variable's value into a header.
+  bool isInMadeHeader() const {
+    return llvm::any_of(ArrayRef(Step.Defines).take_back(Step.MadeDefines),
+                        [&](StringRef Define) {
+                          return Define.split('=').second.contains(
+                              Step.Archs.names().front()->number().str());
+                        });
+  }
+
   std::string typedValue() const {
     SmallVector<StringRef> Elements;
     for (const ArchFlag &Flag : Step.Archs.Flags)
@@ -164,6 +184,7 @@ private:
     }
     for (const Command *Helper : Helpers) {
       if (Helper->Name != "set" || Helper->constant(0).empty() ||
+          isInMadeHeader() ||
           !llvm::all_of(
               usesInBuild(In, Helper->constant(0)), [&](const Command *Use) {
                 return Use == Helper ||

@@ -224,6 +224,10 @@ private:
       return Path.str()[0] == '/' || Path.str()[0] == Text::UnknownChar;
     std::string Full = resolvePath(CMake.Here->Source, Path.str());
     FileStore &Files = CMake.Shared.Files;
+    if (std::optional<bool> Exists = Files.exists(Full)
+                                         ? std::nullopt
+                                         : CMake.Run.toolkitHas(Path.str()))
+      return *Exists;
     if (!Path.isKnown() || !Files.isInProject(Full))
       return guess({Path}, "EXISTS " + Path.str(),
                    !isWithin(BinaryRoot, Full) && Test != "IS_SYMLINK");

@@ -94,6 +94,9 @@ public:
                                      const Target &Definer) override {
     return cmake::makeRelocatable({In, scripts(), Whole}, Definer);
   }
+  std::optional<Fix> linkDeviceCode(TargetInBuild In) override {
+    return makeRelocatable(In, In.Output);
+  }
   bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) override {
     return cmake::allowsAllMajor({In, scripts(), Whole}, Flag);
   }

@@ -3,6 +3,7 @@
 
 #include "Commands.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/MachineNames.h"
 
 namespace cudalint::cmake {
@@ -54,9 +55,28 @@ static void runExecuteProcess(Interpreter &CMake, const Call &C) {
   }
 }
 
+/// Whether a check is for a header, a function or a field that the toolkit has
+/// lost.
+static bool asksForRemoved(Interpreter &CMake, const Call &C) {
+  bool IsOfField = C.Name == "check_struct_has_member";
+  if (C.Name.contains("_include_file") || C.Name == "check_library_exists")
+    return CMake.Run.toolkitHas(C.word(0)) == false;
+  return (IsOfField || C.Name.ends_with("_exists")) &&
+         llvm::any_of(removedApisNamed(C.word(IsOfField)), [&](unsigned Index) {
+           const RemovedApi &Row = removedApis()[Index];
+           return !Row.IsOfTorch &&
+                  CMake.Run.toolkit().versionMacro() >= Row.Since &&
+                  (IsOfField ? Row.Type == RemovedApi::Kind::Field &&
+                                   C.word(0).contains(Row.Scope)
+                             : Row.Type == RemovedApi::Kind::Name &&
+                                   Row.Scope.empty());
+         });
+}
+
 /// The result of a trial, which says something of the toolkit if nvcc ran it.
 static Text trialResult(Interpreter &CMake, const Call &C) {
-  if (failsTrial(CMake.Run.toolkit(), Text::join(C.Arguments, " ").str()))
+  if (failsTrial(CMake.Run.toolkit(), Text::join(C.Arguments, " ").str()) ||
+      asksForRemoved(CMake, C))
     return Text::derived("0", C.where(), Text::AboutToolkit);
   bool AsksNvcc = C.Name.contains("cuda") || C.word(0) == "CUDA";
   return Text::unknown(C.where(), AsksNvcc ? Text::AboutToolkit : Text::None);

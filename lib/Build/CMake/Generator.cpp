@@ -377,6 +377,30 @@ private:
     }
   }
 
+  /// CMake adds that step for its own properties, and not for nvcc's flags.
+  bool mayLinkDeviceCode(const TargetDefinition &Head,
+                         ArrayRef<const TargetDefinition *> Linked) {
+    auto Asks = [](const TargetDefinition *Each) {
+      return !isFalseConstant(
+                 Each->Own.get("CUDA_SEPARABLE_COMPILATION").str()) ||
+             !isFalseConstant(
+                 Each->Own.get("CUDA_RESOLVE_DEVICE_SYMBOLS").str());
+    };
+    auto HasOwnRule = [&](StringRef Rule) {
+      return Head.Home->FinalVariables.find(Rule);
+    };
+    return Head.Type != Kind::Executable || !State.NvccCalls.empty() ||
+           State.HasUnreadTargets ||
+           llvm::any_of(Strings{"CMAKE_CUDA_LINK_EXECUTABLE",
+                                "CMAKE_CXX_LINK_EXECUTABLE"},
+                        HasOwnRule) ||
+           Head.Home->FinalVariables.get("CMAKE_CXX_COMPILER")
+               .str()
+               .contains("nv") ||
+           Asks(&Head) || llvm::any_of(Linked, Asks) ||
+           llvm::any_of(Built[&Head].Borrowed, Asks);
+  }
+
   void addLink(const TargetDefinition &Head, Target &Output) {
     bool HasCuda =
         bringsRuntime(&Head) || Head.Own.get("LINKER_LANGUAGE").str() == "CUDA";
@@ -406,6 +430,9 @@ private:
                        installedRuntimePaths(For, Link.Inputs));
     addPrebuilt(Head, Link.Inputs, Output);
     addPrebuilt(Head, splitList(Head.Own.get("SOURCES")), Output);
+    Output.LacksDeviceLink = !Output.HasUnknownInputs &&
+                             Output.Prebuilt.empty() &&
+                             !mayLinkDeviceCode(Head, Line.Targets);
     Output.LinksRuntime =
         HasCuda &&
         !Head.Own.get("CUDA_RUNTIME_LIBRARY").str().equals_insensitive("None");

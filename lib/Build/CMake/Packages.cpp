@@ -156,6 +156,17 @@ static void runFind(Interpreter &CMake, const Call &C) {
   Text Result = installedPath("", C.where());
   if (Names.empty()) {
     Result = Text::unknown(C.where());
+  } else if (llvm::all_of(Names,
+                          [&](const Text &Each) {
+                            return CMake.Run.toolkitHas(Each.str()) == false;
+                          }) &&
+             findInProject(CMake, C, Names, Parts.all("PATH_SUFFIXES"))
+                 .empty()) {
+    // NVTX's old headers have successors of the same names.
+    Result =
+        C.Name == "find_path" && joinList(C.from(2)).str().contains("nvtx3")
+            ? Text("/usr/local/cuda/include/nvtx3")
+            : Text::derived((C.word(0) + "-NOTFOUND").str(), C.where());
   } else if (C.Name == "find_library") {
     Result = libraryFile(Names, C);
   } else if (C.Name == "find_program") {

@@ -77,7 +77,17 @@ public:
     return Result;
   }
 
-  bool allowsAllMajor(TargetInBuild, const ArchFlag &) override { return true; }
+  /// Not if a macro gets the number too.
+  bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) override {
+    std::string Number =
+        Flag.Names.empty() ? "" : Flag.Names.front().number().str().str();
+    return Number.empty() ||
+           llvm::none_of(In.Output.Compiles, [&](const Compile &Step) {
+             return llvm::any_of(Step.Defines, [&](StringRef Each) {
+               return Each.contains(Number);
+             });
+           });
+  }
 
   StringRef adviceAfterArchChange() const override {
     return "run 'make clean', since make keeps objects whose flags changed";

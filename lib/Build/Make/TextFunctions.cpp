@@ -242,6 +242,9 @@ static Text wildcard(const Call &Given) {
         Given.Make.context().Files, Given.Make.directory(), Pattern);
     if (Matches && !(Matches->empty() && awaitsLibrary(Given, Pattern.str())))
       return Text::join(*Matches, " ");
+    if (std::optional<bool> Exists =
+            Given.Make.context().Run.toolkitHas(Pattern.str()))
+      return *Exists ? Pattern : Text();
     // The toolkit is wherever the makefile first looks for it.
     return fileNameOf(Pattern).str() == "nvcc"
                ? Pattern

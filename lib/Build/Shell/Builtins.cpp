@@ -84,6 +84,10 @@ std::optional<Text> Interpreter::runBuiltin(ArrayRef<Text> Words) {
              Program == "read" ? Text::unknown(Name.origin()) : Text());
     if (Program == "unset" && !Words.empty() && Words.back().str() == "IFS")
       State.Locals.erase("IFS");
+  } else if ((Program == "continue" || Program == "break") && Words.empty()) {
+    if (Round.Uncertainty == Uncertainty)
+      Round.Jump =
+          Program == "break" ? LoopRound::Breaks : LoopRound::Continues;
   } else if (Program == "shift") {
     State.Arguments.reset();
   } else if (Program == "exit" && Outside.Decide && !Words.empty() &&

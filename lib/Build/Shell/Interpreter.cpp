@@ -1,6 +1,7 @@
 #include "Interpreter.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/ToolkitPaths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -50,6 +51,8 @@ Text Interpreter::capture(const Text &Source, Span Where) {
   Text::Cutter Scissors(Output);
   for (const Text::Piece &Each : Output.pieces()) {
     Text Part = Scissors.take(Result.size(), Result.size() + Each.Length);
+    if (Toolkit && !Part.isKnown())
+      Part.mark(Text::AboutToolkit);
     Result += Each.Origin
                   ? Part
                   : Text::derived(Part.str(), Where, Each.Traits | Toolkit);
@@ -92,7 +95,8 @@ Text Interpreter::runList(const Script &List) {
     IsAbandoned &= Depth > 1;
     if (Output.size() > MaxValueSize)
       Output = Text::unknown({});
-    if (!checkDepth() || State.HasExited || State.HasReturned)
+    if (!checkDepth() || State.HasExited || State.HasReturned ||
+        Round.Jump != LoopRound::GoesOn)
       break;
     bool NeedsSuccess = Line.When == Pipeline::Runs::OnSuccess;
     IsInDoubt = Line.When != Pipeline::Runs::Always &&
@@ -210,6 +214,7 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
 
 Text Interpreter::runFor(const Command &Loop) {
   Text Output;
+  llvm::SaveAndRestore Own(Round, LoopRound{Uncertainty});
   for (Text &Item : expandWords(ArrayRef(Loop.Words).drop_front())) {
     if (!spend(1) || isStopped())
       break;
@@ -217,6 +222,8 @@ Text Interpreter::runFor(const Command &Loop) {
       Output = Text::unknown({});
     State.Locals[Loop.Words.front().str().str()] = std::move(Item);
     Output += runList(Loop.Parts.front());
+    if (std::exchange(Round.Jump, LoopRound::GoesOn) == LoopRound::Breaks)
+      break;
   }
   return Output;
 }
@@ -351,7 +358,11 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
       runQuery({programName(Words.front().str()), Words.drop_front(), Input,
                 State.Directory, Outside.Files, Outside.Run,
                 bool(Outside.Observe), Current});
-  SawToolkit |= Result.Output.has(Text::AboutToolkit);
+  SawToolkit |=
+      Result.Output.has(Text::AboutToolkit) ||
+      (!Result.Output.isKnown() && llvm::any_of(Words, [](const Text &Each) {
+        return holdsToolkitVersion(Each.str());
+      }));
   spend(Result.Output);
   State.Succeeded = Result.Succeeded;
   return std::move(Result.Output);

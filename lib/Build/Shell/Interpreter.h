@@ -172,6 +172,12 @@ private:
   std::optional<Span> Misread;
   /// Whether the toolkit's version went into anything so far.
   bool SawToolkit = false;
+  /// Of the innermost `for`.
+  struct LoopRound {
+    /// A jump is followed only if it is as sure as the loop.
+    std::optional<unsigned> Uncertainty;
+    enum : uint8_t { GoesOn, Continues, Breaks } Jump = GoesOn;
+  } Round;
 };
 
 /// The NAME of a word that reads `NAME=VALUE`; otherwise empty.

@@ -21,7 +21,9 @@ static Truth testOne(const Query &Asked, StringRef Option, const Text &Value) {
   std::string Path = resolvePath(Asked.Directory, Value.str());
   if (Option != "-d" && programName(Path) == "nvcc")
     return true;
-  if (!Asked.Files.isInProject(Path) || Asked.FilesMayAppear)
+  if (!Asked.Files.isInProject(Path))
+    return Asked.Run.toolkitHas(Path);
+  if (Asked.FilesMayAppear)
     return std::nullopt;
   return llvm::StringSwitch<Truth>(Option)
       .Case("-d", Asked.Files.isDirectory(Path))

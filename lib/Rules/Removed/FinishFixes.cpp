@@ -2,6 +2,7 @@
 
 #include "Analysis/Pins.h"
 #include "RemovedUses.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Source/CodeStyle.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -19,6 +20,12 @@ static std::string locationOf(Span Device) {
                          : "cudaMemLocation";
   if (Device.text() == "cudaCpuDeviceId")
     return Type + "{cudaMemLocationTypeHost, 0}";
+  if (isIdentifier(Device.text()) &&
+      Device.File->contents().contains("cudaCpuDeviceId"))
+    return llvm::formatv(
+        "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
+        "cudaMemLocationTypeDevice, {1}}",
+        Type, Device.text());
   return Type + "{cudaMemLocationTypeDevice, " + Device.text().str() + "}";
 }
 

@@ -227,6 +227,13 @@ static Edits rename(const Code &In, const Name &Named, const RemovedUse &Use) {
                               Named.At + 1});
   if (!Typed || Use.Arguments.size() < Row.DroppedArgument)
     return std::nullopt;
+  // A wrapper that has the new name would call itself.
+  if (const Routine *Around = enclosingFunction(Named);
+      Around && Around->Spelling == Row.Replacement && !Named.isMember() &&
+      !Typed.text().starts_with("::"))
+    return Around->Owner->path().empty()
+               ? std::nullopt
+               : Edits({{Typed, "::" + Row.Replacement.str()}});
   if (!Row.Replacement.starts_with("::") && Typed.text().starts_with("::"))
     Typed.Begin += 2;
   if (!Row.Replacement.empty())

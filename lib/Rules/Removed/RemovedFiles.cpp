@@ -10,8 +10,6 @@ namespace cudalint {
 
 using RowKind = RemovedApi::Kind;
 
-static constexpr unsigned FirstCudaWithCcclFolder = 13000;
-
 bool mayFindMore(const Compile &Step, FileStore &Files) {
   return Step.HasUnknownFlags ||
          llvm::any_of(Step.IncludeDirs, [&](StringRef Folder) {
