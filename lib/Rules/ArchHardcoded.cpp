@@ -128,6 +128,7 @@ static std::string describeLiterals(const ArchSet &Archs) {
 static void judge(RuleContext &Context) {
   const CudaCompiles &Compiles = Context.get<CudaCompiles>();
   std::set<Span> Defaults;
+  std::set<const Build *> Pinned;
   std::map<std::pair<const Build *, Span>, std::vector<const CudaCompile *>>
       WithLiteral;
   for (const CudaCompile &Each : Compiles.all())
@@ -143,7 +144,9 @@ static void judge(RuleContext &Context) {
         isFallback(Compiles, Each, Where) || Each.isPickedFromMenu(Where) ||
         Each.isDefaultOfMenu(Where) || answersUsersChoice(Each, Where) ||
         Each.dependsOn(Assumption::Kind::GpuCondition, Where) ||
-        Defaults.contains(Where) || isForDebugging(Each.In.Variant) ||
+        Defaults.contains(Where) ||
+        (isForDebugging(Each.In.Variant) &&
+         !Pinned.contains(&Each.In.Project)) ||
         Each.servesPartOfTarget())
       continue;
     // Another target may show it, since one switch need not reach all of them.
@@ -171,6 +174,7 @@ static void judge(RuleContext &Context) {
       Found.Cause = FixedArchsDoLittleHarm;
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = Each.Editor->makeOverridable(Each.In, Each.Step);
+    Pinned.insert(&Each.In.Project);
     Context.report(std::move(Found));
   }
 }

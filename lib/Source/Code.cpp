@@ -85,6 +85,12 @@ bool Code::isDoubtful(const Guard &Each) const {
 }
 
 bool Code::isDoubtful(uint32_t At) const {
+  // These macros of libcu++ keep only the argument that is for the target.
+  for (StringRef Macro :
+       {"NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"})
+    for (uint32_t Use : tokens().find(Macro, {0, At}))
+      if (At < tokens().skip(Use + 1))
+        return true;
   return directives().isUnder(
       At, spelling(At), [&](const Guard &Each) { return isDoubtful(Each); });
 }

@@ -62,7 +62,7 @@ struct Call {
   uint32_t Position = 0;
   /// It is compiled only because some macro is not defined.
   bool NeedsUndefinedMacro = false;
-  /// It is in a branch of `if constexpr`, which may get no code.
+  /// It is in a branch that may get no code, as one of `if constexpr`.
   bool MayBeDiscarded = false;
   /// A dropped result is cast to `void`, or is left to a macro, which may check
   /// it in other builds.

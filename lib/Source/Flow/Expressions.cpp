@@ -146,7 +146,11 @@ static void addInvocation(FunctionFlow &Flow, const Invocation &Written,
   }
   for (const If *Branch = enclosing<If>(Written); Branch;
        Branch = enclosing<If>(*Branch))
-    Made->MayBeDiscarded |= Branch->IsConstexpr;
+    Made->MayBeDiscarded |= Branch->IsConstexpr ||
+                            (libraryOfFunction(Made->Name) && Branch->Then &&
+                             Branch->Test && !Branch->Test->contains(Written) &&
+                             outcomeOf(Branch->Test, Flow.In.frame()) ==
+                                 !Branch->Then->contains(Written));
   SmallVector<const Node *> Defaults = defaultsOf(Flow, Written);
   llvm::SaveAndRestore Deeper(Flow.DefaultArguments,
                               Flow.DefaultArguments + !Defaults.empty());
