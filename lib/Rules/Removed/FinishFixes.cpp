@@ -13,6 +13,14 @@ static constexpr llvm::StringLiteral FullMask = "0xffffffff";
 static constexpr llvm::StringLiteral MaskAdvice =
     "the new masks name all 32 threads; narrow them where a warp diverges";
 
+static bool handsOnCpuAsDevice(const SourceFile &File) {
+  return llvm::any_of(llvm::split(File.contents(), ';'),
+                      [](StringRef Statement) {
+                        return Statement.contains("cudaCpuDeviceId") &&
+                               !Statement.contains("cudaMem");
+                      });
+}
+
 /// A cudaMemLocation, in the language of the file.
 static std::string locationOf(Span Device) {
   std::string Type = Device.File->path().ends_with(".c")
@@ -20,8 +28,7 @@ static std::string locationOf(Span Device) {
                          : "cudaMemLocation";
   if (Device.text() == "cudaCpuDeviceId")
     return Type + "{cudaMemLocationTypeHost, 0}";
-  if (isIdentifier(Device.text()) &&
-      Device.File->contents().contains("cudaCpuDeviceId"))
+  if (isIdentifier(Device.text()) && handsOnCpuAsDevice(*Device.File))
     return llvm::formatv(
         "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
         "cudaMemLocationTypeDevice, {1}}",
