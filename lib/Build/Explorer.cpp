@@ -1,5 +1,6 @@
 #include "cudalint/Build/Explorer.h"
 #include "VariantRuns.h"
+#include "cudalint/Core/Strings.h"
 #include <deque>
 
 namespace cudalint {
@@ -10,6 +11,7 @@ static constexpr size_t MaxRuns = 1500;
 static constexpr size_t MaxCost = 10'000'000;
 /// Past so many makefiles, those that cannot be explored in full get less.
 static constexpr size_t MaxWholeBudgets = 8;
+static constexpr size_t MaxShares = 8;
 /// Switches that turn CUDA on, under each of which all others are tried again.
 static constexpr size_t MaxCudaSwitches = 2;
 /// Less work than this is done sooner than workers are started.
@@ -129,17 +131,27 @@ private:
       Queue.back().Assumptions.push_back(std::move(Offer));
     }
     if (Runs == 1 && Result.System == BuildSystem::Make &&
-        Options.Makefiles > MaxWholeBudgets && Cost * Queue.size() > MaxCost)
+        Options.Makefiles > MaxWholeBudgets)
       shareBudget();
+    if (AwaitsCuda && !Result.Configurations.empty() &&
+        Result.Configurations.back().compilesCuda())
+      Budget = MaxCost;
   }
 
-  /// Each test of a framework may include all of its switches.
+  /// Each test of a framework may include all of its switches. A makefile that
+  /// needs only a few shares gets them, once it is seen to compile CUDA.
   void shareBudget() {
+    size_t Share = MaxCost * MaxWholeBudgets / Options.Makefiles,
+           Needed = Cost * Queue.size();
+    AwaitsCuda = Needed <= std::min(MaxCost, Share * MaxShares);
+    if (Needed <= Share ||
+        (AwaitsCuda && Result.Configurations.back().compilesCuda()))
+      return;
     // The default build and one variant are always read.
-    Budget = std::max(MaxCost * MaxWholeBudgets / Options.Makefiles, Cost + 1);
+    Budget = std::max(Share, Cost + 1);
     std::ranges::stable_partition(Queue, [](const Plan &Each) {
       const Assumption &Last = Each.Assumptions.back();
-      return StringRef(Last.Name + Last.Value).contains_insensitive("cuda");
+      return containsAnyInsensitive(Last.Name + Last.Value, {"cuda", "gpu"});
     });
   }
 
@@ -179,7 +191,7 @@ private:
   size_t Runs = 0, Cost = 0, Budget = MaxCost;
   /// No more runs are risked ahead than have been of use since one was lost.
   size_t Window = MaxRuns;
-  bool UsedToolkit = false;
+  bool UsedToolkit = false, AwaitsCuda = false;
 };
 
 } // namespace
