@@ -1,7 +1,7 @@
 #include "Analysis/Arguments.h"
 #include "Analysis/CompiledUnits.h"
 #include "Analysis/DefaultStreamWork.h"
-#include "Fixes/SourceEdits.h"
+#include "Fixes/PassStream.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
@@ -32,6 +32,9 @@ struct StreamWork {
   const Node *Whole, *Stream;
   /// The buffers that it names.
   SmallVector<std::string> Data;
+  /// The one that it only copies from.
+  std::string Source;
+  bool IsAwaited = false;
 };
 
 /// What one function does in streams, and where it waits.
@@ -106,12 +109,29 @@ static bool isPointer(const Code &In, const DefaultWork &Work,
                       [](const Variable *Each) { return Each->Type.Pointers; });
 }
 
+/// What a method that is just `return stream;` gives; else null.
+static const Node *returnedFieldOf(const Code &In, const Invocation &Call) {
+  auto Callees = calleesOf(Call, In.frame());
+  const Node *Body = Callees.size() == 1 && !Call.Arguments->size()
+                         ? Callees.front().Function->body()
+                         : nullptr;
+  const auto *Return = Body && Body->Children.size() == 1
+                           ? as<Jump>(Body->Children.front())
+                           : nullptr;
+  return Return ? Return->Value : nullptr;
+}
+
 /// The variable or the field of `s`, `&a.s`, `s[i]` or `s + i`; or null.
 static const Variable *holderOf(const Code &In, const Node *Stream) {
   while (as<Subscript>(Stream) || as<Unary>(Stream) ||
          asOperation(Stream, {"+"}))
     Stream = Stream->Children.empty() ? nullptr : Stream->Children.front();
-  return variableOf(Stream, In.frame());
+  if (const auto *Getter = as<Invocation>(Stream))
+    return variableOf(returnedFieldOf(In, *Getter), In.frame());
+  const Variable *Holder = variableOf(Stream, In.frame());
+  return Holder && Holder->IsElement
+             ? variableOf(Holder->Initializer, In.frame())
+             : Holder;
 }
 
 static Streams findStreams(const Code &In) {
@@ -160,6 +180,7 @@ static bool isOrderedWithDefault(const Code &In, const Node *Stream,
   if (!Stream || Depth > MaxDepth)
     return false;
   if (isNull(withoutCasts(Stream)) ||
+      (as<List>(Stream) && Stream->Children.empty()) ||
       containsAny(In.textOf(*Stream),
                   {"cudaStreamDefault", "cudaStreamLegacy",
                    "cudaStreamPerThread", "getDefaultCUDAStream"}))
@@ -183,7 +204,8 @@ static bool mayWait(const Code &In, const Invocation &Call) {
     return false;
   // Also the helpers of libraries, whose bodies are absent.
   if (containsAnyInsensitive(Function, {"sync", "wait"}) ||
-      isOneOf(Function, {"cudaFree", "item", "cpu"}))
+      isOneOf(Function, {"cudaFree", "item", "cpu", "cudaStreamEndCapture",
+                         "cudaStreamQuery", "cudaEventQuery"}))
     return true;
   return llvm::any_of(calleesOf(Call, In.frame()), [&](const Callee &Each) {
     return llvm::any_of(
@@ -227,10 +249,14 @@ static Schedule scheduleOf(const Code &In, const Routine &Function) {
     StreamWork &Work = Found.Work.emplace_back(Each, Stream);
     // `thrust::sort(thrust::cuda::par.on(stream), ...)`
     if (Call && Call->name() && Call->name()->Spelling == "on" &&
-        callTaking(*Call))
+        callTaking(*Call)) {
       Arguments = callTaking(*Call)->Arguments;
-    else if (Call && as<Member>(Call->Callee))
+      Work.IsAwaited = In.tokens().mentions("par", Call->Callee->Tokens);
+    } else if (Call && as<Member>(Call->Callee)) {
       Work.Data.push_back(bufferOf(In, as<Member>(Call->Callee)->Object));
+    }
+    if (Call && Call->foreignName() == "cudaMemcpyAsync")
+      Work.Source = bufferOf(In, (*Arguments)[1]);
     for (const Node *Argument : Arguments->Children)
       Work.Data.push_back(bufferOf(In, Argument));
   }
@@ -253,7 +279,10 @@ static bool mayFollow(const Node &First, const Node &Second) {
 /// the work alone as the `else` of the same call with it.
 static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   auto HasStream = [&](const Node *Part) {
-    return Part && StringRef(In.textOf(*Part)).contains(In.textOf(Stream));
+    ArrayRef<Token> Within = In.tokens().slice(Part ? Part->Tokens : Range());
+    return !std::ranges::search(Within, In.tokens().slice(Stream.Tokens), {},
+                                &Token::Text, &Token::Text)
+                .empty();
   };
   auto IsOnlyWork = [&](const Node *Arm) {
     return Arm && Arm->contains(Work) &&
@@ -269,37 +298,6 @@ static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   return false;
 }
 
-static std::optional<Fix> passStream(const Code &In, const DefaultWork &Work,
-                                     const Node &Stream) {
-  bool IsInScope = true;
-  walk(&Stream, [&](const Node &Each) {
-    const auto *Named = as<Name>(&Each);
-    if (Named && !Named->isMember() && as<Variable>(Named->Meant))
-      IsInScope &=
-          Work.Whole->Children.front()->Tokens.Begin > Named->Meant->At &&
-          (Named->Meant->Parent->Parent->contains(*Work.Whole) ||
-           as<Variable>(Named->Meant)->Use != Variable::Role::Local);
-    return true;
-  });
-  const auto *Call = as<Invocation>(Work.Whole);
-  Span Typed = typedSpan(In, Stream),
-       Function = Call ? typedSpan(In, *Call->Callee) : Span();
-  if (!Work.Settings || !IsInScope || !Typed ||
-      (Work.NeedsAsync && Function.text() != Work.Name))
-    return std::nullopt;
-  Span Last = In.spellingBeside(Call ? Call->name()->At : Work.Whole->At,
-                                *Work.Settings->Children.back());
-  if (!Last ||
-      In.source().isInMacroDefinition(In.tokens()[Work.Settings->Tokens.Begin]))
-    return std::nullopt;
-  Fix Remedy{false, "pass " + Typed.text().str(), {}};
-  if (Work.NeedsAsync)
-    Remedy.Edits.push_back({Function, Work.Name + "Async"});
-  Remedy.Edits.push_back(
-      {Last.atEnd(), (Work.Padding + ", " + Typed.text()).str()});
-  return Remedy;
-}
-
 static std::optional<Race> check(const Code &In, const DefaultWork &Work,
                                  const Schedule &Others,
                                  ArrayRef<Span> Blocking) {
@@ -307,11 +305,16 @@ static std::optional<Race> check(const Code &In, const DefaultWork &Work,
     const Node *First = Work.Whole, *Second = Other.Whole;
     if (Second->At < First->At)
       std::swap(First, Second);
-    else if (Work.IsAwaited)
+    if (First == Work.Whole ? Work.IsAwaited : Other.IsAwaited)
       continue;
     const auto *Shared = llvm::find_if(Work.Data, [&](const Node *Each) {
       std::string Buffer = bufferOf(In, Each);
-      return !Buffer.empty() && llvm::is_contained(Other.Data, Buffer) &&
+      bool BothRead = Buffer == Other.Source &&
+                      llvm::count(Other.Data, Buffer) == 1 &&
+                      isOneOf(Work.Name, {"cudaMemcpy", "cudaMemcpyAsync"}) &&
+                      positionOf(*Each) == 1;
+      return !Buffer.empty() && !BothRead &&
+             llvm::is_contained(Other.Data, Buffer) &&
              Buffer != In.textOf(*Other.Stream) && isPointer(In, Work, *Each);
     });
     auto IsBetween = [&](const Node *Wait) {
