@@ -95,10 +95,27 @@ private:
         llvm::is_contained(In.In->WithSkippedCallers, In.Body->Where) &&
         Calls.callersOf(*In.Body).empty())
       Whole.MayBeReadLater = Whole.LacksCallers = true;
+    if (Here.Result == Verdict::Unchecked) {
+      auto [Reads, IsForC] = kindsOfCallers(*In.Body);
+      Whole.HasReadingCaller |= Reads && After.Return;
+      Whole.HasCallerForC |= IsForC;
+    }
     if (Here.Result > Whole.Result) {
       Whole.Result = Here.Result;
       Whole.Notes = std::move(Here.Notes);
     }
+  }
+
+  /// Whether some reads the error after its call, and whether some has C
+  /// linkage.
+  std::pair<bool, bool> kindsOfCallers(const Function &Callee) {
+    auto [Known, IsNew] = KindsOfCallers.try_emplace(&Callee);
+    if (IsNew)
+      for (const CallSite &Site : Calls.callersOf(Callee)) {
+        Known->second.first |= Flow.follow(Site.Caller, Site.Node).isSeen();
+        Known->second.second |= Site.Caller.Body->HasCLinkage;
+      }
+    return Known->second;
   }
 
   Judgement judge(Instance In, const Fate &After) {
@@ -327,6 +344,7 @@ private:
   const CallGraph &Calls;
   ErrorFlow Flow;
   std::map<FunctionPair, Callers> KnownCallers;
+  llvm::DenseMap<const Function *, std::pair<bool, bool>> KindsOfCallers;
   /// Each function's class and name, once they are asked for.
   llvm::DenseSet<std::pair<StringRef, StringRef>> Methods;
   TestUnits Tests;

@@ -33,6 +33,10 @@ struct LaunchVerdict {
   bool MayBeReadLater = false;
   /// Its function is called only from branches of `#if` that were not taken.
   bool LacksCallers = false;
+  /// It is unchecked, but some direct caller reads the error.
+  bool HasReadingCaller = false;
+  /// It is unchecked, and some direct caller has C linkage.
+  bool HasCallerForC = false;
 
   const Launch &launch() const { return *Expansions.front().Facts; }
 };

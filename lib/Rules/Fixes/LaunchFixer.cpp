@@ -73,6 +73,17 @@ static Surroundings commonSurroundings(const LaunchVerdict &Unchecked) {
   return All;
 }
 
+/// Whether the function goes on to something that an early return would skip.
+static bool isFollowedByCleanUp(const Expansion &Each) {
+  Span Launch = Each.Facts->Where;
+  return llvm::any_of(Each.In.Body->Calls, [&](const Call &Made) {
+    return Made.Where.File == Launch.File && Made.Where.Begin > Launch.Begin &&
+           containsAnyInsensitive(
+               Made.Name, {"free", "destroy", "release", "unlock", "close",
+                           "unmap", "unregister", "EndCapture", "cleanup"});
+  });
+}
+
 /// For a project with no check of its own that fits.
 LaunchFixer::Check LaunchFixer::writeCheck(const LaunchVerdict &Unchecked,
                                            const Surroundings &Around,
@@ -100,7 +111,8 @@ LaunchFixer::Check LaunchFixer::writeCheck(const LaunchVerdict &Unchecked,
 
   // A macro may have users that no build here compiles.
   if (Around.Fails == Failing::ReturnsError)
-    return {!IsInMacro,
+    return {!IsInMacro &&
+                llvm::none_of(Unchecked.Expansions, isFollowedByCleanUp),
             "return the error if the launch fails",
             {Head, {"return " + Error + ";"}}};
   if (Around.Fails == Failing::ReturnsValue)
@@ -253,8 +265,12 @@ std::optional<Fix> LaunchFixer::addCheck(const LaunchVerdict &Unchecked) {
     return std::nullopt;
   Check Chosen = chooseCheck(Unchecked, Place->IsInMacroDefinition);
   Chosen.IsSafe &= llvm::none_of(Unchecked.Expansions, [&](const auto &Each) {
-    return mayExpectError(*Each.In.Body);
+    return mayExpectError(*Each.In.Body) ||
+           (Unchecked.HasCallerForC &&
+            (prefersThrowing(*Each.In.In) || Each.In.In->IncludesPython));
   });
+  // That caller may have its own answer to the error.
+  Chosen.IsSafe &= !Unchecked.HasReadingCaller;
   if (canShare(Unchecked, Chosen.IsSafe))
     Place = Unchecked.launch().Shared;
   std::string &Head = Chosen.Statement.Head;
