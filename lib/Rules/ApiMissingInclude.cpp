@@ -33,6 +33,7 @@ static std::optional<SmallVector<StringRef>> knownHeadersOf(Code &In) {
   for (const ForeignInclude &Each : In.directives().Includes)
     Headers.push_back(Each.Where.text());
   bool IsSure =
+      !In.directives().HasComputedInclude &&
       llvm::all_of(Headers,
                    [](StringRef Each) {
                      return bringsNames(Each, 0, FirstGcc).has_value();

@@ -68,7 +68,14 @@ static std::optional<Edit> changeOfStream(const LaunchSite &Site,
 
 /// Whether the whole device is waited for just before it, and again after it.
 static bool runsAlone(const LaunchSite &Site, const Code &In) {
-  constexpr StringRef Wait = "cudaDeviceSynchronize";
+  auto Waits = [&](Range Part) {
+    return In.tokens().mentions("cudaDeviceSynchronize", Part) ||
+           llvm::any_of(In.tokens().find("synchronize", Part),
+                        [&](uint32_t At) {
+                          return In.tokens()[At - 1].is("::") &&
+                                 In.tokens()[At - 2].is("cuda");
+                        });
+  };
   const auto *Around = enclosing<syntax::Block>(*Site.Whole);
   if (!Around)
     return false;
@@ -76,9 +83,8 @@ static bool runsAlone(const LaunchSite &Site, const Code &In) {
     return Each->contains(*Site.Whole);
   });
   return Own != Around->Children.begin() && Own != Around->Children.end() &&
-         as<Evaluation>(Own[-1]) &&
-         In.tokens().mentions(Wait, Own[-1]->Tokens) &&
-         In.tokens().mentions(Wait, {(*Own)->Tokens.End, Around->Tokens.End});
+         as<Evaluation>(Own[-1]) && Waits(Own[-1]->Tokens) &&
+         Waits({(*Own)->Tokens.End, Around->Tokens.End});
 }
 
 static Streams read(Code &In) {

@@ -69,7 +69,7 @@ public:
   bool escapes(const Variable *Holder) {
     const auto *Function = Holder ? enclosing<Routine>(*Holder) : nullptr;
     if (!Function || !Holder->isLocal() || Holder->has(Static | Extern) ||
-        Followed.size() > MaxVariables)
+        Followed.size() > MaxVariables || isManaged(*Holder))
       return true;
     if (!Followed.insert(Holder).second)
       return false;
@@ -87,6 +87,16 @@ public:
   }
 
 private:
+  /// Whether it outlives the call, or an attribute releases it.
+  bool isManaged(const Variable &Holder) const {
+    return as<Declaration>(Holder.Parent) &&
+           llvm::any_of(Strings{"thread_local", "__thread", "cleanup"},
+                        [&](StringRef Word) {
+                          return In.tokens().mentions(Word,
+                                                      Holder.Parent->Tokens);
+                        });
+  }
+
   bool isInSkippedCode(const Variable &Holder, const Routine &Function) const {
     Span First = In.place(Function.Definition.Begin),
          Last = In.place(Function.Definition.End - 1);
@@ -121,7 +131,8 @@ private:
   bool escapesFromOperation(const Binary &Joined, const Node &Value) {
     if (Joined.IsAssignment)
       return Joined.Right == &Value && escapesInto(as<Name>(Joined.Left));
-    return isOneOf(Joined.Operator, {"+", "-", ","}) && escapesFrom(Joined);
+    return isOneOf(Joined.Operator, {"+", "-", ",", "&"}) &&
+           escapesFrom(Joined);
   }
 
   /// A reference or a structure may hand it on in other ways.

@@ -52,6 +52,8 @@ struct DirectiveLog {
 
   std::vector<Guard> Guards;
   std::vector<ForeignInclude> Includes;
+  /// A macro names another, which is not among them.
+  bool HasComputedInclude = false;
   /// The branches that were not taken.
   std::vector<Span> Skipped;
 

@@ -47,7 +47,8 @@ static bool isUseOfMember(const Name &Named, const RemovedApi &Row,
                           const Code &In) {
   const auto *Access = as<Member>(Named.Parent);
   if (!Access || Row.Type == RowKind::Dispatch)
-    return Access && isDispatchedOn(Named);
+    return Access && isDispatchedOn(Named) &&
+           calleesOf(*invocationOf(Named), In.frame()).empty();
   if (const auto *Getter = as<Invocation>(Access->Object);
       Row.Type == RowKind::Method)
     return Getter && Getter->name() &&

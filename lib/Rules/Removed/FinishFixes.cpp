@@ -26,13 +26,18 @@ static std::string locationOf(Span Device) {
   std::string Type = Device.File->path().ends_with(".c")
                          ? "(struct cudaMemLocation)"
                          : "cudaMemLocation";
-  if (Device.text() == "cudaCpuDeviceId")
+  if (isOneOf(Device.text(), {"cudaCpuDeviceId", "-1"}))
     return Type + "{cudaMemLocationTypeHost, 0}";
-  if (isIdentifier(Device.text()) && handsOnCpuAsDevice(*Device.File))
+  // It is read twice, and so must do nothing else.
+  if (StringRef Value = Device.text();
+      !llvm::all_of(Value, llvm::isDigit) &&
+      !containsAny(Value, {"(", "++", "--"}) &&
+      (Value.contains("-1") || handsOnCpuAsDevice(*Device.File)))
     return llvm::formatv(
         "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
-        "cudaMemLocationTypeDevice, {1}}",
-        Type, Device.text());
+        "cudaMemLocationTypeDevice, {2}}",
+        Type, Value.contains(' ') ? "(" + Value.str() + ")" : Value.str(),
+        Value);
   return Type + "{cudaMemLocationTypeDevice, " + Device.text().str() + "}";
 }
 

@@ -94,6 +94,17 @@ static std::optional<Call> describeNamedCall(const Code &In,
       Made.Name = std::move(Lambda);
       return Made;
     }
+    // A portability layer may give the runtime's functions other names.
+    if (const auto *Meant =
+            as<Name>(as<Unary>(Object->Initializer)
+                         ? as<Unary>(Object->Initializer)->Operand
+                         : Object->Initializer);
+        Meant && !Meant->Meant && libraryOfFunction(Meant->Spelling) &&
+        (Object->has(Constexpr) || Object->Type.IsConst ||
+         Object->Type.IsReference)) {
+      Made.Name = Meant->Spelling;
+      return Made;
+    }
     describeObjectCall(typeOf(&Named, In.frame()), Made);
     // What a parameter holds counts as called where it is passed.
     if (Object->Use == Variable::Role::Parameter &&

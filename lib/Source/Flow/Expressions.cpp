@@ -19,6 +19,14 @@ static Destination asOperand(Destination To) {
   return To.Use == Call::Use::Dropped ? Destination() : To;
 }
 
+/// A class may check what it is given, and a lambda what it has captured.
+static bool mayBeReadUnseen(const Code &In, const Variable &Status) {
+  return typeOf(Status, In.frame()).Record ||
+         llvm::any_of(mentionsOf(Status, In.frame()), [&](const Name *Each) {
+           return enclosing<Routine>(*Each) != enclosing<Routine>(Status);
+         });
+}
+
 static uint32_t append(FunctionFlow &Flow, Call Made, Destination To) {
   // A compiler drops a call that cannot be reached, and so must the link rule.
   if (!Flow.Graph.isReachable())
@@ -32,7 +40,7 @@ static uint32_t append(FunctionFlow &Flow, Call Made, Destination To) {
   Flow.Graph.add(Step::Call, Index);
   if (To.Arguments)
     To.Arguments->push_back(Index);
-  if (ReadsError && To.Variable)
+  if (ReadsError && To.Variable && !mayBeReadUnseen(Flow.In, *To.Variable))
     Flow.Graph.store(To.Variable->At, Index);
   return Index;
 }

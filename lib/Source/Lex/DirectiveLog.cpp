@@ -213,9 +213,13 @@ private:
         spanAt(
             static_cast<clang::Lexer *>(PP.getCurrentFileLexer())->getFileLoc())
             .File;
-    if (!File || Header.begin() < File->contents().begin() ||
-        Header.end() > File->contents().end())
+    if (!File)
       return;
+    if (Header.begin() < File->contents().begin() ||
+        Header.end() > File->contents().end()) {
+      Result.Directives.HasComputedInclude = true;
+      return;
+    }
     uint32_t Begin = Header.begin() - File->contents().begin();
     Result.Directives.Includes.push_back(
         {{File, Begin, uint32_t(Begin + Header.size())},

@@ -48,6 +48,15 @@ static bool mayMissCase(const Switch &Choice, const Node &Within,
   return !Last || constantOf(Last->Value, In) != Value;
 }
 
+/// The one statement in a macro's `do { ... } while (0)`.
+static const Node *withoutWrapping(const Node *Statement) {
+  const auto *Once = as<Loop>(Statement);
+  const Node *Inner = Once && Once->TestsLast ? Once->Body : Statement;
+  return as<Block>(Inner) && Inner->Children.size() == 1
+             ? Inner->Children.front()
+             : Inner;
+}
+
 /// Whether its counter starts at a number that fails its test.
 static bool hasNoRound(const Loop &Repeated, const Frame &In) {
   const auto *Test = as<Binary>(Repeated.Test);
@@ -86,7 +95,7 @@ bool mayBeRuledOut(const Node &Within, const Frame &In) {
     } else if (as<Block>(Around)) {
       for (const Node *Earlier : Around->Children.take_until(
                [&](const Node *Each) { return Each == Inner; }))
-        if (const auto *Guard = as<If>(Earlier);
+        if (const auto *Guard = as<If>(withoutWrapping(Earlier));
             Guard && mayLeave(Guard->Then, In.tree().Tokens) &&
             mayFail(Guard->Test, false, In))
           return true;
