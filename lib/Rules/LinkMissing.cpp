@@ -56,6 +56,19 @@ static bool mayBeLinkedInUnreadVariant(const Build &Project,
          });
 }
 
+/// A plugin may get a library from another project's that it links. A program
+/// may not.
+static const LinkedLibrary *foreignCudaLibraryOf(const Target &Output) {
+  auto Found = llvm::find_if(Output.Libraries, [](const LinkedLibrary &Each) {
+    StringRef Name = Each.Name;
+    return Name.contains_insensitive("cuda") && !Name.starts_with("cuda") &&
+           !libraryNamed(Name);
+  });
+  return Output.Type == Kind::SharedLibrary && Found != Output.Libraries.end()
+             ? &*Found
+             : nullptr;
+}
+
 static std::string describe(TargetInBuild In, const LibraryUse &Use) {
   const CudaLibrary &Library = *Use.Library;
   std::string Remedy =
@@ -116,6 +129,10 @@ static void checkUse(RuleContext &Context, TargetInBuild In,
         {Subject::Kind::Link, In.Output.Where,
          "it needs " + Use.Library->Title.str() +
              ", which a variant that was not read may link"});
+  if (const LinkedLibrary *Host = foreignCudaLibraryOf(In.Output))
+    return Context.account({Subject::Kind::Link, In.Output.Where,
+                            "it needs " + Use.Library->Title.str() +
+                                ", which lib" + Host->Name + " may load"});
   if (In.Output.HasUnknownInputs || Use.MayBeDefined)
     return Context.account(
         {Subject::Kind::Link, In.Output.Where, whyUnjudged(In.Output, Use)});
