@@ -21,6 +21,10 @@ Value Call::unknownResult(const Value &Callee) const {
   uint8_t Traits = Callee.traits();
   for (const Value &Argument : Positional)
     Traits |= Argument.traits();
+  if (!Positional.empty() &&
+      (Positional.front().str().starts_with("nvcc ") ||
+       Positional.front().str().ends_with("/version.json")))
+    Traits |= Text::AboutToolkit;
   return Value::unknown(Where, Traits & (Text::AboutToolkit | Text::AboutGpu));
 }
 
@@ -197,8 +201,8 @@ bool Interpreter::isTrue(const Value &Tested, Span Test) {
 bool Interpreter::guess(const Value &Tested, Span Test) {
   std::string Typed = Test.text().lower();
   uint8_t Traits = Tested.traits();
-  if (containsAny(Typed,
-                  {"ver", "major", "minor", "release", "nvcc", "support"}))
+  if (containsAny(Typed, {"ver", "major", "minor", "release", "nvcc", "support",
+                          "get_arch_list"}))
     Traits |= Text::AboutToolkit;
   bool IsLikely = !containsAny(
       Typed, {"hip", "rocm", "win", "is none", "==", "<", "debug"});

@@ -236,6 +236,15 @@ void CommandReader::readMake(const Invocation &Command,
 void CommandReader::readPip(const Invocation &Command,
                             BuildRequest &Into) const {
   Into.System = BuildSystem::Python;
+  auto Has = [&](Strings Wanted) {
+    return llvm::any_of(Command.Words, [&](const Text &Word) {
+      return containsAny(Word.str(), Wanted);
+    });
+  };
+  if (Has({"sdist", "egg_info", "clean", "--version"}) &&
+      !Has({"install", "build_", "bdist", "develop", "wheel"}) &&
+      !(Has({"setup.py"}) && Has({"build"})))
+    return;
   bool Installs = false;
   for (const Text &Word : Command.Words.drop_front()) {
     StringRef Operand = Word.str().split('[').first;

@@ -5,6 +5,7 @@ target_sources(cudalintBuild PRIVATE
   HandedOn.cpp
   Interpreter.cpp
   LinkTracing.cpp
+  Menus.cpp
   Queries.cpp
   Script.cpp
   Sed.cpp

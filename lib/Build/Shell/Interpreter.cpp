@@ -87,6 +87,11 @@ static bool asksQuestion(const Pipeline &Line) {
           isOneOf(Words.front().str(), {"[", "[[", "test", "grep"}));
 }
 
+static bool leavesRound(const Pipeline &Line) {
+  ArrayRef<Text> Words = Line.Commands.front().Words;
+  return !Words.empty() && isOneOf(Words.front().str(), {"continue", "break"});
+}
+
 Text Interpreter::runList(const Script &List) {
   Text Output;
   bool IsInDoubt = false;
@@ -100,7 +105,7 @@ Text Interpreter::runList(const Script &List) {
       break;
     bool NeedsSuccess = Line.When == Pipeline::Runs::OnSuccess;
     IsInDoubt = Line.When != Pipeline::Runs::Always &&
-                (IsInDoubt || asksQuestion((&Line)[-1]));
+                (IsInDoubt || asksQuestion((&Line)[-1]) || leavesRound(Line));
     if (Line.When != Pipeline::Runs::Always)
       NeedsSuccess ? settle(Line, {}) : settle({}, Line);
     // The steps of a build are expected to succeed.
@@ -151,6 +156,7 @@ Text Interpreter::runInSubshell(function_ref<Text()> Body) {
   spendOnCopy(State.Locals);
   spendOnCopy(State.Exported);
   Process Parent = State;
+  llvm::SaveAndRestore OwnRound(Round);
   Text Output = Body();
   Parent.Succeeded = State.Succeeded;
   State = std::move(Parent);
@@ -207,7 +213,12 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
     return Output +
            (*State.Succeeded ? runList(Parts[1]) : runIf(Parts.drop_front(2)));
   return Output + runUncertain([&] {
+           MenuEntry Outer = Entry;
+           llvm::SaveAndRestore Chosen(
+               Entry,
+               entryOf(Parts.drop_front(), textOf(Parts.front()), Outer));
            Text Taken = runList(Parts[1]);
+           Entry = entryOf(Parts.drop_front(), "", Outer);
            return Taken + runIf(Parts.drop_front(2));
          });
 }
@@ -238,6 +249,8 @@ Text Interpreter::runCase(const Command &Choice) {
           }))
         return Output + runList(Body);
     } else if (!Outside.Decide) {
+      llvm::SaveAndRestore Chosen(Entry,
+                                  entryOf(Choice.Parts, Patterns.str(), Entry));
       Output += runUncertain([&] { return runList(Body); });
     } else if (Outside.Decide(
                    {{Subject, Text("="), Patterns}, Body, {}, true})) {
@@ -267,8 +280,16 @@ bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
 }
 
 void Interpreter::assign(StringRef Name, Text Value) {
-  if (Uncertainty)
-    Value = Text::unknown(Value.origin());
+  if (Uncertainty) {
+    // Words that may be added leave those that were there.
+    auto Old = State.Locals.find(Name);
+    bool Appends = Old != State.Locals.end() && !Old->second.empty() &&
+                   Value.str().starts_with((Old->second.str() + " ").str());
+    Text Added =
+        Text::unknown(Appends ? Value.slice(Old->second.size() + 1).origin()
+                              : Value.origin());
+    Value = Appends ? Old->second + Text(" ") + Added : Added;
+  }
   if (auto Found = State.Exported.find(Name); Found != State.Exported.end())
     Found->second = Value;
   State.Locals[Name.str()] = std::move(Value);
@@ -348,6 +369,13 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
     LastProgram = Words;
   if (std::optional<Text> Output = runBuiltin(Words))
     return *Output;
+  if (Words.front().str() == "tee" && Words.size() > 1 && Outside.Write)
+    Outside.Write(resolvePath(State.Directory, Words.back().str()),
+                  Uncertainty ? Text::unknown(Current) : Input,
+                  Words[1].str() == "-a");
+  if (Entry != MenuEntry::None)
+    for (Text &Word : Expanded)
+      leaveToUser(Word, Entry);
   if (Outside.Observe && spend(4)) {
     spendOnCopy(State.Exported);
     Environment.insert(State.Exported.begin(), State.Exported.end());

@@ -3,6 +3,7 @@
 #ifndef CUDALINT_BUILD_SHELL_INTERPRETER_H
 #define CUDALINT_BUILD_SHELL_INTERPRETER_H
 
+#include "Menus.h"
 #include "Script.h"
 #include "Utilities.h"
 #include <list>
@@ -172,6 +173,7 @@ private:
   std::optional<Span> Misread;
   /// Whether the toolkit's version went into anything so far.
   bool SawToolkit = false;
+  MenuEntry Entry = MenuEntry::None;
   /// Of the innermost `for`.
   struct LoopRound {
     /// A jump is followed only if it is as sure as the loop.
