@@ -93,7 +93,9 @@ public:
       return std::nullopt;
     Span Argument = Call->Parts[1].Where;
     std::string Variable = Whole.freshName(
-        flagOf(*Call)->Where == Typed ? "CUDA_ARCH" : "CUDA_ARCH_FLAG");
+        flagOf(*Call)->Where != Typed            ? "CUDA_ARCH_FLAG"
+        : Flag.Form == ArchFlag::Syntax::Gencode ? "CUDA_GENCODE"
+                                                 : "CUDA_ARCH");
     // Cargo runs the script again when a variable of this macro changes.
     return Fix{/*IsSafe=*/true,
                "keep it as a default that " + Variable + " overrides",

@@ -77,17 +77,7 @@ public:
     return Result;
   }
 
-  /// Not if a macro gets the number too.
-  bool allowsAllMajor(TargetInBuild In, const ArchFlag &Flag) override {
-    std::string Number =
-        Flag.Names.empty() ? "" : Flag.Names.front().number().str().str();
-    return Number.empty() ||
-           llvm::none_of(In.Output.Compiles, [&](const Compile &Step) {
-             return llvm::any_of(Step.Defines, [&](StringRef Each) {
-               return Each.contains(Number);
-             });
-           });
-  }
+  bool allowsAllMajor(TargetInBuild, const ArchFlag &) override { return true; }
 
   StringRef adviceAfterArchChange() const override {
     return "run 'make clean', since make keeps objects whose flags changed";

@@ -24,6 +24,29 @@ static std::optional<Fix> setDefault(const Node &Assign) {
               {Assign.Where.atEnd(), ")"}}};
 }
 
+/// Whether the list is assigned several times, and not only in the branches of
+/// one test. Of such defaults the first would win.
+static bool isAssignedAgain(const Node &Assign) {
+  Span To = Assign.Parts.front().Where;
+  SmallVector<StringRef> Indents;
+  for (StringRef Line : llvm::split(To.File->contents(), '\n'))
+    if (StringRef Rest = Line.ltrim(); Rest.consume_front(To.text()) &&
+                                       Rest.ltrim().starts_with("=") &&
+                                       !Rest.ltrim().starts_with("=="))
+      Indents.push_back(Line.take_while(llvm::isSpace));
+  return Indents.size() > 1 &&
+         (!llvm::all_equal(Indents) || Indents.front().empty());
+}
+
+/// Whether a function imports `os` itself, and so does not see the module's.
+static bool importsOsLater(Span Use) {
+  return llvm::any_of(llvm::split(Use.File->contents().substr(Use.End), '\n'),
+                      [](StringRef Line) {
+                        return Line.trim() == "import os" &&
+                               llvm::isSpace(Line.front());
+                      });
+}
+
 /// The edits that bring the module `os` into reach at \p Use.
 static std::vector<Edit> importOs(Span Use) {
   Node Module = python::parse(*Use.File);
@@ -69,7 +92,8 @@ public:
       return readFlagsFromEnvironment(Step.Archs);
     Node Module = python::parse(*Literal.File);
     const Node *Assign = enclosing(Module, Kind::Assign, Literal);
-    return Assign ? setDefault(*Assign) : std::nullopt;
+    return Assign && !isAssignedAgain(*Assign) ? setDefault(*Assign)
+                                               : std::nullopt;
   }
 
   std::optional<Fix> link(TargetInBuild In, const CudaLibrary &Library,
@@ -137,7 +161,7 @@ private:
 
   std::optional<Fix> readFlagsFromEnvironment(const ArchSet &Archs) {
     Span Typed = python::stringsOf(*this, Archs);
-    if (!Typed || !isPythonFile(Typed.File->path()))
+    if (!Typed || !isPythonFile(Typed.File->path()) || importsOsLater(Typed))
       return std::nullopt;
     std::string Variable = Whole.freshName("CUDA_ARCH_FLAGS");
     StringRef Quote = Typed.text().take_back();

@@ -1,5 +1,6 @@
 #include "Fixes/ArchFixes.h"
 #include "Fixes/ArchItems.h"
+#include "Fixes/ListUses.h"
 #include "cudalint/Core/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,7 +10,7 @@ using Syntax = ArchFlag::Syntax;
 
 static std::optional<Fix> makeFix(const CudaCompile &Each, bool IsSafe,
                                   std::string Title, std::vector<Edit> Edits) {
-  if (!Each.Editor || Edits.empty())
+  if (!Each.Editor || Edits.empty() || !suitOtherUses(Edits))
     return std::nullopt;
   llvm::sort(Edits, [](const Edit &Left, const Edit &Right) {
     return Left.Range < Right.Range;
@@ -159,6 +160,16 @@ static std::optional<Arch> nearestAccepted(const CudaCompile &Each,
   return Nearest;
 }
 
+static bool isInMacroToo(const CudaCompile &Each, const ArchFlag &Flag) {
+  return !Flag.Names.empty() &&
+         llvm::any_of(Each.Step.Defines, [&](StringRef Define) {
+           StringRef Number = Define.split('=')
+                                  .second.drop_until(llvm::isDigit)
+                                  .take_while(llvm::isDigit);
+           return Number == Flag.Names.front().number().str();
+         });
+}
+
 static std::optional<Edit> useAllMajor(const CudaCompile &Each,
                                        const ArchFlag &Flag) {
   std::optional<ArchItem> Typed = findItem(*Each.Editor, Flag);
@@ -166,7 +177,7 @@ static std::optional<Edit> useAllMajor(const CudaCompile &Each,
     return std::nullopt;
   if (!Typed || Each.Step.IsDeviceOnly || !mayBeWidened(Each) ||
       !Each.toolkits().front().hasAllMajor() ||
-      !Each.Editor->allowsAllMajor(Each.In, Flag))
+      !Each.Editor->allowsAllMajor(Each.In, Flag) || isInMacroToo(Each, Flag))
     return std::nullopt;
   bool IsWholeValue =
       Flag.Form == Syntax::ArchOption || Flag.Form == Syntax::CMakeList;

@@ -36,7 +36,10 @@ static std::string locationOf(Span Device) {
     return llvm::formatv(
         "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
         "cudaMemLocationTypeDevice, {2}}",
-        Type, Value.contains(' ') ? "(" + Value.str() + ")" : Value.str(),
+        Type,
+        Value.find_first_of(" ?&|^=") == StringRef::npos
+            ? Value.str()
+            : "(" + Value.str() + ")",
         Value);
   return Type + "{cudaMemLocationTypeDevice, " + Device.text().str() + "}";
 }
