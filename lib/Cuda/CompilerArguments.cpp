@@ -35,11 +35,20 @@ public:
       keepOnlyPtx();
     noteFatalUndef();
     if (FindsAnyOrder)
-      for (LinkedLibrary &Each : Result.Libraries)
-        Each.InputsBefore = Result.Inputs.size();
+      FirstInGroup = 0;
+    endGroup();
   }
 
 private:
+  /// A group's libraries are searched again for each of its inputs.
+  void endGroup() {
+    if (FirstInGroup)
+      for (LinkedLibrary &Each :
+           llvm::drop_begin(Result.Libraries, *FirstInGroup))
+        Each.InputsBefore = Result.Inputs.size();
+    FirstInGroup.reset();
+  }
+
   Text takeNextWord() { return Words.empty() ? Text() : Words.consume_front(); }
 
   /// `-L$(DIR) -lcuda` has no directory until the user sets DIR, so an option
@@ -127,13 +136,14 @@ private:
       Name = libraryNameOfFile(Name);
     Span Typed = Spelling.spelling();
     Result.Libraries.push_back({Name.str(), Typed ? Typed : Spelling.origin(),
-                                keepsLibraries(),
+                                keepsLibraries(Name.ends_with("_static") ||
+                                               Spelling.str().ends_with(".a")),
                                 unsigned(Result.Inputs.size())});
   }
 
-  bool keepsLibraries() const {
+  bool keepsLibraries(bool IsArchive) const {
     for (const Text &Setting : llvm::reverse(Result.LinkerOptions)) {
-      if (Setting.str() == "--whole-archive")
+      if (IsArchive && Setting.str() == "--whole-archive")
         return true;
       if (isOneOf(Setting.str(), {"--no-whole-archive", "--pop-state"}))
         break;
@@ -344,8 +354,10 @@ private:
     for (const Text &Part : List.split(',')) {
       for (const Text &Setting : Part.words()) {
         addRuntimePaths(Setting);
-        FindsAnyOrder |= isOneOf(Setting.str(), {"--start-group", "-("}) &&
-                         Result.Inputs.empty();
+        if (isOneOf(Setting.str(), {"--start-group", "-("}))
+          FirstInGroup = Result.Libraries.size();
+        if (isOneOf(Setting.str(), {"--end-group", "-)"}))
+          endGroup();
         // On macOS the driver is a framework.
         if (Setting.str() == "CUDA" && !Result.LinkerOptions.empty() &&
             Result.LinkerOptions.back().str() == "-framework")
@@ -420,6 +432,7 @@ private:
   bool MakesPtx = false;
   /// The linker looks back for libraries.
   bool FindsAnyOrder = false;
+  std::optional<size_t> FirstInGroup;
   std::vector<Text> Codes;
   /// The words for nvcc's host compiler.
   std::vector<Text> Warnings;

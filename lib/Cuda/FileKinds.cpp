@@ -63,8 +63,10 @@ Span stubsIn(const Text &Folder) {
 }
 
 bool isDryRun(ArrayRef<Text> Words) {
-  return llvm::any_of(Words, [](const Text &Word) {
-    return Word.str().ltrim('-') == "dryrun" || Word.str() == "/dev/null";
+  return llvm::any_of(Words, [&](const Text &Word) {
+    return Word.str().ltrim('-') == "dryrun" ||
+           (Word.str() == "/dev/null" &&
+            (&Word == Words.begin() || (&Word)[-1].str() != "-MF"));
   });
 }
 

@@ -204,8 +204,9 @@ static bool mayWait(const Code &In, const Invocation &Call) {
     return false;
   // Also the helpers of libraries, whose bodies are absent.
   if (containsAnyInsensitive(Function, {"sync", "wait"}) ||
-      isOneOf(Function, {"cudaFree", "item", "cpu", "cudaStreamEndCapture",
-                         "cudaStreamQuery", "cudaEventQuery"}))
+      isOneOf(Function, {"cudaFree", "item", "cpu", "cudaStreamEndCapture"}) ||
+      (isOneOf(Function, {"cudaStreamQuery", "cudaEventQuery"}) &&
+       !as<Evaluation>(Call.Parent)))
     return true;
   return llvm::any_of(calleesOf(Call, In.frame()), [&](const Callee &Each) {
     return llvm::any_of(

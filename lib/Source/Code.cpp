@@ -85,11 +85,15 @@ bool Code::isDoubtful(const Guard &Each) const {
 }
 
 bool Code::isDoubtful(uint32_t At) const {
-  // These macros of libcu++ keep only the argument that is for the target.
+  // These macros of libcu++ keep only the argument that is for the GPU.
   for (StringRef Macro :
        {"NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"})
     for (uint32_t Use : tokens().find(Macro, {0, At}))
-      if (At < tokens().skip(Use + 1))
+      if (uint32_t End = tokens().skip(Use + 1);
+          At < End &&
+          llvm::any_of(
+              tokens().slice({Use, End}),
+              [](const Token &Each) { return Each.Text.contains("_SM_"); }))
         return true;
   return directives().isUnder(
       At, spelling(At), [&](const Guard &Each) { return isDoubtful(Each); });

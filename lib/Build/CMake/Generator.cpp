@@ -389,7 +389,12 @@ private:
     auto HasOwnRule = [&](StringRef Rule) {
       return Head.Home->FinalVariables.find(Rule);
     };
+    const SourceFile *Presets = CMake.Shared.Files.read(resolvePath(
+        CMake.value("CMAKE_SOURCE_DIR").str(), "CMakePresets.json"));
     return Head.Type != Kind::Executable || !State.NvccCalls.empty() ||
+           (Presets &&
+            containsAny(Presets->contents(),
+                        {"SEPARABLE_COMPILATION", "RESOLVE_DEVICE_SYMBOLS"})) ||
            State.HasUnreadTargets ||
            llvm::any_of(Strings{"CMAKE_CUDA_LINK_EXECUTABLE",
                                 "CMAKE_CXX_LINK_EXECUTABLE"},

@@ -18,10 +18,10 @@ static void inheritProperties(Interpreter &CMake, TargetDefinition &New) {
     New.Own.append("INCLUDE_DIRECTORIES", Text(CMake.Here->Source));
   New.Own.append("INTERFACE_LINK_LIBRARIES", New.Own.get("LINK_LIBRARIES"));
   for (StringRef Variable :
-       {"CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_RUNTIME_LIBRARY",
-        "CMAKE_CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_STANDARD",
-        "CMAKE_CXX_STANDARD", "CMAKE_C_STANDARD", "CMAKE_INSTALL_RPATH",
-        "CMAKE_INSTALL_RPATH_USE_LINK_PATH"})
+       {"CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS",
+        "CMAKE_CUDA_RUNTIME_LIBRARY", "CMAKE_CUDA_SEPARABLE_COMPILATION",
+        "CMAKE_CUDA_STANDARD", "CMAKE_CXX_STANDARD", "CMAKE_C_STANDARD",
+        "CMAKE_INSTALL_RPATH", "CMAKE_INSTALL_RPATH_USE_LINK_PATH"})
     if (CMake.Vars.find(Variable))
       New.Own[Variable.drop_front(strlen("CMAKE_"))] =
           CMake.read(Variable, New.Where);

@@ -199,9 +199,12 @@ Text Evaluator::expandReference(const Node &Source) {
   Text Body = expand(Typed);
   auto [Name, Substitution] = Body.str().split(':');
   if (!Substitution.contains('=')) {
-    // Whoever may choose the name, as in `$(FLAGS_$(GPU))`, chooses the value.
+    // Whoever may choose the GPU, as in `$(FLAGS_$(GPU))`, chooses the value.
     Text Value = valueOf(Body.str(), Source.Where);
-    if (Body.has(Text::Overridable))
+    if (Body.has(Text::Overridable) &&
+        (llvm::any_of(Body.str(), llvm::isDigit) ||
+         containsAnyInsensitive(Typed.Raw.str().split('$').second,
+                                {"gpu", "arch", "card", "device"})))
       Value.mark(Text::Overridable);
     return Value;
   }

@@ -41,27 +41,46 @@ static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
                  isOneOf(Groups[1], {"/", "\\", "_", "-"})};
 }
 
-/// Whether a line is an item of a list or a table, or tells what to install.
-static bool statesRequirement(StringRef Line) {
+static bool isItem(StringRef Line) {
   StringRef Start = Line.ltrim(" \t>");
-  bool IsItem =
-      Start.starts_with("|") || isOneOf(Start.ltrim("0123456789").take_front(2),
-                                        {"- ", "* ", "+ ", ". ", ") "});
-  return (IsItem || containsAnyInsensitive(
-                        Line, {"require", "need", "install ", "installed"})) &&
-         !containsAnyInsensitive(Line, {"tested", "verified", "recommend",
-                                        "e.g", "example", "for cuda",
-                                        "with cuda", "nvidia-smi", "driver"});
+  return Start.starts_with("|") ||
+         isOneOf(Start.ltrim("0123456789").take_front(2),
+                 {"- ", "* ", "+ ", ". ", ") "});
 }
 
-static bool allowsLater(const Mention &Found, StringRef Line) {
-  if (containsAny(Found.Releases, {"<", "≤"}))
+static bool headsRequirements(StringRef Heading) {
+  return Heading.empty() ||
+         (containsAnyInsensitive(
+              Heading, {"requi", "depend", "need", "install", "environment",
+                        "set", "build", "compil", "software", "start", "usage",
+                        "prepar", "support", "环境", "依赖", "安装"}) &&
+          !containsAnyInsensitive(Heading, {"test", "verified", "recommend"}));
+}
+
+/// Whether a line is an item of the requirements, or tells what to install.
+static bool statesRequirement(StringRef Line, StringRef Heading) {
+  return ((isItem(Line) && headsRequirements(Heading)) ||
+          containsAnyInsensitive(
+              Line, {"require", "need", "install ", "installed"})) &&
+         !containsAnyInsensitive(Line, {"tested", "verified", "recommend",
+                                        "e.g", "example", "for cuda",
+                                        "with cuda", "nvidia-smi", "driver",
+                                        "no longer", "not support"});
+}
+
+static bool allowsLater(const Mention &Found, StringRef Line,
+                        StringRef Heading) {
+  static const llvm::Regex UpperBound(
+      "^[0-9.xX]*([ ,(*`]|and|but)*(<|≤)=? ?[0-9]");
+  if (UpperBound.match(Found.Releases))
     return false;
   return containsAny(Found.Bound, {">", "≥"}) ||
          Found.Releases.ltrim("0123456789.xX*`").starts_with("+") ||
          containsAnyInsensitive(Found.Releases,
                                 {"later", "newer", "higher", "above", "greater",
-                                 "and up", "%2B", "以上", "更高"}) ||
+                                 "and up", "onward", "%2B", "以上", "更高"}) ||
+         Found.Releases.rtrim().ends_with(" or") ||
+         (isItem(Line) && Heading.contains_insensitive("minim")) ||
          containsAnyInsensitive(Line, {"at least", "minim", " than "});
 }
 
@@ -69,7 +88,7 @@ static bool allowsLater(const Mention &Found, StringRef Line) {
 static unsigned highestRelease(StringRef Text, Pins::Tool Tool) {
   static const llvm::Regex Next(
       "^([0-9]+)(\\.[0-9]+)?[0-9.xX]*"
-      "([ ,/~<=*`\\-]|≤|or|and|to|cuda|CUDA|%2F|%20)*");
+      "([ ,/~<=*`\\-]|[&(]|≤|–|or|and|through|to|cuda|CUDA|%2F|%20)*");
   unsigned Highest = 0;
   for (SmallVector<StringRef> Groups; Next.match(Text, &Groups);
        Text = Text.drop_front(Groups[0].size())) {
@@ -85,17 +104,21 @@ static unsigned highestRelease(StringRef Text, Pins::Tool Tool) {
 
 void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
                         Pins::Pin &Stated) {
+  StringRef Heading;
   for (unsigned Number = 1; Number <= Guide.lineCount(); ++Number) {
     StringRef Line = Guide.line(Number), Rest = Line;
+    if (!isItem(Line) &&
+        (Line.starts_with("#") || Line.rtrim(" *\r\n").ends_with(":")))
+      Heading = Line;
     while (std::optional<Mention> Found = findMention(Rest, Tool)) {
       Rest = Rest.substr(Found->Text.end() - Rest.begin());
       unsigned Release = highestRelease(Found->Releases, Tool);
       if (!Release)
         continue;
-      Stated.Release = allowsLater(*Found, Line)
+      Stated.Release = allowsLater(*Found, Line, Heading)
                            ? UINT_MAX
                            : std::max(Stated.Release, Release);
-      if (Stated.Where || Found->IsInName || !statesRequirement(Line))
+      if (Stated.Where || Found->IsInName || !statesRequirement(Line, Heading))
         continue;
       const char *Start = Guide.contents().data();
       Stated.Where = {

@@ -172,11 +172,23 @@ static bool isSameVariable(const Node *One, const Node *Other) {
 }
 
 /// Whether \p Whole is computed from the variable \p Part, and is not just
-/// that.
-static bool isPartOf(const Operand &Part, const Operand &Whole) {
+/// that. A count with a limit fits only a grid of one block.
+static bool isPartOf(const Operand &Part, const Operand &Whole,
+                     bool IsOneBlock) {
+  auto IsPart = [&](const Node *Each) {
+    return isSameVariable(Each, Part.Expression);
+  };
   bool Is = false;
   walk(Whole.Expression, [&](const Node &Each) {
-    Is |= &Each != Whole.Expression && isSameVariable(&Each, Part.Expression);
+    const auto *Choice = as<Conditional>(&Each);
+    const auto *Call = as<Invocation>(&Each);
+    bool Limits = (Choice && (IsPart(Choice->Then) || IsPart(Choice->Else))) ||
+                  (Call && Call->name() &&
+                   Call->name()->Spelling.equals_insensitive("min") &&
+                   llvm::any_of(Call->Arguments->Children, IsPart));
+    if (Limits && !IsOneBlock)
+      return false;
+    Is |= &Each != Whole.Expression && IsPart(&Each);
     return !Is;
   });
   return Is;
@@ -315,15 +327,19 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
     Factored Passed(Operand{Each, In});
     KernelLaunch::Argument &Given =
         Result.Arguments.emplace_back(describe(Passed, Grid));
-    Given.MayFitBlock = !Given.Value && isTestedForRemainder(Passed);
+    Given.MayFitBlock =
+        !Given.Value &&
+        isTestedForRemainder(Passed, Result.Block[0].value_or(1));
     for (auto [Axis, OfAxis] : llvm::enumerate(Sizes)) {
       const auto &[Blocks, Threads] = OfAxis;
       Given.CoversGrid[Axis] = coverOfAny(Passed, Blocks, Threads);
       Given.MayFitBlock |=
           !Result.Block[Axis] &&
-          isPartOf(Passed, Threads.Expression
-                               ? Threads.original()
-                               : Operand{Site.Block[Axis].Expression, In});
+          isPartOf(Passed,
+                   Threads.Expression
+                       ? Threads.original()
+                       : Operand{Site.Block[Axis].Expression, In},
+                   Result.Grid[Axis] == 1);
       if (!Given.Value && !Result.Block[Axis] && isSameValue(Passed, Threads))
         Given.BlockAxis = Axis;
       else if (!Given.Value && !Result.Grid[Axis] &&

@@ -75,10 +75,31 @@ static void lowerLost(Lowering &L, const syntax::Node &Lost,
       L.Build.forget(Address);
 }
 
+static void lowerDestructions(Lowering &L, const CompoundStmt &Block,
+                              bool HasJump) {
+  std::vector<Step> Steps = L.Build.collect([&] {
+    for (const Stmt *Each : llvm::reverse(Block.body()))
+      if (const auto *Declared = dyn_cast<DeclStmt>(Each))
+        for (const Decl *Object : Declared->decls())
+          if (const auto *Variable = dyn_cast<VarDecl>(Object))
+            lowerDestruction(L, *Variable, Block.getRBracLoc());
+  });
+  // A jump out of the block runs them too, and would seem to skip them.
+  if (HasJump && hasAny(Steps, [](const Step &Each) {
+        return Each.Does == Step::Kind::Barrier;
+      })) {
+    L.Build.Result.HasHiddenJumps = true;
+    return L.addUnknown(Block.getRBracLoc());
+  }
+  for (Step &Each : Steps)
+    L.Build.add(std::move(Each));
+}
+
 /// Clang says nothing of a statement that it drops for using an invalid
 /// declaration, so its statements are compared with the syntax tree's.
 static void lowerBlock(Lowering &L, const CompoundStmt &Block) {
   size_t FirstLocal = L.Build.Result.Memories.size();
+  unsigned JumpsBefore = L.Current->Jumps;
   ArrayRef<const syntax::Node *> Written;
   if (uint32_t Open = L.Input.Errors.empty()
                           ? NoIndex
@@ -101,11 +122,7 @@ static void lowerBlock(Lowering &L, const CompoundStmt &Block) {
       Written = Written.drop_front();
   }
   LowerLostBefore(Block.getRBracLoc());
-  for (const Stmt *Each : llvm::reverse(Block.body()))
-    if (const auto *Declared = dyn_cast<DeclStmt>(Each))
-      for (const Decl *Object : Declared->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Object))
-          lowerDestruction(L, *Variable, Block.getRBracLoc());
+  lowerDestructions(L, Block, L.Current->Jumps != JumpsBefore);
   L.Build.release(FirstLocal);
 }
 
@@ -260,6 +277,7 @@ static void lowerReturn(Lowering &L, const ReturnStmt &Exit) {
     Result =
         Type->isReferenceType() ? lowerAddress(L, Value) : lowerValue(L, Value);
   L.Build.add(L.step(Step::Kind::Return, Exit.getReturnLoc()));
+  ++Own.Jumps;
   Own.Exits.push_back({Own.Path, Result, L.Build.Now});
   L.Build.Now.IsReachable = false;
 }
@@ -285,6 +303,7 @@ static void lowerAssembly(Lowering &L, const GCCAsmStmt &Inline) {
 
 static void lowerJump(Lowering &L, const Stmt &Jump) {
   Lowering::Activation &Own = *L.Current;
+  ++Own.Jumps;
   bool IsBreak = isa<BreakStmt>(Jump);
   if (auto *Exits = IsBreak ? Own.Breaks : Own.Continues)
     Exits->push_back({Own.Path, Kernel::Unknown, L.Build.Now});

@@ -70,6 +70,7 @@ struct Lowering {
     std::vector<Exit> *Breaks = nullptr, *Continues = nullptr;
     /// A `break` leaves a loop, and is a step.
     bool IsInLoop = false;
+    unsigned Jumps = 0;
   };
 
   Lowering(const LoweringInput &Input, Kernel &Result)

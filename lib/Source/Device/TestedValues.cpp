@@ -2,6 +2,8 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Source/Constants.h"
 #include "cudalint/Source/Exits.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace cudalint {
 
@@ -96,12 +98,14 @@ std::optional<int64_t> testedLimitOf(const Operand &Given) {
   return Most && isNeverChanged(*Holder, Given.In) ? Most : std::nullopt;
 }
 
-bool isTestedForRemainder(const Operand &Given) {
+bool isTestedForRemainder(const Operand &Given, int64_t Divisor) {
   const Variable *Holder = localOf(Given);
   return Holder &&
          llvm::any_of(mentionsOf(*Holder, Given.In), [&](const Name *Each) {
            const auto *Rest = as<Binary>(Each->Parent);
-           if (!Rest || Rest->Operator != "%" || Rest->Left != Each)
+           if (!Rest || Rest->Operator != "%" || Rest->Left != Each ||
+               constantOf(Rest->Right, Given.In).value_or(0) %
+                   std::max<int64_t>(Divisor, 1))
              return false;
            const TokenList &Tokens = Given.In.tree().Tokens;
            const auto *Test = as<Binary>(Rest->Parent);
@@ -144,10 +148,13 @@ bool isMultipleOf(const Operand &Given, int64_t Divisor) {
   if (const auto *Call = as<Invocation>(Value)) {
     if (Operand Returned = returnedBy(*Call, In); Returned.Expression)
       return isMultipleOf(Returned, Divisor);
+    static const llvm::Regex Rounds("(^|_)(round|align|pad)");
     return Call->name() &&
-           containsAnyInsensitive(Call->name()->Spelling,
-                                  {"round", "align", "pad"}) &&
-           llvm::any_of(Call->Arguments->Children, Is);
+           Rounds.match(
+               llvm::convertToSnakeFromCamelCase(Call->name()->Spelling)) &&
+           llvm::any_of(Call->Arguments->Children, [&](const Node *Each) {
+             return constantOf(Each, In) != 0 && Is(Each);
+           });
   }
   const Variable *Holder = localOf({Value, In});
   return Holder && staysMultipleOf(*Holder, In, Divisor);

@@ -13,8 +13,9 @@ std::optional<int64_t> testedValueOf(const syntax::Operand &Given);
 /// The most that it can be, after the assertions and branches on the way.
 std::optional<int64_t> testedLimitOf(const syntax::Operand &Given);
 
-/// Whether it is reached only if the variable leaves no remainder.
-bool isTestedForRemainder(const syntax::Operand &Given);
+/// Whether it is reached only if the variable leaves no remainder by what may
+/// be a multiple of \p Divisor.
+bool isTestedForRemainder(const syntax::Operand &Given, int64_t Divisor);
 /// Whether each value that it may have is a multiple of \p Divisor.
 bool isMultipleOf(const syntax::Operand &Given, int64_t Divisor);
 

@@ -23,7 +23,8 @@ static Destination asOperand(Destination To) {
 static bool mayBeReadUnseen(const Code &In, const Variable &Status) {
   return typeOf(Status, In.frame()).Record ||
          llvm::any_of(mentionsOf(Status, In.frame()), [&](const Name *Each) {
-           return enclosing<Routine>(*Each) != enclosing<Routine>(Status);
+           return enclosing<Routine>(*Each) != enclosing<Routine>(Status) &&
+                  classify(*Each, In.frame()).How != Use::Kind::Assigned;
          });
 }
 
