@@ -51,9 +51,10 @@ static bool isItem(StringRef Line) {
 static bool headsRequirements(StringRef Heading) {
   return Heading.empty() ||
          (containsAnyInsensitive(
-              Heading, {"requi", "depend", "need", "install", "environment",
-                        "set", "build", "compil", "software", "start", "usage",
-                        "prepar", "support", "环境", "依赖", "安装"}) &&
+              Heading,
+              {"requi", "depend", "need", "install", "environment", "set",
+               "build", "compil", "software", "librar", "source", "start",
+               "usage", "prepar", "support", "环境", "依赖", "安装"}) &&
           !containsAnyInsensitive(Heading, {"test", "verified", "recommend"}));
 }
 
