@@ -51,10 +51,20 @@ static void checkToolkit(RuleContext &Context, TargetInBuild In,
   report(Context, In, *Path, std::move(Found));
 }
 
+static bool isSoughtFirst(const Text &Program) {
+  Span Typed = Program.spelling();
+  return Typed && llvm::any_of(std::array{"which ", "command -v "},
+                               [&](StringRef Query) {
+                                 return Typed.File->contents().contains(
+                                     (Query + Program.str()).str());
+                               });
+}
+
 static void checkHostCompiler(RuleContext &Context, TargetInBuild In,
                               const Text &Word) {
   std::optional<VersionedPath> Path = versionedGcc(Word);
-  if (!Path || In.Variant.Toolkits.back().acceptsGcc(Path->Major))
+  if (!Path || In.Variant.Toolkits.back().acceptsGcc(Path->Major) ||
+      isSoughtFirst(Word))
     return;
   Finding Found{
       {},

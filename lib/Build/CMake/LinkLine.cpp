@@ -13,6 +13,7 @@ static void
 walkLinks(const Context &For,
           function_ref<void(const Text &, const TargetDefinition *)> Visit) {
   llvm::SmallPtrSet<const TargetDefinition *, 16> Seen = {For.Head};
+  llvm::SmallPtrSet<const Properties *, 4> SeenForeign;
   List Waiting;
   auto Push = [&](const Text &Items) {
     List Evaluated = evaluateList(For, Items);
@@ -27,8 +28,13 @@ walkLinks(const Context &For,
     if (Linked && !Seen.insert(Linked).second)
       continue;
     Visit(Item, Linked);
-    if (!Linked)
+    if (!Linked) {
+      if (auto Set = For.CMake.State.OfForeignTargets.find(Item.str());
+          Set != For.CMake.State.OfForeignTargets.end() &&
+          SeenForeign.insert(&Set->second).second)
+        Push(Set->second.get("INTERFACE_LINK_LIBRARIES"));
       continue;
+    }
     Push(Linked->Own.get("IMPORTED_LINK_INTERFACE_LIBRARIES"));
     Push(Linked->Own.get("INTERFACE_LINK_LIBRARIES"));
   }

@@ -118,6 +118,8 @@ struct Project {
   std::vector<NvccCall> NvccCalls;
   std::vector<TypedArchitectures> ArchsInUse;
   Properties Global;
+  /// What the project sets on a package's targets, such as `CUDA::cudart`.
+  llvm::StringMap<Properties> OfForeignTargets;
   /// The macros of the headers that `configure_file` writes.
   std::vector<std::string> ConfiguredDefines;
   std::vector<MadeHeader> ConfiguredHeaders;

@@ -48,6 +48,8 @@ static std::vector<Properties *> ownersOf(Interpreter &CMake, StringRef Scope,
     } else if (TargetDefinition *Found = CMake.State.findTarget(Name.str());
                Found && Scope == "TARGET") {
       Owners.push_back(&Found->Own);
+    } else if (Scope == "TARGET" && Name.str().contains("::")) {
+      Owners.push_back(&CMake.State.OfForeignTargets[Name.str()]);
     }
   }
   return Owners;

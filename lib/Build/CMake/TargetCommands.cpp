@@ -150,6 +150,9 @@ static void runTargetLinkLibraries(Interpreter &CMake, const Call &C) {
   TargetDefinition *Subject = CMake.State.findTarget(C.word(0));
   if (!Subject) {
     CMake.State.IsPartial |= !C[0].isKnown();
+    if (C.word(0).contains("::") && C.word(1) == "INTERFACE")
+      CMake.State.OfForeignTargets[C.word(0)].append("INTERFACE_LINK_LIBRARIES",
+                                                     joinList(C.from(2)));
     return;
   }
   auto IsScope = [](const Text &Each) {

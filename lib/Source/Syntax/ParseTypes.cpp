@@ -36,9 +36,15 @@ static void parseAttribute(Parser &P, Specifiers &Into) {
   const Token &Word = P.peek();
   if (!P.opens(P.At + 1, "(") ||
       !Word.isAny({"__launch_bounds__", "__cluster_dims__"})) {
-    ++P.At;
+    uint32_t Open = ++P.At;
     if (P.opens("("))
       P.skip();
+    // The toolkit's own macros stand for these, as in
+    // `__attribute__((device))`.
+    for (const Token &Each : P.Tokens.slice({Open, P.At}))
+      if (Word.is("__attribute__") &&
+          Each.isAny({"host", "device", "global", "shared"}))
+        Into.Flags |= flagOf(("__" + Each.Text + "__").str());
     return;
   }
   auto &Applied = P.start<Invocation>();
