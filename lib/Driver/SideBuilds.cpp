@@ -73,23 +73,25 @@ private:
            !isNamedByAnother(Own);
   }
 
-  /// Whether it lies beside a makefile for the GPU that plain `make` reads, and
-  /// no script names it, and no README tells of choosing one.
+  /// Whether a GNUmakefile hides it; or it lies beside a makefile for the GPU
+  /// that plain `make` reads, and no script names it, and no README tells of
+  /// choosing one.
   bool isLeftoverMakefile(const Build &Own) {
+    if (Own.System != BuildSystem::Make || Started.contains(Own.Path))
+      return false;
     StringRef Home = path::parent_path(Own.Path);
     auto IsPlain = [](const Build *Each) {
       return Each->System == BuildSystem::Make &&
              hasDefaultMakefileName(Each->Path);
     };
-    if (std::string First = resolvePath(Home, "GNUmakefile");
-        IsPlain(&Own) && !Started.contains(Own.Path))
+    if (IsPlain(&Own)) {
+      std::string First = resolvePath(Home, "GNUmakefile");
       return Own.Path != First && Files.isFile(First);
+    }
     auto Names = [&](StringRef Text) {
       return containsAny(Text, {path::filename(Own.Path), "make -f"});
     };
-    return Own.System == BuildSystem::Make && !IsPlain(&Own) &&
-           !Started.contains(Own.Path) &&
-           llvm::any_of(InFolder.lookup(Home), IsPlain) &&
+    return llvm::any_of(InFolder.lookup(Home), IsPlain) &&
            llvm::none_of(guideTextsIn(Home), Names) &&
            llvm::none_of(guideTextsIn(Files.root()), Names) &&
            llvm::none_of(Model.VariableUsers, [&](const SourceFile *User) {

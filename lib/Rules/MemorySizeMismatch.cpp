@@ -67,10 +67,10 @@ static SmallVector<Buffer, 2> buffersOf(const List &Arguments,
     const Node *Pointer = withoutCasts(Given);
     // A part of a buffer may be set aside for another type.
     Type Held = typeOf(Pointer, In);
-    if (Type Recast = typeOf(Given, In);
-        as<Cast>(Given) && Letter == 'p' && Recast.Spelling != "void" &&
+    if (as<Cast>(Given) && Letter == 'p' &&
         (as<Binary>(Pointer) || as<Unary>(Pointer)))
-      Held = Recast;
+      if (Type Recast = typeOf(Given, In); Recast.Spelling != "void")
+        Held = Recast;
     if (Letter == 'a') {
       Held = Held.element();
       Pointer = as<Unary>(Pointer) ? as<Unary>(Pointer)->Operand : nullptr;

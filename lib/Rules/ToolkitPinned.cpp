@@ -1,4 +1,5 @@
 #include "Analysis/CudaCompiles.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
 #include "cudalint/Cuda/ToolkitPaths.h"
 
@@ -53,11 +54,9 @@ static void checkToolkit(RuleContext &Context, TargetInBuild In,
 
 static bool isSoughtFirst(const Text &Program) {
   Span Typed = Program.spelling();
-  return Typed && llvm::any_of(std::array{"which ", "command -v "},
-                               [&](StringRef Query) {
-                                 return Typed.File->contents().contains(
-                                     (Query + Program.str()).str());
-                               });
+  std::string Name = Program.str().str();
+  return Typed && containsAny(Typed.File->contents(),
+                              {"which " + Name, "command -v " + Name});
 }
 
 static void checkHostCompiler(RuleContext &Context, TargetInBuild In,

@@ -377,6 +377,14 @@ private:
     }
   }
 
+  bool presetsMayAskForDeviceLink() {
+    const SourceFile *Presets = CMake.Shared.Files.read(resolvePath(
+        CMake.value("CMAKE_SOURCE_DIR").str(), "CMakePresets.json"));
+    return Presets &&
+           containsAny(Presets->contents(),
+                       {"SEPARABLE_COMPILATION", "RESOLVE_DEVICE_SYMBOLS"});
+  }
+
   /// CMake adds that step for its own properties, and not for nvcc's flags.
   bool mayLinkDeviceCode(const TargetDefinition &Head,
                          ArrayRef<const TargetDefinition *> Linked) {
@@ -389,12 +397,7 @@ private:
     auto HasOwnRule = [&](StringRef Rule) {
       return Head.Home->FinalVariables.find(Rule);
     };
-    const SourceFile *Presets = CMake.Shared.Files.read(resolvePath(
-        CMake.value("CMAKE_SOURCE_DIR").str(), "CMakePresets.json"));
     return Head.Type != Kind::Executable || !State.NvccCalls.empty() ||
-           (Presets &&
-            containsAny(Presets->contents(),
-                        {"SEPARABLE_COMPILATION", "RESOLVE_DEVICE_SYMBOLS"})) ||
            State.HasUnreadTargets ||
            llvm::any_of(Strings{"CMAKE_CUDA_LINK_EXECUTABLE",
                                 "CMAKE_CXX_LINK_EXECUTABLE"},
@@ -403,7 +406,8 @@ private:
                .str()
                .contains("nv") ||
            Asks(&Head) || llvm::any_of(Linked, Asks) ||
-           llvm::any_of(Built[&Head].Borrowed, Asks);
+           llvm::any_of(Built[&Head].Borrowed, Asks) ||
+           presetsMayAskForDeviceLink();
   }
 
   void addLink(const TargetDefinition &Head, Target &Output) {

@@ -213,12 +213,11 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
     return Output +
            (*State.Succeeded ? runList(Parts[1]) : runIf(Parts.drop_front(2)));
   return Output + runUncertain([&] {
-           MenuEntry Outer = Entry;
+           MenuEntry Least = entryAmong(Parts.drop_front(), Entry);
            llvm::SaveAndRestore Chosen(
-               Entry,
-               entryOf(Parts.drop_front(), textOf(Parts.front()), Outer));
+               Entry, entryUnder(textOf(Parts.front()), Least));
            Text Taken = runList(Parts[1]);
-           Entry = entryOf(Parts.drop_front(), "", Outer);
+           Entry = Least;
            return Taken + runIf(Parts.drop_front(2));
          });
 }
@@ -241,6 +240,7 @@ Text Interpreter::runFor(const Command &Loop) {
 
 Text Interpreter::runCase(const Command &Choice) {
   Text Subject = expandValue(Choice.Words.front()), Output;
+  std::optional<MenuEntry> Least;
   for (auto [Index, Body] : llvm::enumerate(Choice.Parts)) {
     Text Patterns = expandValue(Choice.Words[Index + 1]);
     if (spend(1) && Subject.isKnown() && Patterns.isKnown()) {
@@ -249,8 +249,9 @@ Text Interpreter::runCase(const Command &Choice) {
           }))
         return Output + runList(Body);
     } else if (!Outside.Decide) {
-      llvm::SaveAndRestore Chosen(Entry,
-                                  entryOf(Choice.Parts, Patterns.str(), Entry));
+      if (!Least)
+        Least = entryAmong(Choice.Parts, Entry);
+      llvm::SaveAndRestore Chosen(Entry, entryUnder(Patterns.str(), *Least));
       Output += runUncertain([&] { return runList(Body); });
     } else if (Outside.Decide(
                    {{Subject, Text("="), Patterns}, Body, {}, true})) {

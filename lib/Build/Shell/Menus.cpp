@@ -20,7 +20,9 @@ std::string textOf(const Script &Commands) {
   return All;
 }
 
-MenuEntry entryOf(ArrayRef<Script> Branches, StringRef Test, MenuEntry Outer) {
+MenuEntry entryAmong(ArrayRef<Script> Branches, MenuEntry Outer) {
+  if (Outer != MenuEntry::None)
+    return Outer;
   std::set<std::string> Choices;
   for (const Script &Each : Branches) {
     std::string Words = textOf(Each);
@@ -31,10 +33,12 @@ MenuEntry entryOf(ArrayRef<Script> Branches, StringRef Test, MenuEntry Outer) {
     if (!Flags.empty())
       Choices.insert(std::move(Flags));
   }
-  if (Choices.size() < 2 && Outer == MenuEntry::None)
-    return Outer;
-  return mayNameMachine(Test) ? MenuEntry::ForCard
-                              : std::max(Outer, MenuEntry::Default);
+  return Choices.size() < 2 ? MenuEntry::None : MenuEntry::Default;
+}
+
+MenuEntry entryUnder(StringRef Test, MenuEntry Least) {
+  return Least != MenuEntry::None && mayNameMachine(Test) ? MenuEntry::ForCard
+                                                          : Least;
 }
 
 void leaveToUser(Text &Word, MenuEntry Entry) {

@@ -16,8 +16,10 @@ enum class MenuEntry : uint8_t {
   ForCard,
 };
 
-/// What one of \p Branches is, which is taken under \p Test, within \p Outer.
-MenuEntry entryOf(ArrayRef<Script> Branches, StringRef Test, MenuEntry Outer);
+/// What each of \p Branches is at least, within \p Outer.
+MenuEntry entryAmong(ArrayRef<Script> Branches, MenuEntry Outer);
+/// What the one of them is that is taken under \p Test.
+MenuEntry entryUnder(StringRef Test, MenuEntry Least);
 /// Makes a flag for an architecture no choice of the script's.
 void leaveToUser(Text &Word, MenuEntry Entry);
 /// The words of all its commands.

@@ -48,10 +48,9 @@ static Span findTieToBlock(const Launched &Judged) {
 }
 
 void Launched::withdrawIfAsserted(std::vector<Finding> &Found) {
-  if (Span Tie = Found.empty() || &generous() == &modest()
-                     ? Span()
-                     : findTieToBlock(*this);
-      Tie) {
+  if (Found.empty() || &generous() == &modest())
+    return;
+  if (Span Tie = findTieToBlock(*this)) {
     leaveUnjudged(Tie, "it asserts what no launch shows of its block");
     Found.clear();
   }

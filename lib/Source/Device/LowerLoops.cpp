@@ -231,9 +231,7 @@ static void lowerRounds(Lowering &L, const LoopParts &Parts, bool TestsLast) {
     if (!TestsLast)
       for (Step &Each : Build.collect(
                [&] { Whole = lowerTest(L, Step::Kind::Loop, Parts.Test); })) {
-        if (hasAny(Each, [](const Step &Part) {
-              return Part.Does == Step::Kind::Barrier;
-            }))
+        if (hasBarrier(Each))
           LastTest.push_back(Each);
         Build.add(std::move(Each));
       }

@@ -75,6 +75,11 @@ static void lowerLost(Lowering &L, const syntax::Node &Lost,
       L.Build.forget(Address);
 }
 
+bool hasBarrier(ArrayRef<Step> Steps) {
+  return hasAny(
+      Steps, [](const Step &Each) { return Each.Does == Step::Kind::Barrier; });
+}
+
 static void lowerDestructions(Lowering &L, const CompoundStmt &Block,
                               bool HasJump) {
   std::vector<Step> Steps = L.Build.collect([&] {
@@ -85,9 +90,7 @@ static void lowerDestructions(Lowering &L, const CompoundStmt &Block,
             lowerDestruction(L, *Variable, Block.getRBracLoc());
   });
   // A jump out of the block runs them too, and would seem to skip them.
-  if (HasJump && hasAny(Steps, [](const Step &Each) {
-        return Each.Does == Step::Kind::Barrier;
-      })) {
+  if (HasJump && hasBarrier(Steps)) {
     L.Build.Result.HasHiddenJumps = true;
     return L.addUnknown(Block.getRBracLoc());
   }
@@ -143,11 +146,12 @@ static void noteObject(Lowering &L, const VarDecl &Variable) {
 /// Clang drops a call into a namespace that an absent header declares.
 static void lowerLostInitializer(Lowering &L, const VarDecl &Variable) {
   uint32_t At = L.Input.tokenAt(Variable.getLocation());
-  const syntax::Variable *Written = nullptr;
-  for (const syntax::Node *Each = At == NoIndex ? nullptr
-                                                : &L.Input.In.tree().nodeAt(At);
-       Each && !Written; Each = Each->Parent)
-    Written = syntax::as<syntax::Variable>(Each);
+  if (At == NoIndex)
+    return;
+  const syntax::Node &Named = L.Input.In.tree().nodeAt(At);
+  const auto *Written = syntax::as<syntax::Variable>(&Named);
+  if (!Written)
+    Written = syntax::enclosing<syntax::Variable>(Named);
   bool HasCall = false;
   if (Written)
     walk(Written->Initializer, [&](const syntax::Node &Each) {

@@ -189,6 +189,7 @@ void lowerDestruction(Lowering &L, const clang::VarDecl &Variable,
                       clang::SourceLocation Where);
 void lowerConstruction(Lowering &L, Kernel::ValueId Address,
                        const clang::CXXConstructExpr &Construction);
+bool hasBarrier(ArrayRef<Kernel::Step> Steps);
 /// The type's name as the tables of features spell it.
 std::string spellingOf(clang::QualType Type);
 

@@ -41,10 +41,10 @@ static void parseAttribute(Parser &P, Specifiers &Into) {
       P.skip();
     // The toolkit's own macros stand for these, as in
     // `__attribute__((device))`.
-    for (const Token &Each : P.Tokens.slice({Open, P.At}))
-      if (Word.is("__attribute__") &&
-          Each.isAny({"host", "device", "global", "shared"}))
-        Into.Flags |= flagOf(("__" + Each.Text + "__").str());
+    if (Word.is("__attribute__"))
+      for (const Token &Each : P.Tokens.slice({Open, P.At}))
+        if (Each.isAny({"host", "device", "global", "shared"}))
+          Into.Flags |= flagOf(("__" + Each.Text + "__").str());
     return;
   }
   auto &Applied = P.start<Invocation>();
