@@ -7,6 +7,8 @@
 
 namespace cudalint {
 
+static constexpr size_t MaxBuildsOfSource = 3;
+
 const Unit *PlannedFile::unitOf(const SourceUse &Use) const {
   auto Done = UnitOfFlags.find(Use.Flags);
   return Done == UnitOfFlags.end() || Done->second == NoIndex
@@ -107,6 +109,19 @@ static bool repeatsBuild(const SourceUse &Later, const SourceUse &Use) {
          (Use.HasCuda || !Later.HasCuda);
 }
 
+/// Each of a library's tests may compile it anew, with flags of its own. Past
+/// the first few builds, these count as switches too.
+static bool hasEnoughBuilds(const SourceUse &Later, ArrayRef<SourceUse> Uses) {
+  llvm::SmallDenseSet<const Build *> Builds;
+  llvm::SmallDenseSet<const SourceFlags *> Flags;
+  for (const SourceUse &Use : Uses)
+    if (Use.IsWanted && Use.Project != Later.Project &&
+        Use.Flags->Lang == Later.Flags->Lang &&
+        (Use.HasCuda || !Later.HasCuda) && Flags.insert(Use.Flags).second)
+      Builds.insert(Use.Project);
+  return Builds.size() >= MaxBuildsOfSource;
+}
+
 void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
                             ArrayRef<StringRef> Sources, MentionIndex &Index) {
   std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
@@ -131,8 +146,8 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     for (const SourceFlags *Flags : Ends) {
       SourceUse Use{Flags, &In.Project, &In.Variant, &In.Output,
                     &Step, IsDefault,   HasCuda};
-      Use.IsWanted =
-          IsDefault && llvm::none_of(Uses, std::bind_front(repeatsBuild, Use));
+      Use.IsWanted = IsDefault && !hasEnoughBuilds(Use, Uses) &&
+                     llvm::none_of(Uses, std::bind_front(repeatsBuild, Use));
       Uses.push_back(Use);
     }
   }
