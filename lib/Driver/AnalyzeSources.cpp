@@ -46,6 +46,8 @@ public:
       deferCpuBuilds(Plan, Files, Index);
     }
     addLooseSources();
+    if (Inputs.Watched.empty())
+      dropIdleCopies(Plan, Files, Index);
     if (Inputs.Watched.empty() && !Inputs.LowersAllKernels)
       findThinSources(Plan, Files, Index);
     analyzeWanted();

@@ -1,8 +1,11 @@
 #include "PlainSources.h"
 #include "ConditionalLines.h"
+#include "cudalint/Cuda/CompilerArguments.h"
+#include "cudalint/Driver/BorrowedCode.h"
 #include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
 
 namespace cudalint {
 
@@ -13,30 +16,67 @@ class ReachTest {
 public:
   using Question = std::function<bool(const SourceFile &)>;
 
-  ReachTest(MentionIndex &Index, Question Holds)
-      : Index(Index), Holds(std::move(Holds)) {}
+  /// No header is looked at that \p Skips takes, nor what only it includes.
+  ReachTest(MentionIndex &Index, Question Holds, Question Skips = nullptr)
+      : Index(Index), Holds(std::move(Holds)), Skips(std::move(Skips)) {}
 
   bool holdsForAny(const SourceFile &Source) {
-    auto Ask = [&](const SourceFile *Each) {
-      auto [Known, IsNew] = Answers.try_emplace(Each);
-      return IsNew ? Known->second = Holds(*Each) : Known->second;
-    };
-    return Ask(&Source) || llvm::any_of(Index.reachableFrom(Source), Ask);
+    llvm::SmallSetVector<const SourceFile *, 16> Reached;
+    Reached.insert(&Source);
+    for (size_t At = 0; At < Reached.size(); ++At) {
+      auto [Known, IsNew] = Answers.try_emplace(Reached[At]);
+      if (IsNew ? Known->second = Holds(*Reached[At]) : Known->second)
+        return true;
+      for (const SourceFile *Each : Index.includedBy(*Reached[At]))
+        if (!Cleared.contains(Each) && !(Skips && Skips(*Each)))
+          Reached.insert(Each);
+    }
+    Cleared.insert_range(Reached);
+    return false;
   }
 
 private:
   MentionIndex &Index;
-  Question Holds;
+  Question Holds, Skips;
   llvm::DenseMap<const SourceFile *, bool> Answers;
+  /// It holds neither for these nor for what they include.
+  llvm::DenseSet<const SourceFile *> Cleared;
 };
 
 } // namespace
 
+static ReachTest::Question mentionsCuda(MentionIndex &Index) {
+  return [&Index](const SourceFile &Each) {
+    return !Index.of(Each).Lines.empty() || Index.of(Each).MayIncludeCuda;
+  };
+}
+
+void dropIdleCopies(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
+  // A copy of the standard library may name CUDA, but calls none of it.
+  ReachTest MentionsCuda(Index, mentionsCuda(Index),
+                         [](const SourceFile &Each) {
+                           return !llvm::sys::path::has_extension(Each.path());
+                         });
+  auto IsVendored = [&](StringRef Path) {
+    return !vendoredFolderOf(Files.root(), Path).empty();
+  };
+  auto IsIdle = [&](const SourceUse &Use) {
+    return Use.Flags->Lang != Language::Cuda &&
+           (!Use.Project || (!Use.HasCuda && IsVendored(Use.Project->Path)));
+  };
+  std::erase_if(Plan.Files, [&](const auto &Each) {
+    const auto &[Path, File] = Each;
+    if (!isCodeFile(Path) || !IsVendored(Path) ||
+        !llvm::all_of(File.Uses, IsIdle))
+      return false;
+    const SourceFile *Source = Files.read(Path);
+    return Source && !MentionsCuda.holdsForAny(*Source);
+  });
+}
+
 void deferPlainSources(SourcePlan &Plan, FileStore &Files,
                        MentionIndex &Index) {
-  ReachTest MentionsCuda(Index, [&](const SourceFile &Each) {
-    return !Index.of(Each).Lines.empty() || Index.of(Each).MayIncludeCuda;
-  });
+  ReachTest MentionsCuda(Index, mentionsCuda(Index));
   for (auto &[Path, File] : Plan.Files) {
     if (llvm::any_of(File.Uses, [](const SourceUse &Use) {
           return Use.Flags->Lang == Language::Cuda ||

@@ -16,6 +16,11 @@ void deferPlainSources(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 /// lead to CUDA code. False if there is none.
 bool wantCallersOfCuda(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
 
+/// Takes out the vendored sources that reach no CUDA code, and are in no build
+/// but a vendored one without CUDA. They can neither have a finding nor check a
+/// launch.
+void dropIdleCopies(SourcePlan &Plan, FileStore &Files, MentionIndex &Index);
+
 } // namespace cudalint
 
 #endif

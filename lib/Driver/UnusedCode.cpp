@@ -7,6 +7,7 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "cudalint/Source/Tokens.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -72,11 +73,34 @@ static bool isOnlyForIncluders(ArrayRef<const Function *> Bodies) {
   });
 }
 
+/// The sources that go only into programs and Python modules, which no user
+/// links with.
+static llvm::DenseSet<const SourceFile *>
+privateSources(const SourceModel &Sources, const BuildModel &Builds) {
+  llvm::DenseSet<const SourceFile *> Private, Offered;
+  for (const Build &Project : Builds.Builds)
+    for (TargetInBuild In : Project.distinctTargets()) {
+      SmallVector<const Unit *> Units;
+      for (const Compile &Step : In.Output.Compiles)
+        llvm::append_range(Units, Sources.unitsOf(Step));
+      bool IsPrivate =
+          In.Output.Type == Target::Kind::Executable ||
+          (In.Output.Type == Target::Kind::SharedLibrary &&
+           llvm::any_of(Units, std::mem_fn(&Unit::IncludesPython)));
+      for (const Unit *Each : Units)
+        (IsPrivate ? Private : Offered).insert(Each->Files.front());
+    }
+  llvm::set_subtract(Private, Offered);
+  return Private;
+}
+
 namespace {
 
 class Uses {
 public:
-  Uses(const SourceModel &Sources, const DeadBlocks &Dead) : Dead(Dead) {
+  Uses(const SourceModel &Sources, const BuildModel &Builds,
+       const DeadBlocks &Dead)
+      : Dead(Dead), Private(privateSources(Sources, Builds)) {
     llvm::SetVector<const Function *> All;
     for (const Unit &In : Sources.Units) {
       for (const auto &Body : In.Functions)
@@ -102,8 +126,7 @@ public:
 
   void readMentions(const SourceFile &File, bool IsPublic) {
     StringRef Text = File.contents();
-    // What a public header declares is for its users.
-    bool IsCode = isCodeFile(File.path()) && !IsPublic;
+    bool IsCodeFile = isCodeFile(File.path());
     bool HasCLinkage = Text.contains("extern \"C\"");
     forEachWord(Text, [&](StringRef Word) {
       if (!Unused.contains(Word))
@@ -113,6 +136,8 @@ public:
       if (Dead.contains(Where))
         return;
       StringRef Before = Text.slice(Text.rfind('\n', At) + 1, At);
+      // What a public header declares is for its users.
+      bool IsCode = IsCodeFile && (!IsPublic || isPrivate(Unused[Word]));
       // A program may look such a kernel up by a name that it computes.
       if (Kernels.contains(Where)
               ? !HasCLinkage
@@ -163,6 +188,13 @@ private:
     StringRef Name;
   };
 
+  bool isPrivate(const Named &All) const {
+    return !All.Bodies.empty() &&
+           llvm::all_of(All.Bodies, [&](const Function *Body) {
+             return Private.contains(Body->Where.File);
+           });
+  }
+
   void use(StringRef First) {
     for (SmallVector<StringRef> Pending = {First}; !Pending.empty();) {
       auto Known = Unused.find(wordOf(Pending.pop_back_val()));
@@ -194,6 +226,7 @@ private:
   }
 
   const DeadBlocks &Dead;
+  llvm::DenseSet<const SourceFile *> Private;
   llvm::DenseMap<StringRef, Named> Unused;
   /// Of the functions that no call leads to, by the start of their names.
   std::map<Span, Extent> Extents;
@@ -278,10 +311,10 @@ static FileSet strayHeaders(ArrayRef<Finding> Findings,
 }
 
 static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
-                         const SourceModel &Sources, FileStore &Files,
-                         ArrayRef<std::string> ProjectFiles,
+                         const SourceModel &Sources, const BuildModel &Builds,
+                         FileStore &Files, ArrayRef<std::string> ProjectFiles,
                          const DeadBlocks &Dead) {
-  Uses Known(Sources, Dead);
+  Uses Known(Sources, Builds, Dead);
   auto IsUnused = [&](const Finding &Each) { return Known.holds(Each); };
   for (auto IsOfKind : {isCodeFile, speaksOfCode}) {
     if (llvm::none_of(Findings, IsUnused))
@@ -304,7 +337,7 @@ void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
       }))
     return;
   DeadBlocks Dead(Files, Included, ProjectFiles, Builds, Sources);
-  markUncalled(Findings, Sources, Files, ProjectFiles, Dead);
+  markUncalled(Findings, Sources, Builds, Files, ProjectFiles, Dead);
   FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles, Dead);
   for (Finding &Each : Findings)
     Each.IsInUnusedCode |= Stray.contains(Each.Where.File);

@@ -79,13 +79,25 @@ std::optional<Value> Setup::callBuilder(StringRef Function, const Call &Given) {
   return Extensions.emplace_back(Extension);
 }
 
+/// Whether the flags name each architecture of the list, so that none is lost.
+static bool isRepeatedIn(const Text &List, ArrayRef<Text> Flags) {
+  return llvm::all_of(readTorchList(List), [&](const ArchFlag &Listed) {
+    std::optional<Arch> Wanted =
+        Listed.isLiteral() ? Listed.Names.front().Value : std::nullopt;
+    return Wanted && llvm::any_of(Flags, [&](const Text &Flag) {
+             return Flag.str().contains("_" + Wanted->str());
+           });
+  });
+}
+
 void Setup::addTorchArchs(ArrayRef<Text> Flags, Compile &Step) {
   std::optional<Value> List = getenv(Value::string(ArchVariable), Step.Where);
   // PyTorch adds nothing if any flag so much as mentions the word.
   const auto *Own = llvm::find_if(
       Flags, [](const Text &Flag) { return Flag.str().contains("arch"); });
   if (Own != Flags.end()) {
-    if (List && List->isKnown() && Environment.contains(ArchVariable))
+    if (List && List->isKnown() && Environment.contains(ArchVariable) &&
+        !isRepeatedIn(List->Spelling, Flags))
       Run.observe({Sighting::Kind::UnreadTorchList, List->Spelling.origin(),
                    Own->origin()});
     return;

@@ -1,6 +1,7 @@
 #include "Analysis/ElementCounts.h"
 #include "Analysis/Arguments.h"
 #include "cudalint/Core/Strings.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudalint {
@@ -100,10 +101,16 @@ private:
     auto Has = [&](StringRef Word) {
       return In.tokens().mentions(Word, Value->Tokens);
     };
+    auto IsPageSize = [&](uint32_t At) {
+      return containsAnyInsensitive(In.place(At).text(),
+                                    {"page_size", "pagesize", "granularity"});
+    };
     return Value &&
-           llvm::any_of(
-               Strings{"sizeof", "st_size", "ftell", "tellg", "file_size"},
-               Has) &&
+           (llvm::any_of(
+                Strings{"sizeof", "st_size", "ftell", "tellg", "file_size"},
+                Has) ||
+            llvm::any_of(llvm::seq(Value->Tokens.Begin, Value->Tokens.End),
+                         IsPageSize)) &&
            !asOperation(withoutCasts(Value), {"/"});
   }
 

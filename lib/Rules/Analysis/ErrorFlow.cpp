@@ -204,7 +204,8 @@ private:
       return true;
     if (libraryOfFunction(Name)) {
       if (Made.Result != Call::Use::Dropped &&
-          (Name.ends_with("Synchronize") || Name == "cudaMemcpy"))
+          (Name.ends_with("Synchronize") ||
+           isOneOf(Name, {"cudaMemcpy", "cudaStreamEndCapture"})))
         Result.FalseCheck = {Made.Where,
                              "checking " + Made.Name +
                                  " is not enough: it returns success after a "

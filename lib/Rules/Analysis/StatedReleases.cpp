@@ -75,8 +75,11 @@ static bool allowsLater(const Mention &Found, StringRef Line,
       "^[0-9.xX]*([ ,(*`]|and|but)*(<|≤)=? ?[0-9]");
   if (UpperBound.match(Found.Releases))
     return false;
+  // In `1.13.1+cu116` it starts the name of a wheel's variant.
+  StringRef After = Found.Releases.ltrim("0123456789.xX*`");
   return containsAny(Found.Bound, {">", "≥"}) ||
-         Found.Releases.ltrim("0123456789.xX*`").starts_with("+") ||
+         (After.consume_front("+") && !After.starts_with("cu") &&
+          !After.starts_with("cpu")) ||
          containsAnyInsensitive(Found.Releases,
                                 {"later", "newer", "higher", "above", "greater",
                                  "and up", "onward", "%2B", "以上", "更高"}) ||

@@ -204,11 +204,14 @@ std::optional<Call> describeCall(Code &In, const Invocation &Written) {
 
 std::optional<Call> describeFunctor(const Code &In, const Node &Argument) {
   const auto *Made = as<Invocation>(&Argument);
-  const Name *Named = Made ? as<Name>(Made->Callee) : as<Name>(&Argument);
+  const auto *Id = as<TypeId>(&Argument);
+  const Name *Named = Made ? as<Name>(Made->Callee)
+                      : Id ? Id->Type.Named
+                           : as<Name>(&Argument);
   if (!Named)
     return std::nullopt;
   const auto *Object = Made ? nullptr : as<Variable>(Named->Meant);
-  const Name *OfClass = Object ? Object->Type.Named : Made ? Named : nullptr;
+  const Name *OfClass = Object ? Object->Type.Named : Named;
   const auto *Record = OfClass ? as<Class>(OfClass->Meant) : nullptr;
   if (!Record || !Record->Members ||
       llvm::none_of(Record->Members->members(), [](const Decl *Each) {

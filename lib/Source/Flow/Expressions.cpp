@@ -52,11 +52,12 @@ static void addCall(FunctionFlow &Flow, Call Made, const Name *Named,
   SmallVector<uint32_t> Inner;
   Destination AsArgument{Call::Use::Argument, &Inner};
   // A function may be a template's argument.
+  ArrayRef<const Node *> ForTemplate, Given;
   if (Named && Named->Arguments)
-    for (const Node *Each : Named->Arguments->Children)
-      if (as<Name>(Each) || as<Unary>(Each))
-        addExpression(Flow, Each, AsArgument);
-  ArrayRef<const Node *> Given;
+    ForTemplate = Named->Arguments->Children;
+  for (const Node *Each : ForTemplate)
+    if (as<Name>(Each) || as<Unary>(Each))
+      addExpression(Flow, Each, AsArgument);
   if (Written)
     Given = Written->Children;
   uint32_t Position = 0;
@@ -67,7 +68,7 @@ static void addCall(FunctionFlow &Flow, Call Made, const Name *Named,
       Flow.Result.Calls[Index].Position = Position;
     ++Position;
   }
-  for (const Node *Each : Given)
+  for (const Node *Each : llvm::concat<const Node *const>(ForTemplate, Given))
     if (std::optional<Call> Run = describeFunctor(Flow.In, *Each))
       append(Flow, std::move(*Run), {});
   Made.Arguments = Written && Written->expandsPack() ? NoIndex : Position;
