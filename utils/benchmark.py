@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import IO
 
 REPEATS = 5
+EDITED_FILES = 21
 
 
 def run(command: list[str], folder: Path) -> None:
@@ -121,10 +122,8 @@ class Benchmark:
         run([self.options.clang_tidy, check, str(source), "--", *flags], self.project)
 
     def tidy_all(self) -> None:
-        """Leaves the sources sorted by the time that they took."""
         with ThreadPoolExecutor(self.options.jobs) as pool:
-            times = list(pool.map(lambda path: seconds(lambda: self.tidy(path), 1), self.sources))
-        self.sources = [path for _, path in sorted(zip(times, self.sources, strict=True))]
+            list(pool.map(self.tidy, self.sources))
 
     def lint(self, folder: Path, *more: str, tool: str = "") -> None:
         run([tool or self.tool, f"-j{self.options.jobs}", *more], folder)
@@ -171,18 +170,30 @@ class Benchmark:
             f" {missed} of {len(sources)} sources incomplete"
         )
 
-    def one_file(self) -> None:
-        source = self.sources[len(self.sources) // 2]
+    def edit(self, source: Path) -> dict[str, tuple[float, float]]:
+        """For the hook and the editor, the baseline's time and their own."""
         baseline = seconds(lambda: self.tidy(source), 3)
 
         def hook() -> None:
             source.write_bytes(source.read_bytes() + b"\n// edited\n")
             self.lint(self.project, str(source))
 
-        compare(f"hook on {source.name}", baseline, seconds(hook))
+        in_hook = seconds(hook)
         editor = Editor([self.tool, "lsp"], self.project, source)
-        compare("lsp, an edit to its diagnostics", baseline, seconds(editor.edit))
+        in_editor = seconds(editor.edit)
         editor.server.kill()
+        return {"hook": (baseline, in_hook), "lsp": (baseline, in_editor)}
+
+    def one_file(self) -> None:
+        """Files differ tenfold, so a sample is drawn evenly from their paths."""
+        count = min(EDITED_FILES, len(self.sources))
+        stride = len(self.sources) / count
+        sample = [self.sources[int((n + 0.5) * stride)] for n in range(count)]
+        times = {source: self.edit(source) for source in sample}
+        for way in ("hook", "lsp"):
+            ranked = sorted((each[way][0] / each[way][1], path) for path, each in times.items())
+            for rank, (_, path) in {"median": ranked[count // 2], "worst": ranked[0]}.items():
+                compare(f"{way}, {rank} of {count} edits, {path.name}", *times[path][way])
 
     def growth(self, label: str, small: Path, large: Path) -> None:
         first = seconds(lambda: self.lint(small, "--no-cache"), 3)
