@@ -163,7 +163,7 @@ static void printFolded(const Fold &Home, const Group &Findings,
     Place = "launches whose error a later check may read, such as in " + Path;
     break;
   case Fold::Kind::Portable:
-    Place = "fixed architectures that serve every GPU or that a README names, "
+    Place = "fixed architectures that serve every GPU or look intended, "
             "such as in " +
             Path;
     break;

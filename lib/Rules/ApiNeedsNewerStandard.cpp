@@ -135,8 +135,10 @@ static void check(RuleContext &Context, const CompiledUnit &Each) {
   unsigned Since = IsForTorch ? Torch : releaseOfCuda(FirstCudaNeedingCxx17);
   while (IsForTorch && Since && yearOf(Year.str()) < standardOfTorch(Since - 1))
     --Since;
-  Context.get<Pins>().excuse(
-      Found, IsForTorch ? Pins::Tool::Torch : Pins::Tool::Cuda, Since);
+  if (IsForTorch)
+    Context.get<Pins>().excuse(Found, Pins::Tool::Torch, Since);
+  else
+    Context.get<Pins>().excuse(Found, Step, Since);
   noteConfiguration(In.Variant, Found);
   Found.Remedy = std::move(Dropped);
   if (!Found.Remedy && Typed)

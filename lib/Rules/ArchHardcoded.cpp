@@ -2,6 +2,7 @@
 #include "cudalint/Core/Guides.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Core/Wording.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "cudalint/Rules/Causes.h"
 #include <map>
 #include <set>
@@ -125,6 +126,25 @@ static std::string describeLiterals(const ArchSet &Archs) {
   return listOf(Names);
 }
 
+/// Whether the build file is named for a GPU, as `run_5090.sh` is, or one
+/// beside it is for other GPUs, as `Makefile.cluster` is beside
+/// `Makefile.laptop`.
+static bool isForOneMachine(const CudaCompiles &Compiles,
+                            const CudaCompile &Each) {
+  namespace path = llvm::sys::path;
+  StringRef Own = Each.In.Project.Path;
+  return llvm::any_of(llvm::split(path::filename(Own), '.'), mayNameMachine) ||
+         llvm::any_of(Compiles.all(), [&](const CudaCompile &Other) {
+           StringRef Sibling = Other.In.Project.Path;
+           return Sibling != Own && path::stem(Sibling) == path::stem(Own) &&
+                  path::parent_path(Sibling) == path::parent_path(Own) &&
+                  Other.In.Project.System == Each.In.Project.System &&
+                  Other.firstLiteral() &&
+                  describeLiterals(Other.archs()) !=
+                      describeLiterals(Each.archs());
+         });
+}
+
 static void judge(RuleContext &Context) {
   const CudaCompiles &Compiles = Context.get<CudaCompiles>();
   std::set<Span> Defaults;
@@ -168,7 +188,7 @@ static void judge(RuleContext &Context) {
                       ", so someone with another GPU must edit it or may "
                       "get \"no kernel image is available\"; make it a "
                       "default that can be overridden"};
-    if (servesEveryGpu(Each) ||
+    if (servesEveryGpu(Each) || isForOneMachine(Compiles, Each) ||
         isInReadme(Context.Files, Where,
                    StringRef(Literals).take_while(isNameChar)))
       Found.Cause = FixedArchsDoLittleHarm;

@@ -12,6 +12,7 @@ namespace cudalint {
 
 /// On every GPU that a toolkit in the tables can target.
 inline constexpr int64_t MaxBlockThreads = 1024;
+inline constexpr int64_t WarpSize = 32;
 
 /// A compute capability as nvcc spells it: 86, 90a, 100f.
 struct Arch {

@@ -23,7 +23,8 @@ inline constexpr llvm::StringLiteral FailsOnlyPastPins =
 inline constexpr llvm::StringLiteral LaterCheckMayTell =
     "Launches are left to a later check";
 
-/// Its PTX serves every GPU, or its README tells users of the architecture.
+/// Its PTX serves every GPU, its README tells users of the architecture, or its
+/// file is for one machine.
 inline constexpr llvm::StringLiteral FixedArchsDoLittleHarm =
     "The build is pinned on purpose";
 

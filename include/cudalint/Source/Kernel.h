@@ -189,8 +189,8 @@ struct KernelLaunch {
     Size BlockAxis;
     /// The axis along which the grid has this many blocks.
     Size GridAxis;
-    /// The block is computed from it, or the host has tested it for a
-    /// remainder.
+    /// The block is computed from it, or the host has rounded it or tested it
+    /// for a remainder.
     bool MayFitBlock = false;
   };
 

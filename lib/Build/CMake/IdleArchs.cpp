@@ -112,12 +112,17 @@ static void noteAssignmentAfterTargets(Interpreter &CMake,
   if (!Set || !setsLiteralArchs(*Set) || Set->hasKeyword("CACHE") ||
       Set->hasKeyword("PARENT_SCOPE"))
     return;
+  std::string Listed =
+      llvm::join(llvm::map_range(llvm::drop_begin(Set->Arguments),
+                                 std::mem_fn(&Argument::constant)),
+                 ";");
   Span Earlier;
   for (const TargetDefinition &Each : CMake.State.Targets) {
     if (llvm::is_contained(Each.Details.ArchAssignments, Set->head()))
       return;
     if (Each.Home == &Folder && Each.Details.ArchProperties.empty() &&
-        Each.Own.get("SOURCES").str().contains(".cu"))
+        Each.Own.get("SOURCES").str().contains(".cu") &&
+        Each.Own.get("CUDA_ARCHITECTURES").str() != Listed)
       Earlier = Each.Where;
   }
   if (Earlier)

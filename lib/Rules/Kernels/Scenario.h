@@ -4,14 +4,13 @@
 #ifndef CUDALINT_LIB_RULES_KERNELS_SCENARIO_H
 #define CUDALINT_LIB_RULES_KERNELS_SCENARIO_H
 
+#include "cudalint/Cuda/Architecture.h"
 #include "cudalint/Source/Kernel.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudalint::kernels {
 
 using Shape = std::array<int64_t, 3>;
-inline constexpr int64_t WarpSize = 32;
-
 /// What a value may be computed from, in any round and on any path.
 struct Leaning {
   /// A bit for each axis.

@@ -66,6 +66,18 @@ private:
                                           : Event::Kind::Read;
   }
 
+  /// A loop that only reads global memory until that changes, as a barrier for
+  /// the grid does.
+  bool waitsForOtherBlocks(const Step &Loop) {
+    auto Waits = [](const Step &Each) {
+      return Each.Does == Step::Kind::Read ||
+             (Each.Does == Step::Kind::Call &&
+              containsAny(Each.Name, {"fence", "atomic", "sleep"}));
+    };
+    return Form.Values[Loop.Operand].IsRunTime && !Loop.Body.empty() &&
+           llvm::all_of(Loop.Body, Waits) && Values.start(Loop.Number).empty();
+  }
+
   unsigned contentOf(const Step &Each) {
     if (auto Known = Contents.find(&Each); Known != Contents.end())
       return Known->second;
@@ -92,6 +104,8 @@ private:
       break;
     case Step::Kind::Loop:
       Found &= ~(HasBreak | HasContinue);
+      if (waitsForOtherBlocks(Each))
+        Found |= HasEvent | HasOrdering;
       break;
     default:
       break;
@@ -339,6 +353,8 @@ private:
   void runLoop(const Step &Loop) {
     if (isSpinning(Loop))
       add(Event::Kind::Lock, Loop);
+    else if (waitsForOtherBlocks(Loop))
+      add(Event::Kind::Unclear, Loop);
     Path Before = Now;
     Run Own{Loop, ++Runs};
     std::optional<Valuation::Progression> Moving =

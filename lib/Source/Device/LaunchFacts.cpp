@@ -4,6 +4,7 @@
 #include "Device/DeviceCode.h"
 #include "Device/TestedValues.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Architecture.h"
 #include "cudalint/Source/Products.h"
 
 namespace cudalint {
@@ -290,6 +291,17 @@ static KernelLaunch::Argument describe(const Factored &Given,
   return Result;
 }
 
+/// Whether it is `(n / 8 + 1) * 8` or the like, in a block of eight warps.
+static bool isRoundedToWarps(const Factored &Given, Size Threads) {
+  const Operand &Value = Given.original();
+  const auto *Scaled = as<Binary>(Value.Expression);
+  if (Threads <= WarpSize || !Scaled || Scaled->Operator != "*" ||
+      !isMultipleOf(Value, *Threads / WarpSize))
+    return false;
+  return llvm::any_of(Value.In.tree().Tokens.slice(Scaled->Tokens),
+                      [](const Token &Each) { return Each.is("/"); });
+}
+
 static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
   KernelLaunch Result{Site.Where, LaunchSite::valuesOf(Site.Grid, In),
                       Site.launchableBlock(In)};
@@ -329,7 +341,8 @@ static KernelLaunch describe(const LaunchSite &Site, const Frame &In) {
         Result.Arguments.emplace_back(describe(Passed, Grid));
     Given.MayFitBlock =
         !Given.Value &&
-        isTestedForRemainder(Passed, Result.Block[0].value_or(1));
+        (isTestedForRemainder(Passed, Result.Block[0].value_or(1)) ||
+         isRoundedToWarps(Passed, Result.Block[0]));
     for (auto [Axis, OfAxis] : llvm::enumerate(Sizes)) {
       const auto &[Blocks, Threads] = OfAxis;
       Given.CoversGrid[Axis] = coverOfAny(Passed, Blocks, Threads);
