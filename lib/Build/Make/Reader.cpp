@@ -13,8 +13,9 @@ bool isMakefile(StringRef Path) {
   std::string Lowered = path::filename(Path).lower();
   StringRef Name = Lowered, Extension = path::extension(Name);
   static constexpr StringRef OtherKinds[] = {
-      ".am",  ".in",  ".cmake", ".pl",  ".py",  ".sh",   ".md",
-      ".txt", ".rst", ".html",  ".doc", ".log", ".diff", ".patch"};
+      ".am",   ".in",    ".cmake", ".pl",   ".py",   ".sh",
+      ".md",   ".txt",   ".rst",   ".html", ".doc",  ".log",
+      ".diff", ".patch", ".yml",   ".yaml", ".toml", ".json"};
   Name.consume_front("gnu");
   return (Extension == ".mk" || Extension == ".makefile" ||
           (Name.consume_front("makefile") &&

@@ -1,8 +1,6 @@
-// A call of a function with a body is run in place. One of the prelude's
-// declarations becomes a step of its own.
+// Which function a call means. One with a body is run in place.
 
-#include "Device/Lowering.h"
-#include "cudalint/Core/Strings.h"
+#include "Device/LibraryCalls.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -63,19 +61,6 @@ const FunctionDecl *definitionToRun(Lowering &L, const FunctionDecl &Function) {
     bindValues(L, Defined->getDescribedTemplateParams(), Arguments->asArray());
   return Defined;
 }
-
-namespace {
-
-struct CallParts {
-  /// Null if it is not known which function is meant.
-  const FunctionDecl *Callee = nullptr;
-  SourceLocation Where;
-  ValueId This = Kernel::Unknown;
-  SmallVector<const Expr *> Arguments;
-  ArrayRef<TemplateArgumentLoc> Explicit;
-};
-
-} // namespace
 
 /// The one function that a name which Clang has not resolved can mean. Of the
 /// prelude's overloads, any will do.
@@ -139,6 +124,7 @@ static CallParts partsOf(Lowering &L, const Expr &Whole) {
       Parts.This = Method->isArrow() ? lowerValue(L, Method->getBase())
                                      : lowerAddress(L, Method->getBase());
   } else if (const auto *Method = dyn_cast<MemberExpr>(Called)) {
+    Parts.Object = Method->isArrow() ? nullptr : Method->getBase();
     Parts.This = Method->isArrow() ? lowerValue(L, Method->getBase())
                                    : lowerAddress(L, Method->getBase());
   } else if (const auto *Named = dyn_cast<DeclRefExpr>(Called);
@@ -150,80 +136,11 @@ static CallParts partsOf(Lowering &L, const Expr &Whole) {
   if (isa<CXXOperatorCallExpr>(Whole) &&
       llvm::isa_and_present<CXXMethodDecl>(Parts.Callee)) {
     Parts.Where = Whole.getBeginLoc();
-    Parts.This = lowerAddress(L, Parts.Arguments.front());
+    Parts.Object = Parts.Arguments.front();
+    Parts.This = lowerAddress(L, Parts.Object);
     Parts.Arguments.erase(Parts.Arguments.begin());
   }
   return Parts;
-}
-
-/// Lowers the arguments of a function that is not run, which may change what it
-/// gets by reference or by pointer. Gives the values and the addresses.
-static SmallVector<ValueId> passAway(Lowering &L, const CallParts &Parts) {
-  SmallVector<ValueId> Given;
-  const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Parts.Callee);
-  if (!Method || !Method->isConst())
-    L.Build.forget(Parts.This);
-  for (auto [Index, Each] : llvm::enumerate(Parts.Arguments)) {
-    QualType Taken = Parts.Callee && Index < Parts.Callee->getNumParams()
-                         ? Parts.Callee->getParamDecl(Index)->getType()
-                         : QualType();
-    bool IsValue = Each->getType().isNull() || Each->isPRValue() ||
-                   Each->getType().isConstQualified() ||
-                   Each->getType()->isPointerType() ||
-                   (!Taken.isNull() && !Taken->isReferenceType());
-    Given.push_back(IsValue ? lowerValue(L, Each) : lowerAddress(L, Each));
-    L.Build.forget(Given.back());
-    // What a functor from an absent header gets with just a number may be an
-    // output.
-    if (const auto *Named = dyn_cast<DeclRefExpr>(Each->IgnoreParenImpCasts());
-        Named && Method && Method->getOverloadedOperator() == OO_Call &&
-        L.Input.isBuiltin(*Method) && !Named->getType().isConstQualified() &&
-        L.Build.constantOf(Given.back()))
-      L.Build.forget(L.Bound.lookup(Named->getDecl()));
-  }
-  return Given;
-}
-
-/// Whether it is one like `sqrtf`, whose result follows from its arguments.
-static bool isMathematical(const FunctionDecl &Callee, const Step &Call) {
-  return Callee.getReturnType()->isRealFloatingType() &&
-         !isa<CXXMethodDecl>(Callee) && isOneOf(Call.Library, {"", "std"}) &&
-         !containsAny(StringRef(Call.Name).lower(), {"shfl", "tex", "surf"});
-}
-
-static ValueId callLibrary(Lowering &L, const CallParts &Parts) {
-  SmallVector<ValueId> Given = passAway(L, Parts);
-  const FunctionDecl &Callee = *Parts.Callee;
-  std::string Name = Callee.getNameAsString();
-  if (!Callee.getIdentifier())
-    return Kernel::Unknown;
-  bool IsBarrier = StringRef(Name).starts_with("__syncthreads");
-  Step Made =
-      L.step(IsBarrier ? Step::Kind::Barrier : Step::Kind::Call, Parts.Where);
-  for (const DeclContext *Outer = Callee.getDeclContext(); Outer;
-       Outer = Outer->getParent())
-    if (const auto *Space = dyn_cast<NamespaceDecl>(Outer))
-      Made.Library = Space->getName();
-  if (!IsBarrier)
-    Made.Name = std::move(Name);
-  if (!IsBarrier && !Parts.Arguments.empty() &&
-      !Parts.Arguments.front()->getType().isNull()) {
-    QualType First = Parts.Arguments.front()->getType();
-    Made.Types.push_back(
-        spellingOf(QualType(First->getPointeeOrArrayElementType(), 0)));
-    Made.Operand = Given.front();
-    if (L.Build[Made.Operand].Is == Kernel::Value::Kind::Address)
-      Made.Bytes = L.sizeOf(QualType(First->getPointeeOrArrayElementType(), 0));
-  }
-  ValueId Result = Kernel::Unknown;
-  if (!Given.empty() && isMathematical(Callee, Made)) {
-    Result = Given.front();
-    for (ValueId Each : Given)
-      Result = L.Build.derived(llvm::hash_value(Made.Name), Result, Each);
-    Made.Operand = Kernel::Unknown;
-  }
-  L.Build.add(std::move(Made));
-  return Result;
 }
 
 static void bindParameters(Lowering &L, const FunctionDecl &Function,
@@ -326,7 +243,9 @@ static ValueId call(Lowering &L, const CallParts &Parts) {
       Defined = nullptr;
   if (!L.Build.Now.IsReachable)
     return Kernel::Unknown;
-  if (Defined)
+  // The prelude's friends have a body only because C++ wants one.
+  if (Defined &&
+      !(L.Input.isBuiltin(*Defined) && Defined->getFriendObjectKind()))
     return runInPlace(L, *Defined, Parts);
   if (Callee && (L.Input.isBuiltin(*Callee) || Callee->isImplicit() ||
                  Callee->isDefaulted()))

@@ -57,6 +57,8 @@ struct thread_block : thread_group {
 struct grid_group : thread_group {
   GIVES(bool, is_valid) GIVES(unsigned long long, block_rank) GIVES(unsigned long long, num_blocks)
   GIVES(dim3, group_dim) GIVES(dim3, dim_blocks) GIVES(dim3, block_index)
+  GIVES(unsigned long long, cluster_rank) GIVES(unsigned long long, num_clusters)
+  GIVES(dim3, dim_clusters) GIVES(dim3, cluster_index)
 };
 struct multi_grid_group : grid_group { GIVES(unsigned, grid_rank) GIVES(unsigned, num_grids) };
 struct cluster_group : grid_group { template <class T> T *map_shared_rank(T *, int) const; };

@@ -12,6 +12,8 @@
   bool operator==(const T &, const T &);                                       \
   bool operator<(const T &, const T &);                                        \
   bool operator>(const T &, const T &);
+// With any other type, an operator works on the float that it converts to.
+#define WITH_ITS_KIND(T, op) template <class V> T operator op(const V &) const requires(__is_same(V, T));
 #define NARROW(T, Bits)                                                        \
   struct T##_raw { Bits x; };                                                  \
   struct T {                                                                   \
@@ -22,6 +24,8 @@
     template <class V> explicit T(const V &) requires __is_class(V);           \
     operator float() const;                                                    \
     operator T##_raw() const;                                                  \
+    WITH_ITS_KIND(T, +) WITH_ITS_KIND(T, -)                                    \
+    WITH_ITS_KIND(T, *) WITH_ITS_KIND(T, /)                                    \
   };
 #define PAIR(T)                                                                \
   struct T##2 {                                                                \
@@ -51,7 +55,9 @@ typedef unsigned short __nv_fp8x2_storage_t;
   T &operator+=(T &, float);                                                   \
   T &operator-=(T &, float);                                                   \
   T &operator*=(T &, float);                                                   \
-  T &operator/=(T &, float);
+  T &operator/=(T &, float);                                                   \
+  T &operator++(T &);                                                          \
+  T operator++(T &, int);
 UPDATES(__half) UPDATES(__nv_bfloat16)
 
 #define SAME(f) template <class T, class... A> T f(T, A...);

@@ -23,6 +23,7 @@
 #define assert(...) ((void)0)
 #define CUDA_KERNEL_ASSERT(...) ((void)0)
 #define __builtin_assume(...) ((void)0)
+#define __assume(...) ((void)0)
 
 #define CHAR_BIT 8
 #define CHAR_MAX 127
@@ -72,6 +73,13 @@
 #define DBL_MAX 1.7976931348623157e308
 #define DBL_MIN 2.2250738585072014e-308
 #define DBL_EPSILON 2.2204460492503131e-16
+#define __FLT_MAX__ FLT_MAX
+#define __FLT_MIN__ FLT_MIN
+#define __FLT_EPSILON__ FLT_EPSILON
+#define __DBL_MAX__ DBL_MAX
+#define __DBL_MIN__ DBL_MIN
+#define __DBL_EPSILON__ DBL_EPSILON
+#define __INT_MAX__ INT_MAX
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define HUGE_VAL __builtin_inf()

@@ -29,6 +29,11 @@ using false_type = bool_constant<false>;
   template <class T> using name##_t = typename name<T>::type;
 TRAIT(is_integral, __is_integral(T))
 TRAIT(is_floating_point, __is_floating_point(T))
+template <class T> concept integral = __is_integral(T);
+template <class T> concept signed_integral = __is_integral(T) && __is_signed(T);
+template <class T> concept unsigned_integral = __is_integral(T) && !__is_signed(T);
+template <class T> concept floating_point = __is_floating_point(T);
+template <class T, class U> concept same_as = __is_same(T, U);
 TRAIT(is_arithmetic, __is_arithmetic(T))
 TRAIT(is_fundamental, __is_fundamental(T))
 TRAIT(is_scalar, __is_scalar(T))
@@ -88,7 +93,7 @@ template <class T> constexpr remove_reference_t<T> &&move(T &&x) noexcept {
 template <class T> constexpr T &&forward(remove_reference_t<T> &x) noexcept {
   return static_cast<T &&>(x);
 }
-template <class T> void swap(T &, T &);
+template <class T> void swap(T &a, T &b) { T held = a; a = b; b = held; }
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
 template <class T> const T &clamp(const T &, const T &, const T &);

@@ -7,6 +7,12 @@ template <class T> struct complex : std::complex<T> {
   T real_, imag_;
   template <class... A> complex(const A &...);
 };
+enum class ScalarType : signed char { Byte, Char, Short, Int, Long, Half, Float, Double, Bool = 11, BFloat16 = 15 };
+namespace cuda::compat {
+SAME(abs) SAME(ceil) SAME(copysign) SAME(exp) SAME(floor) SAME(log) SAME(log1p) SAME(max) SAME(min)
+SAME(normcdf) SAME(pow) SAME(rsqrt) SAME(sqrt) SAME(tan) SAME(tanh)
+template <class T> void sincos(T, T *, T *);
+} // namespace cuda::compat
 } // namespace c10
 
 namespace at {
