@@ -5,6 +5,11 @@ namespace cudalint {
 
 /// Among fewer, choosing anew is as fast as looking the choice up.
 static constexpr size_t MinCandidatesToShare = 8;
+/// Of all units' functions together. Past this, following each header's
+/// function in each of its units would take minutes.
+static constexpr size_t MaxInstances = 1'000'000;
+/// A function in fewer units is still followed in each.
+static constexpr size_t ManyUnits = 16;
 
 CallGraph::CallGraph(RuleContext &Context)
     : CallGraph(Context, llvm::to_vector(
@@ -15,6 +20,7 @@ CallGraph::CallGraph(RuleContext &Context, ArrayRef<const Unit *> Units)
     : Wanted(Context.Wanted) {
   for (auto [Number, Each] : llvm::enumerate(Units)) {
     Members[Each].Number = Number;
+    Instances += Each->Functions.size();
     for (const auto &Body : Each->Functions) {
       Holders &Known = HoldersOf[Body.get()];
       if (Known.Units.empty())
@@ -54,6 +60,15 @@ void CallGraph::groupByLink(RuleContext &Context) {
       }
     }
   }
+}
+
+Instance CallGraph::standIn(Instance Own) const {
+  if (Instances <= MaxInstances)
+    return Own;
+  ArrayRef<const Unit *> Units = unitsWith(*Own.Body);
+  if (Units.size() < ManyUnits || Own.In->IsCuda != Units.front()->IsCuda)
+    return Own;
+  return {Units.front(), Own.Body};
 }
 
 const Unit *CallGraph::firstLinked(const Member &In,
@@ -351,11 +366,14 @@ const CallGraph::CallsByCallee &CallGraph::callsNamed(StringRef Name) const {
   for (auto [Caller, Node] : Uses->second) {
     if (candidates(*Caller, CallSite{{nullptr, Caller}, Node}.call()).empty())
       continue;
+    llvm::SmallDenseSet<std::pair<const Unit *, const Function *>> Seen;
     for (const Unit *In : unitsWith(*Caller)) {
       CallSite Site{{In, Caller}, Node};
+      const Unit *Like = standIn(Site.Caller).In;
       for (Instance Each : resolve(Site.Caller, Site.call()).Targets)
-        Known->second[{Each.Body->Where.File, Each.Body->Where.Begin}]
-            .emplace_back(Site, Each.Body);
+        if (Seen.insert({Like, Each.Body}).second)
+          Known->second[{Each.Body->Where.File, Each.Body->Where.Begin}]
+              .emplace_back(Site, Each.Body);
     }
   }
   return Known->second;

@@ -50,6 +50,10 @@ public:
     return HoldersOf.find(&Body)->second.Units;
   }
 
+  /// In a very large project, a header's function is taken to do in all its
+  /// units what it does in the first. Otherwise, \p Own itself.
+  Instance standIn(Instance Own) const;
+
   /// Gives nothing for an indirect call.
   Callees resolve(Instance From, const Call &Made) const;
   /// Those in any unit, since an inline function is the same function in all.
@@ -117,6 +121,7 @@ private:
                           std::vector<CallSite> &Sites) const;
 
   Focus &Wanted;
+  size_t Instances = 0;
   std::vector<const Function *> Functions;
   llvm::DenseMap<const Function *, Holders> HoldersOf;
   llvm::DenseMap<StringRef, SmallVector<const Function *, 1>> ByName;

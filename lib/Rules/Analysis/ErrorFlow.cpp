@@ -242,7 +242,7 @@ Fate ErrorFlow::combine(const CallGraph::Callees &Found) {
   Fate All;
   bool SomeChecks = false, SomeUses = false, SomeForGpuDoesNot = false;
   for (auto [Index, Callee] : llvm::enumerate(Found.Targets)) {
-    const Fate &Own = summary({Callee});
+    const Fate &Own = summary({Calls.standIn(Callee)});
     bool Checks = Own.isSeen() && !Own.Return;
     SomeChecks |= Checks;
     SomeUses |= Own.IsUsed;

@@ -20,16 +20,22 @@ void Slice::choose(Side &In, const Declaration &Whole) {
     In.Chosen.insert(&Whole);
 }
 
+static StringRef classNameOf(const Decl &Member) {
+  return Member.owningClass() ? Member.owningClass()->Spelling : "";
+}
+
 /// Whether the project has its own type or variable in the place of the
 /// prelude's.
 static bool isReplaced(const Declaration &Builtin, const Tree &Project) {
   return llvm::any_of(Builtin.Declared, [&](const Decl *Each) {
+    // Templates have thousands of members called `type`.
     return !as<Routine>(Each) && !Each->specialization() &&
            llvm::any_of(Project.declared(Each->Spelling),
                         [&](const Decl *Other) {
                           const auto *Record = as<Class>(Other);
                           return (!Record || Record->Members) &&
                                  !Other->specialization() &&
+                                 classNameOf(*Other) == classNameOf(*Each) &&
                                  Other->Owner->path() == Each->Owner->path();
                         });
   });
