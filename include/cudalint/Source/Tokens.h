@@ -101,10 +101,16 @@ struct Range {
 /// read: one that is out of range gives an End token.
 class TokenList {
 public:
+  struct Buffers {
+    std::vector<Token> Tokens;
+    /// For each index, the sum of the fingerprints of the tokens before it.
+    std::vector<uint64_t> Sums;
+  };
+
   TokenList() = default;
   /// Token::Word indexes \p Words.
-  TokenList(std::vector<Token> Tokens, std::vector<uint64_t> Sums,
-            std::vector<StringRef> Words);
+  TokenList(Buffers Lexed, std::vector<StringRef> Words);
+  Buffers takeBuffers() && { return {std::move(Tokens), std::move(Sums)}; }
 
   const Token &operator[](uint32_t Index) const {
     return Index < Tokens.size() ? Tokens[Index] : EndToken;
@@ -158,12 +164,12 @@ public:
   }
 
 private:
-  void pairBrackets();
+  void pairBracket(uint32_t Index, std::vector<uint32_t> &Open);
   void closeLaunch(uint32_t Open);
-  void indexWords();
+  /// Takes each word token's number and index.
+  void indexWords(ArrayRef<std::pair<uint32_t, uint32_t>> Placed);
 
   std::vector<Token> Tokens;
-  /// For each index, the sum of the fingerprints of the tokens before it.
   std::vector<uint64_t> Sums = {0};
   Token EndToken;
   std::vector<StringRef> Words;

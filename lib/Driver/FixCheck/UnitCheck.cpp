@@ -16,6 +16,22 @@ static bool isFlawed(const Code &In, const Node &Each) {
           !In.tokens()[Each.Tokens.End - 1].is(";"));
 }
 
+/// Those that may come from new text, ascending.
+static std::vector<uint32_t> candidateTokens(const Code &In,
+                                             const Trial &Fixed) {
+  std::vector<uint32_t> Found;
+  ArrayRef<Preprocessed::Stretch> All = In.source().Stretches;
+  for (auto [Index, Each] : llvm::enumerate(All))
+    if (Fixed.MayChangeMacros ||
+        (Each.File && Fixed.touches(Each.File->path())))
+      for (uint32_t At = Each.Begin;
+           At < In.tokens().size() &&
+           (Index + 1 == All.size() || At < All[Index + 1].Begin);
+           ++At)
+        Found.push_back(At);
+  return Found;
+}
+
 /// Counts what does not parse: in the functions with these names, and around
 /// the functions of the files that are fixed.
 static size_t countFlaws(Code &In, const Trial &Fixed,
@@ -23,8 +39,12 @@ static size_t countFlaws(Code &In, const Trial &Fixed,
   size_t Count = In.facts().Gaps.size();
   for (const Token &Each : In.tokens().slice({0, In.tokens().size()}))
     Count += Each.Partner == NoIndex && Each.is(Token::Kind::Punctuation) &&
-             StringRef("(){}[]").contains(Each.Text.front());
+             llvm::is_contained("(){}[]", Each.Text.front());
+  std::vector<uint32_t> Suspects = candidateTokens(In, Fixed);
   walk(&In.tree().root(), [&](const Node &Each) {
+    auto Next = llvm::lower_bound(Suspects, Each.Tokens.Begin);
+    if (Next == Suspects.end() || !Each.Tokens.contains(*Next))
+      return false;
     if (Span Where = as<Unparsed>(&Each) ? In.place(Each) : Span())
       Count += Fixed.touches(Where.File->path());
     const auto *Function = as<Routine>(&Each);
@@ -99,25 +119,10 @@ private:
         check(Host.devicePass(Each), /*IsDevicePass=*/true);
   }
 
-  /// Those that may come from new text.
-  std::vector<uint32_t> candidateTokens(const Code &In) const {
-    std::vector<uint32_t> Found;
-    ArrayRef<Preprocessed::Stretch> All = In.source().Stretches;
-    for (auto [Index, Each] : llvm::enumerate(All))
-      if (Fixed.MayChangeMacros ||
-          (Each.File && Fixed.touches(Each.File->path())))
-        for (uint32_t At = Each.Begin;
-             At < In.tokens().size() &&
-             (Index + 1 == All.size() || At < All[Index + 1].Begin);
-             ++At)
-          Found.push_back(At);
-    return Found;
-  }
-
   void check(Code &In, bool IsDevicePass) {
     std::map<FixIndex, std::vector<uint32_t>> TokensOfFix;
     llvm::DenseSet<uint32_t> AllNew;
-    for (uint32_t At : candidateTokens(In))
+    for (uint32_t At : candidateTokens(In, Fixed))
       In.source().forEachOrigin(In.tokens()[At], [&](Span Origin) {
         const Insertion *Added = Fixed.insertionAt(Origin);
         if (Added && AllNew.insert(At).second)

@@ -11,7 +11,8 @@ static constexpr size_t MaxBlockSize = 2000;
 
 /// Skipped text has no tokens, so its words must tell.
 static bool mayReadLastError(StringRef Text) {
-  return containsAny(Text, {"LastError", "LastCudaError", "last_error",
+  return Text.contains("rror") &&
+         containsAny(Text, {"LastError", "LastCudaError", "last_error",
                             "cudaCheckError", "CudaCheckError"}) &&
          !Text.contains("hipGetLastError");
 }

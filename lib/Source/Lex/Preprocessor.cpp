@@ -65,6 +65,9 @@ public:
     PP->Initialize(*State.Target);
     PP->setPredefines(predefinedText(Flags));
   }
+  ~Run() override {
+    State.Words.Spare.push_back(std::move(Tokens).takeBuffers());
+  }
 
   void lex(StringRef Path, const SourceFlags &Flags,
            const SourceFile *Substitute);

@@ -6,6 +6,8 @@ namespace cudalint {
 
 /// Of a run of numbers and commas, this many tokens are kept.
 static constexpr size_t MaxTableLength = 64;
+/// Growing a list is costly, and room that is not used is free.
+static constexpr size_t MinRoom = 1 << 18;
 
 /// Empty for a kind that is no punctuator.
 static StringRef punctuatorSpelling(clang::tok::TokenKind Kind) {
@@ -20,8 +22,15 @@ static StringRef punctuatorSpelling(clang::tok::TokenKind Kind) {
 
 TokenWriter::TokenWriter(Vocabulary &Shared, bool IsC)
     : Shared(Shared), Run(++Shared.Runs), IsC(IsC) {
-  Tokens.reserve(Shared.MostTokens);
-  Sums.reserve(Shared.MostTokens + 1);
+  if (!Shared.Spare.empty()) {
+    Tokens = std::move(Shared.Spare.back().Tokens);
+    Sums = std::move(Shared.Spare.back().Sums);
+    Shared.Spare.pop_back();
+  }
+  Tokens.clear();
+  Tokens.reserve(MinRoom);
+  Sums.assign(1, 0);
+  Sums.reserve(MinRoom);
 }
 
 /// The word is kept with its identifier, where a parser would keep its
@@ -111,11 +120,10 @@ TokenList TokenWriter::finish(bool IsComplete) {
     Tokens.clear();
     Sums.resize(1);
   }
-  Shared.MostTokens = std::max(Shared.MostTokens, Tokens.size());
   std::vector<StringRef> Spellings;
   for (const Word *Each : Words)
     Spellings.push_back(Each->Text);
-  return {std::move(Tokens), std::move(Sums), std::move(Spellings)};
+  return {{std::move(Tokens), std::move(Sums)}, std::move(Spellings)};
 }
 
 } // namespace cudalint

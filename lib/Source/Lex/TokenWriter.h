@@ -35,8 +35,8 @@ struct Word {
 struct Vocabulary {
   llvm::StringMap<Word, llvm::BumpPtrAllocator> Words;
   uint32_t Runs = 0;
-  /// Growing a list is costly, and room that is not used is free.
-  size_t MostTokens = 1 << 18;
+  /// Those of runs that have ended. New ones would be paged in again.
+  std::vector<TokenList::Buffers> Spare;
 };
 
 class TokenWriter {
@@ -68,7 +68,7 @@ public:
 
   std::vector<Token> Tokens;
   /// As in TokenList.
-  std::vector<uint64_t> Sums = {0};
+  std::vector<uint64_t> Sums;
 
 private:
   void regroupAngles(const clang::Token &Last);

@@ -8,59 +8,57 @@ namespace cudalint {
 
 using Kind = Token::Kind;
 
-TokenList::TokenList(std::vector<Token> Lexed, std::vector<uint64_t> Running,
-                     std::vector<StringRef> Distinct)
-    : Tokens(std::move(Lexed)), Sums(std::move(Running)),
+TokenList::TokenList(Buffers Lexed, std::vector<StringRef> Distinct)
+    : Tokens(std::move(Lexed.Tokens)), Sums(std::move(Lexed.Sums)),
       Words(std::move(Distinct)) {
-  pairBrackets();
-  indexWords();
-  for (uint32_t Open : Chevrons)
-    closeLaunch(Open);
-}
-
-void TokenList::pairBrackets() {
-  std::vector<uint32_t> Open;
-  auto Innermost = [&] {
-    return Open.empty() ? 0 : Tokens[Open.back()].Text[0];
-  };
-  for (auto [Index, Tok] : llvm::enumerate(Tokens)) {
-    if (!Tok.is(Kind::Punctuation) || Tok.Text.size() != 1)
-      continue;
-    char Mark = Tok.Text[0];
-    if (Mark == '(' || Mark == '[' || Mark == '{')
-      Open.push_back(Index);
-    else if (Mark == ';' && !Open.empty())
-      Tokens[Open.back()].HoldsStatements = true;
-    // A brace closes whatever was left open inside it, so that one mistake
-    // costs no more than its block.
-    while (Mark == '}' && Innermost() && Innermost() != '{')
-      Open.pop_back();
-    if ((Mark == ')' && Innermost() == '(') ||
-        (Mark == ']' && Innermost() == '[') || (Mark == '}' && Innermost())) {
-      Tok.Partner = Open.back();
-      Tokens[Open.back()].Partner = Index;
-      Open.pop_back();
-    }
-  }
-}
-
-void TokenList::indexWords() {
-  NumberOfWord.reserve(Words.size());
-  for (auto [Number, Word] : llvm::enumerate(Words))
-    NumberOfWord[Word] = Number;
-  FirstOccurrence.resize(Words.size() + 1);
-  // A large unit's tokens do not fit in the CPU's cache, but these do.
+  // A large unit's tokens do not fit in the CPU's cache, so they are passed
+  // over only once.
   SmallVector<std::pair<uint32_t, uint32_t>, 0> Placed;
   Placed.reserve(size());
+  std::vector<uint32_t> Open;
   for (auto [Index, Tok] : llvm::enumerate(Tokens)) {
-    if (Tok.isWord()) {
-      ++FirstOccurrence[Tok.Word];
+    if (Tok.isWord())
       Placed.emplace_back(Tok.Word, Index);
-    } else if (Tok.is(Kind::String))
+    else if (Tok.is(Kind::Punctuation) && Tok.Text.size() == 1)
+      pairBracket(Index, Open);
+    else if (Tok.is(Kind::String))
       Strings.push_back(Index);
     else if (Tok.is(Kind::LaunchOpen))
       Chevrons.push_back(Index);
   }
+  indexWords(Placed);
+  for (uint32_t Each : Chevrons)
+    closeLaunch(Each);
+}
+
+void TokenList::pairBracket(uint32_t Index, std::vector<uint32_t> &Open) {
+  auto Innermost = [&] {
+    return Open.empty() ? 0 : Tokens[Open.back()].Text[0];
+  };
+  char Mark = Tokens[Index].Text[0];
+  if (Mark == '(' || Mark == '[' || Mark == '{')
+    Open.push_back(Index);
+  else if (Mark == ';' && !Open.empty())
+    Tokens[Open.back()].HoldsStatements = true;
+  // A brace closes whatever was left open inside it, so that one mistake costs
+  // no more than its block.
+  while (Mark == '}' && Innermost() && Innermost() != '{')
+    Open.pop_back();
+  if ((Mark == ')' && Innermost() == '(') ||
+      (Mark == ']' && Innermost() == '[') || (Mark == '}' && Innermost())) {
+    Tokens[Index].Partner = Open.back();
+    Tokens[Open.back()].Partner = Index;
+    Open.pop_back();
+  }
+}
+
+void TokenList::indexWords(ArrayRef<std::pair<uint32_t, uint32_t>> Placed) {
+  NumberOfWord.reserve(Words.size());
+  for (auto [Number, Word] : llvm::enumerate(Words))
+    NumberOfWord[Word] = Number;
+  FirstOccurrence.resize(Words.size() + 1);
+  for (uint32_t Word : llvm::make_first_range(Placed))
+    ++FirstOccurrence[Word];
   // Each entry starts as its word's end, and is counted down to its start.
   std::partial_sum(FirstOccurrence.begin(), FirstOccurrence.end(),
                    FirstOccurrence.begin());
