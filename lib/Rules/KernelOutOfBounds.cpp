@@ -36,8 +36,9 @@ static std::optional<Model> findOverrun(Trace &In, const Event &Access,
     return std::nullopt;
   if (On.OnLoop && !On.BlockAxes && isInLoopToUnshown(In.Setting, Access))
     return std::nullopt;
-  Test Outside = All.either(All.less(Access.Operand, {}),
-                            All.atLeast(Access.Operand, All.constant(Size)));
+  Test Outside = All.either(
+      All.less(Access.Operand, {}),
+      All.atLeast(Access.Operand, All.constant(Size - Access.bytes() + 1)));
   Test Reached = Access.On.Holds;
   // Only the first thread and the first block are sure to be there.
   for (size_t Axis = 0; Axis < 3 && Outside != Test::False; ++Axis) {

@@ -248,6 +248,9 @@ static void run(Launched &Judged, std::vector<Finding> &Found) {
   findRaces(In, {Wants, Takes, [&](Span Where, StringRef Why) {
                    Judged.leaveUnjudged(Where, Why);
                  }});
+  if (Span Lost = Judged.Setting.Form.LostAccess)
+    Judged.leaveUnjudged(
+        Lost, "a pointer may lead into shared memory, and is not followed");
   In.IsCut |= IsConfirmed.size() == MaxConfirmations;
   Judged.withdrawIfAsserted(Found);
 }

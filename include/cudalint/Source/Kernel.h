@@ -44,7 +44,8 @@ struct Kernel {
       Loaded,
       /// Operator, as C++ spells it, on two operands.
       Operation,
-      /// The first operand chooses the second or the third.
+      /// The first operand chooses the second or the third. No step has one
+      /// that chooses between addresses.
       Choice,
       /// Some function of two operands, such as a floating-point one. Number
       /// tells one function from another.
@@ -150,6 +151,9 @@ struct Kernel {
   std::string Problem;
   /// A `goto` or the like skips steps that seem to run.
   bool HasHiddenJumps = false;
+  /// The first access through a pointer that is not followed, and may lead into
+  /// shared memory.
+  Span LostAccess;
   std::vector<Value> Values = {Value()};
   std::vector<Memory> Memories;
   /// None for a device function.
@@ -161,6 +165,9 @@ struct Kernel {
   /// A line for each step, for tests and for debugging.
   void print(raw_ostream &Out) const;
 };
+
+/// The value under any conversions between integers.
+Kernel::ValueId unconverted(const Kernel &Form, Kernel::ValueId Id);
 
 /// Whether \p Is holds for one of the steps, or for one within them.
 bool hasAny(ArrayRef<Kernel::Step> Steps,

@@ -222,7 +222,10 @@ private:
       return false;
     Test Rest = All.both(isMade(First), All.twin(isMade(Later)));
     Solution Answer = In.Asker.solve(Core, Rest);
-    Own.IsRedundant |= IsSelf && Answer.Found;
+    Own.IsRedundant |=
+        IsSelf && Answer.Found &&
+        !((All[Later.Operand].Traits | All[Later.On.Holds].Traits) &
+          OnOwnUnknown);
     // If supposed columns write over each other, a row may be one warp.
     if (IsSelf && Answer.Found && !In.Setting.Launch.Block[0] &&
         In.Chosen.Block[1] > 1) {

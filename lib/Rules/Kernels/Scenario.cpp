@@ -88,15 +88,6 @@ void Scenarios::findLeanings() {
   }
 }
 
-ValueId unconverted(const Kernel &Form, ValueId Id) {
-  for (;; Id = Form.Values[Id].Operands[0]) {
-    const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
-    if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||
-        Added.Number)
-      return Id;
-  }
-}
-
 void Scenarios::need(ValueId Root, bool All) {
   SmallVector<std::pair<ValueId, bool>> Pending = {{Root, All}};
   while (!Pending.empty()) {

@@ -34,9 +34,6 @@ struct Leaning {
   }
 };
 
-/// Without the conversions around it.
-Kernel::ValueId unconverted(const Kernel &Form, Kernel::ValueId Id);
-
 struct Scenario {
   Shape Block = {};
   /// Accesses to global memory are followed too.

@@ -323,6 +323,8 @@ private:
       return;
     if (Holds != Test::True || hasExit(Loop))
       add(Event::Kind::Gap, Loop);
+    // A round that is left out may have ended the loop.
+    Now.IsLimited |= hasExit(Loop);
     Valuation::Round Last(
         Values, Loop.Number,
         Values.after(*Moving, All.constant(*Moving->Count - 1)));

@@ -11,6 +11,15 @@ bool hasAny(ArrayRef<Step> Steps, function_ref<bool(const Step &)> Is) {
   });
 }
 
+Kernel::ValueId unconverted(const Kernel &Form, Kernel::ValueId Id) {
+  for (;; Id = Form.Values[Id].Operands[0]) {
+    const Value &Added = Form.Values[Form.Values[Id].Operands[1]];
+    if (Form.Values[Id].Operator != "+" || Added.Is != Value::Kind::Constant ||
+        Added.Number)
+      return Id;
+  }
+}
+
 uint64_t KernelLaunch::hash() const {
   uint64_t Hash = llvm::hash_value(SharedBytes);
   for (size_t Axis = 0; Axis < 3; ++Axis)

@@ -7,6 +7,9 @@ using Value = Kernel::Value;
 using ValueId = Kernel::ValueId;
 using Slot = KernelBuilder::State::Slot;
 
+/// Each access through a fork is made once for each way.
+static constexpr unsigned MaxWaysOfFork = 4;
+
 static int64_t wrap(int64_t Number, uint8_t Bits, bool IsUnsigned) {
   if (Bits == 1)
     return Number != 0;
@@ -104,6 +107,9 @@ ValueId KernelBuilder::convert(ValueId From, Width To) {
     return From;
   if (isPrivate(From))
     return Kernel::Unknown;
+  if (isFork(From))
+    return choice(Old.Operands[0], convert(Old.Operands[1], To),
+                  convert(Old.Operands[2], To));
   // Where a memory starts is data, which all threads agree on.
   if (Old.Is == Value::Kind::Address) {
     ValueId Start = loaded(constant(-1 - Old.Number), Width::offset());
@@ -115,6 +121,37 @@ ValueId KernelBuilder::convert(ValueId From, Width To) {
   return operation(To.Bits == 1 ? "!=" : "+", From, constant(0), To);
 }
 
+bool KernelBuilder::isPlace(ValueId Id) const {
+  return (*this)[Id].Is == Value::Kind::Address || isFork(Id);
+}
+
+bool KernelBuilder::mayBeShared(ValueId Address) const {
+  const Value &Each = (*this)[Address];
+  return isFork(Address) ||
+         (Each.Is == Value::Kind::Address &&
+          Result.Memories[Each.Number].Is == Kernel::Memory::Space::Shared);
+}
+
+/// Only a choice that may lead into shared memory is worth following.
+ValueId KernelBuilder::fork(ValueId Test, ValueId Then, ValueId Else) {
+  auto IsFollowed = [&](ValueId Way) {
+    return constantOf(Way) == 0 || (isPlace(Way) && !isPrivate(Way));
+  };
+  unsigned Ways = WaysOfFork.lookup_or(Then, 1) + WaysOfFork.lookup_or(Else, 1);
+  if (Test && Ways <= MaxWaysOfFork && IsFollowed(Then) && IsFollowed(Else) &&
+      (mayBeShared(Then) || mayBeShared(Else))) {
+    ValueId Fork =
+        add({.Is = Value::Kind::Choice, .Operands = {Test, Then, Else}});
+    WaysOfFork[Fork] = Ways;
+    return Fork;
+  }
+  for (ValueId Way : {Then, Else}) {
+    escape(Way);
+    lose(Way);
+  }
+  return Kernel::Unknown;
+}
+
 ValueId KernelBuilder::choice(ValueId Test, ValueId Then, ValueId Else) {
   if (std::optional<int64_t> Holds = constantOf(Test))
     return *Holds ? Then : Else;
@@ -122,15 +159,12 @@ ValueId KernelBuilder::choice(ValueId Test, ValueId Then, ValueId Else) {
       (constantOf(Then) && constantOf(Then) == constantOf(Else)))
     return Then;
   Value Either = (*this)[Then], Other = (*this)[Else];
-  if (Either.Is == Value::Kind::Address || Other.Is == Value::Kind::Address) {
-    if (Either.Is != Other.Is || Either.Number != Other.Number) {
-      escape(Then);
-      escape(Else);
-      return Kernel::Unknown;
-    }
+  if (Either.Is == Value::Kind::Address && Other.Is == Either.Is &&
+      Either.Number == Other.Number)
     return withOffset(Then,
                       choice(Test, Either.Operands[0], Other.Operands[0]));
-  }
+  if (isPlace(Then) || isPlace(Else))
+    return fork(Test, Then, Else);
   // Where one side is not followed, the threads may agree after all.
   if (!Then || !Else)
     return Kernel::Unknown;
@@ -150,7 +184,7 @@ ValueId KernelBuilder::derived(int64_t Function, ValueId First,
   Joined.Number = Function;
   Joined.Operands = {First, Second};
   for (ValueId Each : {First, Second}) {
-    if ((*this)[Each].Is == Value::Kind::Address)
+    if (isPlace(Each))
       return Kernel::Unknown;
     Joined.DependsOnThread |= (*this)[Each].DependsOnThread;
     Joined.IsRunTime |= (*this)[Each].IsRunTime;
@@ -192,6 +226,13 @@ ValueId KernelBuilder::advance(ValueId Address, ValueId Bytes) {
   Value Moved = (*this)[Address];
   if (constantOf(Bytes) == 0)
     return Address;
+  if (isFork(Address)) {
+    auto Along = [&](ValueId Way) {
+      return isPlace(Way) ? advance(Way, Bytes) : Way;
+    };
+    return fork(Moved.Operands[0], Along(Moved.Operands[1]),
+                Along(Moved.Operands[2]));
+  }
   // A pointer that was read from memory leads to more such memory.
   if (Moved.Is != Value::Kind::Address)
     return Moved.IsRunTime ? operation("+", Address, Bytes, Width::offset())
@@ -216,22 +257,26 @@ std::pair<size_t, size_t> KernelBuilder::slotsOf(uint32_t Memory) const {
   return {First - Now.Slots.begin(), Last - Now.Slots.begin()};
 }
 
-ValueId KernelBuilder::load(ValueId Address) const {
+ValueId KernelBuilder::load(ValueId Address) {
   if (!isPrivate(Address))
     return Kernel::Unknown;
   std::optional<int64_t> Offset = constantOf((*this)[Address].Operands[0]);
-  for (auto [At, End] = slotsOf((*this)[Address].Number); At < End; ++At)
-    if (Now.Slots[At].Offset == Offset)
-      return Now.Slots[At].Holds;
+  for (const Slot &Each : contentsOf(Address)) {
+    if (Each.Offset == Offset)
+      return Each.Holds;
+    if (!Offset)
+      lose(Each.Holds);
+  }
   return Kernel::Unknown;
 }
 
 void KernelBuilder::store(ValueId Address, ValueId Holds) {
-  if (!isPrivate(Address))
-    return escape(Holds);
-  std::optional<int64_t> Offset = constantOf((*this)[Address].Operands[0]);
+  std::optional<int64_t> Offset = isPrivate(Address)
+                                      ? constantOf((*this)[Address].Operands[0])
+                                      : std::nullopt;
   if (!Offset) {
     escape(Holds);
+    lose(Holds);
     return forget(Address);
   }
   Slot Fresh{uint32_t((*this)[Address].Number), *Offset, Holds};
@@ -243,6 +288,10 @@ void KernelBuilder::store(ValueId Address, ValueId Holds) {
 }
 
 void KernelBuilder::copy(ValueId To, ValueId From, uint64_t Bytes) {
+  if (!isPrivate(To) || !Bytes || !constantOf((*this)[To].Operands[0]) ||
+      !constantOf((*this)[From].Operands[0]))
+    for (const Slot &Each : contentsOf(From))
+      lose(Each.Holds);
   if (!isPrivate(To))
     return;
   auto SlotsAt = [&](ValueId Address) {
@@ -281,6 +330,12 @@ ValueId KernelBuilder::addressOf(const Slot &Held) {
 }
 
 void KernelBuilder::forget(ValueId Address) {
+  for (const Slot &Each : contentsOf(Address))
+    lose(Each.Holds);
+  erase(Address);
+}
+
+void KernelBuilder::erase(ValueId Address) {
   if (!isPrivate(Address))
     return;
   auto [First, End] = slotsOf((*this)[Address].Number);
@@ -315,9 +370,10 @@ KernelBuilder::State KernelBuilder::merge(ValueId Test, const State &Then,
   for (const Slot &Each : Then.Slots) {
     while (Other != Else.Slots.end() && placeOf(*Other) < placeOf(Each))
       ++Other;
-    if (Other != Else.Slots.end() && placeOf(*Other) == placeOf(Each))
-      if (ValueId Holds = choice(Test, Each.Holds, Other->Holds))
-        Both.Slots.push_back({Each.Memory, Each.Offset, Holds});
+    if (Other == Else.Slots.end() || placeOf(*Other) != placeOf(Each))
+      lose(Each.Holds);
+    else if (ValueId Holds = choice(Test, Each.Holds, Other->Holds))
+      Both.Slots.push_back({Each.Memory, Each.Offset, Holds});
   }
   return Both;
 }

@@ -64,9 +64,15 @@ public:
   /// Moves an address by a number of bytes.
   ValueId advance(ValueId Address, ValueId Bytes);
   bool isPrivate(ValueId Address) const;
+  /// Whether it chooses between the addresses of two memories, or one and null.
+  bool isFork(ValueId Address) const { return WaysOfFork.contains(Address); }
+  /// Whether it is an address in shared memory, or may choose one.
+  bool mayBeShared(ValueId Address) const;
+  /// What is made of the address is not followed.
+  void lose(ValueId Address) { HasLostShared |= mayBeShared(Address); }
 
   /// These three are for private memory, and ignore any other.
-  ValueId load(ValueId Address) const;
+  ValueId load(ValueId Address);
   void store(ValueId Address, ValueId Holds);
   void copy(ValueId To, ValueId From, uint64_t Bytes);
   /// What is known of the memory that the address is in.
@@ -74,6 +80,8 @@ public:
   ValueId addressOf(const State::Slot &Held);
   /// Forgets all of the memory that the address is in.
   void forget(ValueId Address);
+  /// Likewise, for a caller that restores or loses each of its addresses.
+  void erase(ValueId Address);
   /// A pointer to the memory may be kept where it is not followed.
   void escape(ValueId Address);
   void forgetEscaped();
@@ -90,13 +98,18 @@ public:
 
   Kernel &Result;
   State Now;
+  /// A pointer that is not followed may lead into shared memory.
+  bool HasLostShared = false;
 
 private:
   ValueId add(Kernel::Value Fresh);
+  bool isPlace(ValueId Id) const;
+  ValueId fork(ValueId Test, ValueId Then, ValueId Else);
   std::pair<size_t, size_t> slotsOf(uint32_t Memory) const;
 
   std::vector<Step> *Into;
   SmallVector<ValueId> Escaped;
+  llvm::DenseMap<ValueId, unsigned> WaysOfFork;
   /// Constants and built-in variables, by their kind, width and number.
   llvm::DenseMap<std::pair<unsigned, int64_t>, ValueId> Leaves;
 };

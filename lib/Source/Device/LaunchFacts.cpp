@@ -18,6 +18,8 @@ namespace {
 struct Rounded {
   Product Count;
   int64_t Divisor = 0;
+  /// `n / 256 + 1` may be meant for n + 1 threads.
+  bool MayBeOneMore = false;
 };
 
 /// Numbers, and at most one thing that is added to them.
@@ -113,10 +115,12 @@ static std::optional<Rounded> roundedUp(const Operand &Grid) {
                      : std::nullopt;
   if (Divisor < 2 || Divisor > INT16_MAX ||
       !addTerms({Quotient->Left, Outer.Rest.In}, 1, Inner) ||
-      !Inner.Rest.Expression ||
-      Inner.Constant + Outer.Constant * *Divisor != *Divisor - 1)
+      !Inner.Rest.Expression)
     return std::nullopt;
-  return Rounded{Product::of(Inner.Rest), *Divisor};
+  int64_t Added = Inner.Constant + Outer.Constant * *Divisor;
+  if (Added != *Divisor - 1 && Added != *Divisor)
+    return std::nullopt;
+  return Rounded{Product::of(Inner.Rest), *Divisor, Added == *Divisor};
 }
 
 /// Whether the function may see to it that the count is a multiple of the
@@ -281,7 +285,8 @@ static KernelLaunch::Argument describe(const Factored &Given,
       continue;
     Size Times = (Bytes.Expression ? Product::of(Bytes) : Given.product())
                      .over(Each->Count);
-    Result.IsCount[Axis] = Bytes.Expression ? Times.has_value() : Times == 1;
+    Result.IsCount[Axis] = Bytes.Expression ? Times.has_value()
+                                            : Times == 1 && !Each->MayBeOneMore;
     if (Bytes.Expression && Times)
       Result.Bytes = Times;
     // An allocation of another length may have room to spare.

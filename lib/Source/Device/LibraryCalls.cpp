@@ -1,5 +1,6 @@
 #include "Device/LibraryCalls.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Architecture.h"
 #include "clang/AST/ExprCXX.h"
 
 namespace cudalint {
@@ -8,11 +9,23 @@ using namespace clang;
 using ValueId = Kernel::ValueId;
 using Step = Kernel::Step;
 
+/// Whether the function may give back a pointer that it gets, or a view of it.
+static bool mayKeepPointer(const FunctionDecl *Callee) {
+  if (!Callee || isa<CXXConstructorDecl>(Callee))
+    return true;
+  QualType Result = Callee->getReturnType();
+  return !Result->isVoidType() &&
+         (!Result->isArithmeticType() ||
+          StringRef(Callee->getNameAsString()).starts_with("__cvta"));
+}
+
 SmallVector<ValueId> passAway(Lowering &L, const CallParts &Parts) {
   SmallVector<ValueId> Given;
   const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Parts.Callee);
   if (!Method || !Method->isConst())
     L.Build.forget(Parts.This);
+  if (mayKeepPointer(Parts.Callee))
+    L.Build.lose(Parts.This);
   for (auto [Index, Each] : llvm::enumerate(Parts.Arguments)) {
     QualType Taken = Parts.Callee && Index < Parts.Callee->getNumParams()
                          ? Parts.Callee->getParamDecl(Index)->getType()
@@ -23,6 +36,8 @@ SmallVector<ValueId> passAway(Lowering &L, const CallParts &Parts) {
                    (!Taken.isNull() && !Taken->isReferenceType());
     Given.push_back(IsValue ? lowerValue(L, Each) : lowerAddress(L, Each));
     L.Build.forget(Given.back());
+    if (mayKeepPointer(Parts.Callee))
+      L.Build.lose(Given.back());
     // What a functor from an absent header gets with just a number may be an
     // output.
     if (const auto *Named = dyn_cast<DeclRefExpr>(Each->IgnoreParenImpCasts());
@@ -105,6 +120,18 @@ static void accessThroughPointers(Lowering &L, const CallParts &Parts,
   Access(Step::Kind::Write, 0, Bytes);
 }
 
+/// Whether it is `threadIdx.x / 32` or the like, which a warp's lanes agree on.
+static bool isOfWholeWarp(const KernelBuilder &Build, ValueId Id) {
+  const Kernel::Value &Each = Build[unconverted(Build.Result, Id)];
+  int64_t By = Build.constantOf(Each.Operands[1]).value_or(1);
+  const Kernel::Value &Divided =
+      Build[unconverted(Build.Result, Each.Operands[0])];
+  return Divided.Is == Kernel::Value::Kind::ThreadIndex && !Divided.Number &&
+         (Each.Operator == "/"
+              ? By % WarpSize == 0
+              : Each.Operator == ">>" && By >= llvm::Log2_32(WarpSize));
+}
+
 ValueId callLibrary(Lowering &L, const CallParts &Parts) {
   SmallVector<ValueId> Given = passAway(L, Parts);
   const FunctionDecl &Callee = *Parts.Callee;
@@ -128,7 +155,8 @@ ValueId callLibrary(Lowering &L, const CallParts &Parts) {
     QualType First = Parts.Arguments.front()->getType();
     Made.Types.push_back(
         spellingOf(QualType(First->getPointeeOrArrayElementType(), 0)));
-    Made.Operand = Given.front();
+    Made.Operand =
+        L.Build.isFork(Given.front()) ? Kernel::Unknown : Given.front();
     if (L.Build[Made.Operand].Is == Kernel::Value::Kind::Address)
       Made.Bytes = L.sizeOf(QualType(First->getPointeeOrArrayElementType(), 0));
   }
@@ -139,6 +167,9 @@ ValueId callLibrary(Lowering &L, const CallParts &Parts) {
       Result = L.Build.derived(llvm::hash_value(Made.Name), Result, Each);
     Made.Operand = Kernel::Unknown;
   }
+  if (Made.Name == "__shfl_sync" && Given.size() > 1 &&
+      isOfWholeWarp(L.Build, Given[1]))
+    Result = Given[1];
   L.Build.add(std::move(Made));
   return Result;
 }

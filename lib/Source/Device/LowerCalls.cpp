@@ -203,21 +203,30 @@ static ValueId runInPlace(Lowering &L, const FunctionDecl &Function,
   Own.Site = L.Input.tokenAt(Parts.Where);
   Own.Site = Own.Site == NoIndex ? L.Current->Site : Own.Site;
   Own.Path = Build.constant(1, Width::boolean());
-  if (auto Made = L.ThisOfLambda.find(
-          dyn_cast<CXXRecordDecl>(Function.getDeclContext()));
-      Made != L.ThisOfLambda.end())
-    Own.This = Made->second;
+  Lowering::Closure Captured;
+  if (auto Made =
+          L.Closures.find(dyn_cast<CXXRecordDecl>(Function.getDeclContext()));
+      Made != L.Closures.end()) {
+    Captured = Made->second;
+    Own.This = Captured.This;
+  }
+  auto SwapCopies = [&] {
+    for (auto &[Variable, Address] : Captured.Copies)
+      std::swap(L.Bound[Variable], Address);
+  };
   if (isAggregate(Function.getReturnType()))
     Own.Result = temporary(L);
   bindParameters(L, Function, Parts);
 
   size_t FirstLocal = Build.Result.Memories.size();
   llvm::SaveAndRestore Inside(L.Current, &Own);
+  SwapCopies();
   Helper.Body = Build.collect([&] {
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
       initializeMembers(L, *Constructor);
     lowerStatement(L, Function.getBody());
   });
+  SwapCopies();
   ValueId Result = join(Build, Own.Exits);
   Build.Now.IsReachable = true;
   Build.release(FirstLocal);
@@ -292,17 +301,51 @@ void lowerConstruction(Lowering &L, ValueId Address,
              llvm::to_vector_of<const Expr *>(Construction.arguments())});
 }
 
-void lowerDestruction(Lowering &L, const VarDecl &Variable,
+ValueId lowerLambda(Lowering &L, const LambdaExpr &Lambda) {
+  Lowering::Closure Made{L.Current->This};
+  for (const LambdaCapture &Each : Lambda.captures()) {
+    if (!Each.capturesVariable())
+      continue;
+    const ValueDecl *Variable = Each.getCapturedVar();
+    if (Variable->isInitCapture())
+      lowerVariable(L, *cast<VarDecl>(Variable));
+    ValueId Address = L.Bound.lookup(Variable);
+    QualType Type = Variable->getType().getNonReferenceType();
+    if (Each.getCaptureKind() == LCK_ByRef) {
+      // Whoever gets the lambda may change it.
+      if (!Type.isConstQualified())
+        L.Build.escape(Address);
+    } else if (L.Build.isPrivate(Address)) {
+      ValueId Copy = temporary(L);
+      Made.Copies.push_back({Variable, Copy});
+      L.Build.copy(Copy, Address, L.sizeOf(Type) ? L.sizeOf(Type) : UINT32_MAX);
+      // A loop does not look for changes to a copy.
+      if (Lambda.isMutable())
+        L.Build.forget(Copy);
+    }
+  }
+  L.Closures[Lambda.getLambdaClass()] = std::move(Made);
+  return temporary(L);
+}
+
+void lowerDestruction(Lowering &L, ValueId Address, const CXXRecordDecl *Class,
                       SourceLocation Where) {
-  const CXXRecordDecl *Class = Variable.getType()->getAsCXXRecordDecl();
-  const CXXDestructorDecl *Destructor =
-      Class && Class->hasDefinition() && Variable.hasLocalStorage()
-          ? Class->getDestructor()
-          : nullptr;
-  ValueId Address = L.Bound.lookup(&Variable);
-  if (Destructor && Destructor->isUserProvided() &&
-      L.Build.isPrivate(Address) && definitionToRun(L, *Destructor))
+  if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor() ||
+      L.isExhausted())
+    return;
+  if (const CXXDestructorDecl *Destructor = Class->getDestructor();
+      Destructor && Destructor->isUserProvided() &&
+      definitionToRun(L, *Destructor))
     call(L, {Destructor, Where, Address});
+  if (Class->isUnion() || Class->isInvalidDecl())
+    return;
+  for (const FieldDecl *Field : llvm::reverse(llvm::to_vector(Class->fields())))
+    lowerDestruction(L, addressOfField(L, Address, *Field),
+                     Field->getType()->getAsCXXRecordDecl(), Where);
+  for (const CXXBaseSpecifier &Each : llvm::reverse(Class->bases())) {
+    const CXXRecordDecl *Base = Each.getType()->getAsCXXRecordDecl();
+    lowerDestruction(L, addressOfBase(L, Address, Class, Base), Base, Where);
+  }
 }
 
 } // namespace cudalint

@@ -36,8 +36,11 @@ static const Expr *unwrap(const Expr *Outer) {
 
 static ValueId lowerOperands(Lowering &L, const Expr &Whole) {
   for (const Stmt *Each : Whole.children())
-    if (const auto *Operand = dyn_cast_if_present<Expr>(Each))
-      L.Build.escape(lowerValue(L, Operand));
+    if (const auto *Operand = dyn_cast_if_present<Expr>(Each)) {
+      ValueId Value = lowerValue(L, Operand);
+      L.Build.escape(Value);
+      L.Build.lose(Value);
+    }
   return Kernel::Unknown;
 }
 
@@ -76,10 +79,9 @@ static ValueId arithmetic(Lowering &L, BinaryOperatorKind Operator,
   Width Of = BinaryOperator::isComparisonOp(Operator)
                  ? Width::boolean()
                  : L.widthOf(Whole.getType());
-  if (Build[Left].Is == Kernel::Value::Kind::Address)
-    Left = Build.convert(Left, Width::offset());
-  if (Build[Right].Is == Kernel::Value::Kind::Address)
-    Right = Build.convert(Right, Width::offset());
+  for (ValueId *Side : {&Left, &Right})
+    if (Build[*Side].Is == Kernel::Value::Kind::Address || Build.isFork(*Side))
+      *Side = Build.convert(*Side, Width::offset());
   return Build.operation(BinaryOperator::getOpcodeStr(Operator), Left, Right,
                          Of);
 }
@@ -141,13 +143,48 @@ static ValueId lowerChoice(Lowering &L, const ConditionalOperator &Choice,
   return L.Build.choice(Holds, First, Second);
 }
 
+static ValueId addressOfSubscript(Lowering &L,
+                                  const ArraySubscriptExpr &Element,
+                                  bool IsTouched) {
+  const Expr *Base = Element.getLHS(), *Index = Element.getRHS();
+  if (Base->getType()->isIntegerType())
+    std::swap(Base, Index);
+  // Taking an element does not let the array's address go anywhere.
+  const Expr *Array = Base->IgnoreParenImpCasts();
+  bool IsArray = Array->getType()->isArrayType();
+  ValueId Start = IsArray ? lowerAddress(L, Array) : lowerValue(L, Base);
+  QualType Type = Base->getType();
+  Type = Type->isPointerType() ? Type->getPointeeType()
+         : Type->isArrayType() ? Type->getAsArrayTypeUnsafe()->getElementType()
+                               : QualType();
+  ValueId Count = lowerValue(L, Index);
+  ValueId Address = addressOfElement(L, Start, Count, Type);
+  if (!IsTouched)
+    return Address;
+  notePrivateElement(L, Address, Element);
+  if (!IsArray || !L.Build.mayBeShared(Start))
+    return Address;
+  ValueId InField = isa<MemberExpr>(Array)
+                        ? standInForField(L, *cast<MemberExpr>(Array))
+                        : L.RowsOfFields.lookup(Array);
+  if (InField)
+    InField = addressOfElement(L, InField, Count, Type);
+  L.RowsOfFields[&Element] = InField;
+  notePrivateElement(L, InField, Element);
+  return Address;
+}
+
 static ValueId lowerUnary(Lowering &L, const UnaryOperator &Applied) {
   KernelBuilder &Build = L.Build;
   Width Of = L.widthOf(Applied.getType());
   if (ValueId Address = Kernel::Unknown; Applied.isIncrementDecrementOp())
     return lowerIncrement(L, Applied, Address);
   if (Applied.getOpcode() == UO_AddrOf) {
-    ValueId Address = lowerAddress(L, Applied.getSubExpr());
+    const auto *Element =
+        dyn_cast<ArraySubscriptExpr>(unwrap(Applied.getSubExpr()));
+    ValueId Address = Element
+                          ? addressOfSubscript(L, *Element, /*IsTouched=*/false)
+                          : lowerAddress(L, Applied.getSubExpr());
     Build.escape(Address);
     return Address;
   }
@@ -169,8 +206,7 @@ static ValueId lowerUnary(Lowering &L, const UnaryOperator &Applied) {
 }
 
 static ValueId lowerBases(Lowering &L, ValueId Object,
-                          const CastExpr &Converted) {
-  QualType From = Converted.getSubExpr()->getType();
+                          const CastExpr &Converted, QualType From) {
   const CXXRecordDecl *Derived =
       (From->isPointerType() ? From->getPointeeType() : From)
           ->getAsCXXRecordDecl();
@@ -179,6 +215,18 @@ static ValueId lowerBases(Lowering &L, ValueId Object,
     Object = addressOfBase(L, Object, std::exchange(Derived, Base), Base);
   }
   return Object;
+}
+
+/// Slots are kept by offset alone, so another type must not read them. A class
+/// that starts with its base is no other type.
+static ValueId lowerRecast(Lowering &L, ValueId Object,
+                           const CastExpr &Converted) {
+  if (!L.Build.isPrivate(Object))
+    return Object;
+  if (Converted.getCastKind() == CK_BaseToDerived &&
+      lowerBases(L, Object, Converted, Converted.getType()) == Object)
+    return Object;
+  return L.Build.advance(Object, Kernel::Unknown);
 }
 
 static ValueId lowerCast(Lowering &L, const CastExpr &Converted) {
@@ -191,14 +239,15 @@ static ValueId lowerCast(Lowering &L, const CastExpr &Converted) {
   switch (Converted.getCastKind()) {
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
-    return lowerBases(L, Value, Converted);
+    return lowerBases(L, Value, Converted, Operand->getType());
   case CK_NullToPointer:
     return L.Build.constant(0);
   case CK_BitCast:
   case CK_BaseToDerived:
-    // Slots are kept by offset alone, so another type must not read them.
-    return L.Build.isPrivate(Value) ? L.Build.advance(Value, Kernel::Unknown)
-                                    : Value;
+    return lowerRecast(L, Value, Converted);
+  case CK_PointerToIntegral:
+    L.Build.lose(Value);
+    break;
   case CK_ArrayToPointerDecay:
     L.Build.escape(Value);
     return Value;
@@ -284,15 +333,8 @@ static ValueId valueOf(Lowering &L, const Expr &Whole) {
     return lowerCall(L, Whole);
   if (isa<CXXThisExpr>(Whole))
     return L.Current->This;
-  if (const auto *Lambda = dyn_cast<LambdaExpr>(&Whole)) {
-    L.ThisOfLambda[Lambda->getLambdaClass()] = L.Current->This;
-    // Whoever gets it may change what it captures.
-    for (const LambdaCapture &Each : Lambda->captures())
-      if (Each.capturesVariable() && Each.getCaptureKind() == LCK_ByRef &&
-          !Each.getCapturedVar()->getType().isConstQualified())
-        L.Build.escape(L.Bound.lookup(Each.getCapturedVar()));
-    return temporary(L);
-  }
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(&Whole))
+    return lowerLambda(L, *Lambda);
   if (const auto *Block = dyn_cast<StmtExpr>(&Whole)) {
     lowerStatement(L, Block->getSubStmt());
     return Kernel::Unknown;
@@ -333,32 +375,13 @@ static ValueId addressOfMember(Lowering &L, const MemberExpr &Access) {
   return Field->getType()->isReferenceType() ? L.Build.load(Address) : Address;
 }
 
-static ValueId addressOfSubscript(Lowering &L,
-                                  const ArraySubscriptExpr &Element) {
-  const Expr *Base = Element.getLHS(), *Index = Element.getRHS();
-  if (Base->getType()->isIntegerType())
-    std::swap(Base, Index);
-  // Taking an element does not let the array's address go anywhere.
-  const Expr *Array = Base->IgnoreParenImpCasts();
-  ValueId Start = Array->getType()->isArrayType() ? lowerAddress(L, Array)
-                                                  : lowerValue(L, Base);
-  QualType Type = Base->getType();
-  ValueId Address = addressOfElement(
-      L, Start, lowerValue(L, Index),
-      Type->isPointerType() ? Type->getPointeeType()
-      : Type->isArrayType() ? Type->getAsArrayTypeUnsafe()->getElementType()
-                            : QualType());
-  notePrivateElement(L, Address, Element);
-  return Address;
-}
-
 ValueId lowerAddress(Lowering &L, const Expr *Expression) {
   llvm::SaveAndRestore Deeper(L.Depth, L.Depth + 1);
   Expression = unwrap(Expression);
   if (!Expression || L.isExhausted())
     return Kernel::Unknown;
   if (const auto *Named = dyn_cast<DeclRefExpr>(Expression);
-      Named && isa<VarDecl>(Named->getDecl())) {
+      Named && isa<VarDecl, BindingDecl>(Named->getDecl())) {
     if (ValueId Address = addressOf(L, *Named->getDecl());
         Address || !L.widthOf(Named->getType()).Bits)
       return Address;
@@ -371,7 +394,7 @@ ValueId lowerAddress(Lowering &L, const Expr *Expression) {
                                              : lowerAddress(L, Base),
                            Kernel::Unknown);
   } else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Expression)) {
-    return addressOfSubscript(L, *Element);
+    return addressOfSubscript(L, *Element, /*IsTouched=*/true);
   } else if (const auto *Joined = dyn_cast<BinaryOperator>(Expression)) {
     if (Joined->isAssignmentOp())
       return lowerAssignment(L, *Joined);
@@ -398,10 +421,9 @@ ValueId lowerAddress(Lowering &L, const Expr *Expression) {
       return Address;
     return Converted->path_empty() ||
                    Converted->getCastKind() == CK_BaseToDerived
-               ? L.Build.isPrivate(Address)
-                     ? L.Build.advance(Address, Kernel::Unknown)
-                     : Address
-               : lowerBases(L, Address, *Converted);
+               ? lowerRecast(L, Address, *Converted)
+               : lowerBases(L, Address, *Converted,
+                            Converted->getSubExpr()->getType());
   } else if (const auto *Kept =
                  dyn_cast<MaterializeTemporaryExpr>(Expression)) {
     Expression = Kept->getSubExpr();

@@ -81,8 +81,13 @@ private:
         TouchesOthers |= Target->getType()->isPointerType();
         return;
       }
-      if (const auto *Named = dyn_cast<DeclRefExpr>(Target))
-        return void(Variables.insert(Named->getDecl()));
+      if (const auto *Named = dyn_cast<DeclRefExpr>(Target)) {
+        const auto *Part = dyn_cast<BindingDecl>(Named->getDecl());
+        Variables.insert(Part && Part->getDecomposedDecl()
+                             ? Part->getDecomposedDecl()
+                             : Named->getDecl());
+        return;
+      }
       TouchesThis |= isa<CXXThisExpr>(Target);
       if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Target);
           Element && Element->getLHS()->getType()->isPointerType() &&
@@ -160,8 +165,10 @@ forgetChanged(Lowering &L, const LoopParts &Parts, uint32_t Number) {
     for (const KernelBuilder::State::Slot &Each : Build.contentsOf(Object)) {
       bool IsAddress = Build[Each.Holds].Is == ValueKind::Address;
       ValueId Start = IsAddress ? Build[Each.Holds].Operands[0] : Each.Holds;
-      if (!Build[Start].Bits || Build.isPrivate(Each.Holds))
+      if (!Build[Start].Bits || Build.isPrivate(Each.Holds)) {
+        Build.lose(Each.Holds);
         continue;
+      }
       ValueId Carried =
           Build.inLoop(ValueKind::Carried, Number, Start, {Start});
       Slots.push_back(
@@ -169,7 +176,7 @@ forgetChanged(Lowering &L, const LoopParts &Parts, uint32_t Number) {
            IsAddress ? Build.withOffset(Each.Holds, Carried) : Carried,
            Carried});
     }
-    Build.forget(Object);
+    Build.erase(Object);
   }
   if (Changed.TouchesOthers)
     Build.forgetEscaped();
@@ -182,7 +189,8 @@ static std::optional<ValueId> current(KernelBuilder &Build,
                                       const CarriedSlot &Slot) {
   ValueId Holds = Build.load(Slot.Address);
   const Kernel::Value &Now = Build[Holds], &Before = Build[Slot.Holds];
-  if (Now.Is != ValueKind::Address && Before.Is != ValueKind::Address)
+  if (Now.Is != ValueKind::Address && Before.Is != ValueKind::Address &&
+      !Build.isFork(Holds))
     return Holds;
   if (Now.Is != Before.Is || Now.Number != Before.Number)
     return std::nullopt;
@@ -265,8 +273,10 @@ static void lowerRounds(Lowering &L, const LoopParts &Parts, bool TestsLast) {
        llvm::zip(Slots, Nexts, AtBreaks, IsChangedByTest)) {
     Build.Result.Values[Each.Carried].Operands[1] =
         Next.value_or(Kernel::Unknown);
-    if (!Next || !AtBreak || IsTested)
+    if (!Next || !AtBreak || IsTested) {
+      Build.lose(Each.Holds);
       continue;
+    }
     // A variable that is only handed to a call has often not changed at all.
     ValueId Final = Build[Each.Carried].Operands[0];
     if (Next != Each.Carried || AtBreak != Each.Carried) {

@@ -1,4 +1,5 @@
 #include "Device/Lowering.h"
+#include "cudalint/Cuda/Architecture.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -86,8 +87,11 @@ static void lowerDestructions(Lowering &L, const CompoundStmt &Block,
     for (const Stmt *Each : llvm::reverse(Block.body()))
       if (const auto *Declared = dyn_cast<DeclStmt>(Each))
         for (const Decl *Object : Declared->decls())
-          if (const auto *Variable = dyn_cast<VarDecl>(Object))
-            lowerDestruction(L, *Variable, Block.getRBracLoc());
+          if (const auto *Variable = dyn_cast<VarDecl>(Object);
+              Variable && L.Build.isPrivate(L.Bound.lookup(Variable)))
+            lowerDestruction(L, L.Bound.lookup(Variable),
+                             Variable->getType()->getAsCXXRecordDecl(),
+                             Block.getRBracLoc());
   });
   // A jump out of the block runs them too, and would seem to skip them.
   if (HasJump && hasBarrier(Steps)) {
@@ -162,7 +166,7 @@ static void lowerLostInitializer(Lowering &L, const VarDecl &Variable) {
     lowerLost(L, *Written->Initializer, Variable.getLocation());
 }
 
-static void lowerVariable(Lowering &L, const VarDecl &Variable) {
+void lowerVariable(Lowering &L, const VarDecl &Variable) {
   if (Variable.isInvalidDecl())
     L.noteError(Variable.getLocation());
   if (constantOf(L, Variable))
@@ -292,17 +296,26 @@ static void lowerAssembly(Lowering &L, const GCCAsmStmt &Inline) {
   Step Program = L.step(Step::Kind::Assembly, Inline.getAsmLoc());
   const Code &In = L.Input.In;
   uint32_t At = L.Input.tokenAt(Inline.getAsmLoc());
-  if (const auto *Written = syntax::as<syntax::Asm>(&In.tree().nodeAt(At)))
+  const auto *Written = syntax::as<syntax::Asm>(&In.tree().nodeAt(At));
+  if (Written)
     Program.Instructions = instructionsOf(In, *Written);
   // As with a call, a macro's user is the one to guard it.
   if (In.source().isInMacroDefinition(In.tokens()[At]))
     for (PtxInstruction &Each : Program.Instructions)
       Each.Where = Program.Where;
+  bool GivesLane =
+      Program.Instructions.size() == 1 &&
+      Program.Instructions.front().mnemonic() == "mov" &&
+      In.tokens()[Written->Program.End - 1].Text.contains("%laneid");
   L.Build.add(std::move(Program));
-  for (const Expr *Each : Inline.outputs())
+  for (const Expr *Each : Inline.outputs()) {
+    Width Of = L.widthOf(Each->getType());
     write(L, lowerAddress(L, Each), Each->getType(),
-          L.Build.loaded(Kernel::Unknown, L.widthOf(Each->getType())),
+          GivesLane ? L.Build.operation("%", threadRank(L.Build),
+                                        L.Build.constant(WarpSize), Of)
+                    : L.Build.loaded(Kernel::Unknown, Of),
           Each->getBeginLoc());
+  }
 }
 
 static void lowerJump(Lowering &L, const Stmt &Jump) {

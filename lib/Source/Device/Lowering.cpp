@@ -199,7 +199,21 @@ ValueId builtinIndex(Lowering &L, const clang::ValueDecl &Variable,
                                   : L.Build.leaf(Is, Axis, {32, true});
 }
 
+ValueId threadRank(KernelBuilder &Build) {
+  constexpr Width Of{32, true};
+  ValueId Rank = Build.leaf(ValueKind::ThreadIndex, 2, Of);
+  for (int64_t Axis : {1, 0}) {
+    Rank = Build.operation("*", Rank,
+                           Build.leaf(ValueKind::BlockSize, Axis, Of), Of);
+    Rank = Build.operation("+", Rank,
+                           Build.leaf(ValueKind::ThreadIndex, Axis, Of), Of);
+  }
+  return Rank;
+}
+
 ValueId addressOf(Lowering &L, const clang::ValueDecl &Named) {
+  if (const auto *Part = dyn_cast<clang::BindingDecl>(&Named))
+    return lowerAddress(L, Part->getBinding());
   const auto *Variable = dyn_cast<clang::VarDecl>(&Named);
   if (!Variable || !Variable->hasGlobalStorage())
     return L.Bound.lookup(&Named);
@@ -271,12 +285,31 @@ ValueId dependentValue(Lowering &L, const clang::Expr &Named) {
   return Known;
 }
 
+static void noteUnfollowed(Lowering &L, clang::SourceLocation Where) {
+  if (L.Build.HasLostShared && L.Build.Now.IsReachable &&
+      !L.Build.Result.LostAccess)
+    L.Build.Result.LostAccess = L.step(Step::Kind::Unknown, Where).Where;
+}
+
 static void addAccess(Lowering &L, Step::Kind Does, ValueId Address,
                       clang::QualType Type, clang::SourceLocation Where,
                       ValueId Stored = Kernel::Unknown) {
+  if (L.Build.isFork(Address)) {
+    std::array Ways = L.Build[Address].Operands;
+    Step Choice = L.step(Step::Kind::Branch, Where);
+    Choice.Operand = Ways[0];
+    auto Along = [&](ValueId Way) {
+      if (!L.Build.constantOf(Way))
+        addAccess(L, Does, Way, Type, Where, Stored);
+    };
+    return lowerBranch(
+        L, std::move(Choice), [&] { Along(Ways[1]); }, [&] { Along(Ways[2]); });
+  }
   Step Access = L.step(Does, Where);
-  Access.Operand =
-      L.Build[Address].Is == ValueKind::Address ? Address : Kernel::Unknown;
+  if (L.Build[Address].Is == ValueKind::Address)
+    Access.Operand = Address;
+  else
+    noteUnfollowed(L, Where);
   Access.Bytes = L.sizeOf(Type);
   bool IsRecast = L.InStandInSteps.contains(Address) && !hasStandInSize(Type);
   if (IsRecast || hasStandInSize(Type))
@@ -293,6 +326,21 @@ static void addAccess(Lowering &L, Step::Kind Does, ValueId Address,
   L.Build.add(std::move(Access));
 }
 
+ValueId standInForField(Lowering &L, const clang::MemberExpr &Array) {
+  const auto *Field = dyn_cast<clang::FieldDecl>(Array.getMemberDecl());
+  clang::QualType Element = L.Context.getBaseElementType(Array.getType());
+  uint64_t Size = L.sizeOf(Array.getType());
+  // The members of a union are often read past each other's ends.
+  if (!Field || !Size || L.Input.isBuiltin(*Field) ||
+      Field->getParent()->isUnion() || hasStandInSize(Element))
+    return Kernel::Unknown;
+  ValueId &Known = L.Bound[Field];
+  if (!Known)
+    Known = L.Build.allocate({Space::Private, Field->getNameAsString(), Size,
+                              uint32_t(L.sizeOf(Element))});
+  return Known;
+}
+
 void notePrivateElement(Lowering &L, ValueId Address,
                         const clang::Expr &Element) {
   if (!L.Build.isPrivate(Address) || Element.getType()->isArrayType())
@@ -305,16 +353,27 @@ void notePrivateElement(Lowering &L, ValueId Address,
               Element.getBeginLoc());
 }
 
+static ValueId loadedFrom(KernelBuilder &Build, ValueId Address, Width Of) {
+  if (!Build.isFork(Address))
+    return Build.loaded(Address, Of);
+  auto [Test, Then, Else] = Build[Address].Operands;
+  return Build.choice(Test, loadedFrom(Build, Then, Of),
+                      loadedFrom(Build, Else, Of));
+}
+
 ValueId read(Lowering &L, ValueId Address, const clang::Expr &Object) {
   if (Object.getType()->isArrayType())
     return Address;
   if (L.Build.isPrivate(Address))
     return isAggregate(Object.getType()) ? Address : L.Build.load(Address);
-  if (!Address)
+  if (!Address) {
+    if (!isa<clang::DeclRefExpr>(Object))
+      noteUnfollowed(L, Object.getBeginLoc());
     return Kernel::Unknown;
+  }
   addAccess(L, Step::Kind::Read, Address, Object.getType(),
             Object.getBeginLoc());
-  return L.Build.loaded(Address, L.widthOf(Object.getType()));
+  return loadedFrom(L.Build, Address, L.widthOf(Object.getType()));
 }
 
 void write(Lowering &L, ValueId Address, clang::QualType Type, ValueId Value,

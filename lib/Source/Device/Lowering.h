@@ -73,6 +73,13 @@ struct Lowering {
     unsigned Jumps = 0;
   };
 
+  /// What a lambda has taken from the place where it was made.
+  struct Closure {
+    ValueId This = Kernel::Unknown;
+    /// The addresses of its own copies of variables.
+    SmallVector<std::pair<const clang::Decl *, ValueId>> Copies;
+  };
+
   Lowering(const LoweringInput &Input, Kernel &Result)
       : Input(Input), Context(*Input.Context), Build(Result) {}
 
@@ -98,8 +105,11 @@ struct Lowering {
   llvm::DenseMap<const clang::Decl *, ValueId> Bound;
   /// The variables whose value Clang has worked out.
   llvm::DenseMap<const clang::VarDecl *, ValueId> Constants;
-  /// What `this` was where each lambda was made.
-  llvm::DenseMap<const clang::Decl *, ValueId> ThisOfLambda;
+  /// By the lambda's class.
+  llvm::DenseMap<const clang::Decl *, Closure> Closures;
+  /// For a row of a shared object's array, its address in a memory that stands
+  /// for that array alone.
+  llvm::DenseMap<const clang::Expr *, ValueId> RowsOfFields;
   /// The names whose value depends on a template's arguments, by their text.
   llvm::StringMap<ValueId> DependentNames;
   /// The addresses that move with the thread by a size which only stands in.
@@ -115,6 +125,7 @@ struct Lowering {
 // LowerStatements.cpp
 
 void lowerStatement(Lowering &L, const clang::Stmt *Statement);
+void lowerVariable(Lowering &L, const clang::VarDecl &Variable);
 /// Adds a Branch, or only the side that a constant test takes.
 void lowerBranch(Lowering &L, Kernel::Step Test, function_ref<void()> Then,
                  function_ref<void()> Else);
@@ -147,6 +158,8 @@ void bindReference(Lowering &L, Kernel::ValueId Field,
 /// Makes the variable's memory, and returns its address.
 Kernel::ValueId allocate(Lowering &L, const clang::VarDecl &Variable);
 Kernel::ValueId temporary(Lowering &L);
+/// The thread's number in its block.
+Kernel::ValueId threadRank(KernelBuilder &Build);
 /// Unknown unless it is an integer that Clang can work out.
 Kernel::ValueId constantOf(Lowering &L, const clang::VarDecl &Variable);
 /// Unknown unless it is `threadIdx` or one of its kin.
@@ -164,6 +177,8 @@ Kernel::ValueId addressOfElement(Lowering &L, Kernel::ValueId Start,
                                  clang::QualType Element);
 /// A symbol for `Traits::Size` or `sizeof(T)`.
 Kernel::ValueId dependentValue(Lowering &L, const clang::Expr &Named);
+/// A private memory as large as an array that is a field; else Unknown.
+Kernel::ValueId standInForField(Lowering &L, const clang::MemberExpr &Array);
 /// Adds a step if the address may be outside the private array that it is in.
 void notePrivateElement(Lowering &L, Kernel::ValueId Address,
                         const clang::Expr &Element);
@@ -184,8 +199,11 @@ const clang::FunctionDecl *definitionToRun(Lowering &L,
                                            const clang::FunctionDecl &Function);
 /// Gives the address for a result that is a reference or an object.
 Kernel::ValueId lowerCall(Lowering &L, const clang::Expr &Call);
-/// Runs the destructor of a local object, at the end of its block.
-void lowerDestruction(Lowering &L, const clang::VarDecl &Variable,
+/// Notes what the lambda captures, and gives its object.
+Kernel::ValueId lowerLambda(Lowering &L, const clang::LambdaExpr &Lambda);
+/// Runs the destructors of an object, and of its fields and bases.
+void lowerDestruction(Lowering &L, Kernel::ValueId Address,
+                      const clang::CXXRecordDecl *Class,
                       clang::SourceLocation Where);
 void lowerConstruction(Lowering &L, Kernel::ValueId Address,
                        const clang::CXXConstructExpr &Construction);

@@ -54,14 +54,22 @@ struct thread_block : thread_group {
   static dim3 group_dim() { return blockDim; }
   static dim3 dim_threads() { return blockDim; }
 };
-struct grid_group : thread_group {
+struct __blocks : thread_group {
   GIVES(bool, is_valid) GIVES(unsigned long long, block_rank) GIVES(unsigned long long, num_blocks)
   GIVES(dim3, group_dim) GIVES(dim3, dim_blocks) GIVES(dim3, block_index)
   GIVES(unsigned long long, cluster_rank) GIVES(unsigned long long, num_clusters)
   GIVES(dim3, dim_clusters) GIVES(dim3, cluster_index)
 };
-struct multi_grid_group : grid_group { GIVES(unsigned, grid_rank) GIVES(unsigned, num_grids) };
-struct cluster_group : grid_group { template <class T> T *map_shared_rank(T *, int) const; };
+struct grid_group : __blocks {
+  static unsigned long long thread_rank() {
+    unsigned long long block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    return block * thread_block::size() + __thread_rank();
+  }
+  static unsigned long long size() { return gridDim.x * gridDim.y * gridDim.z * thread_block::size(); }
+  static unsigned long long num_threads() { return size(); }
+};
+struct multi_grid_group : __blocks { GIVES(unsigned, grid_rank) GIVES(unsigned, num_grids) };
+struct cluster_group : __blocks { template <class T> T *map_shared_rank(T *, int) const; };
 struct coalesced_group : thread_group { WARP_GROUP GIVES(unsigned, meta_group_rank) void sync() const { __tile_sync(); } };
 template <unsigned Size, class Parent = void> struct thread_block_tile : thread_group {
   template <class... A> thread_block_tile(const A &...);

@@ -20,7 +20,10 @@ template <class K, class V> struct KeyValuePair {
   KeyValuePair() = default;
   KeyValuePair(const K &, const V &);
 };
-template <class T> struct Uninitialized { char bytes[sizeof(T)]; T &Alias(); };
+template <class T> struct Uninitialized {
+  char bytes[sizeof(T)];
+  T &Alias() { return *(T *)bytes; }
+};
 template <int> struct Int2Type {};
 template <class T> struct FpLimits { static T Max(); static T Lowest(); };
 #define CUB_FUNCTOR(name)                                                      \

@@ -23,6 +23,8 @@
 #define assert(...) ((void)0)
 #define CUDA_KERNEL_ASSERT(...) ((void)0)
 #define __builtin_assume(...) ((void)0)
+#define __builtin_assume_aligned(pointer, ...) ((void *)(pointer))
+#define __builtin_expect(value, expected) (value)
 #define __assume(...) ((void)0)
 
 #define CHAR_BIT 8

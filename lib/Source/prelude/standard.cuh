@@ -136,9 +136,9 @@ template <class T, size_t N> struct array {
   constexpr T &operator[](size_t i) { return elements[i]; }
   constexpr const T &operator[](size_t i) const { return elements[i]; }
   static constexpr size_t size() { return N; }
-  T *data() const;
-  T *begin() const;
-  T *end() const;
+  T *data() const { return (T *)elements; }
+  T *begin() const { return data(); }
+  T *end() const { return data() + N; }
   void fill(const T &);
 };
 template <class A, class B> struct pair {
