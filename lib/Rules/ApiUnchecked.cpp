@@ -1,3 +1,4 @@
+#include "Analysis/Arguments.h"
 #include "Analysis/CheckEffects.h"
 #include "Analysis/Checkpoints.h"
 #include "SourceRule.h"
@@ -115,14 +116,31 @@ static const Name *addressed(const Node *Argument) {
                                              : nullptr;
 }
 
+/// Whether the function has just made it null, or what it points to.
+static bool isCleared(const Code &In, const Name &Filled,
+                      const Routine &Around) {
+  SmallVector<const Name *> Earlier =
+      In.tree().namesOf(Filled.Spelling, {Around.Definition.Begin, Filled.At});
+  const Node *Above = Earlier.empty() ? nullptr : Earlier.back()->Parent;
+  if (as<Unary>(Above))
+    Above = Above->Parent;
+  if (const auto *Listed = as<Invocation>(Above))
+    return isNull((*Listed->Arguments)[0]);
+  const Binary *Assignment = asOperation(Above, {"="});
+  return Assignment && isNull(Assignment->Right);
+}
+
 /// Whether the call fills a variable that has a value to fall back on, and the
 /// next thing done with that is to test it.
 static bool hasResultTested(const Code &In, const Invocation &Made,
                             const Routine &Around) {
   return llvm::any_of(Made.Arguments->Children, [&](const Node *Argument) {
     const Name *Filled = addressed(Argument);
+    if (!Filled && Argument == Made.Arguments->Children.front() &&
+        Made.foreignName().contains("Malloc"))
+      Filled = as<Name>(withoutCasts(Argument));
     const auto *Result = as<Variable>(Filled ? Filled->Meant : nullptr);
-    if (!Result || !Result->Initializer)
+    if (!Result || (!Result->Initializer && !isCleared(In, *Filled, Around)))
       return false;
     SmallVector<const Name *> Later = In.tree().namesOf(
         Filled->Spelling, {Made.Tokens.End, Around.Definition.End});

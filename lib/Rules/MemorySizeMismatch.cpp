@@ -67,9 +67,11 @@ static SmallVector<Buffer, 2> buffersOf(const List &Arguments,
     const Node *Pointer = withoutCasts(Given);
     // A part of a buffer may be set aside for another type.
     Type Held = typeOf(Pointer, In);
-    if (as<Cast>(Given) && Letter == 'p' &&
-        (as<Binary>(Pointer) || as<Unary>(Pointer)))
-      if (Type Recast = typeOf(Given, In); Recast.Spelling != "void")
+    if (as<Cast>(Given) && Letter == 'p')
+      if (Type Recast = typeOf(Given, In);
+          as<Binary>(Pointer) || as<Unary>(Pointer)
+              ? Recast.Spelling != "void"
+              : isLargerThanByte(Recast.element()))
         Held = Recast;
     if (Letter == 'a') {
       Held = Held.element();
@@ -146,14 +148,18 @@ static Finding describe(const Code &In, const Invocation &Call,
   Found.Cause = "Sizes count elements, and not bytes";
   Span Typed = typedSpan(In, Wrong ? *Wrong : Size);
   if (Wrong) {
+    // `sizeof(values)` was meant to be the whole array's, as of an array.
+    bool LacksCount = Wrong == withoutCasts(&Size) && isScalar(Of.Element) &&
+                      variableOf(as<Unary>(Wrong)->Operand, In.frame());
     Found.Message = Function + " is sized with " + quote(In, *Wrong) +
                     ", but the elements are '" + nameOf(Of.Element) +
-                    "', so it covers the wrong number of them; use " + Right;
+                    "', so it covers the wrong number of them; use " +
+                    (LacksCount ? "their count times " : "") + Right;
     Found.Cause = "A buffer of " + nameOf(Of.Element) + " is sized with " +
                   quote(In, *Wrong);
     if (!Size.contains(*Wrong))
       Found.Notes.push_back({In.place(*Wrong), "the size is computed here"});
-    else if (Typed)
+    else if (Typed && !LacksCount)
       Found.Remedy = Fix{false, "use " + Right, {{Typed, Right}}};
     return Found;
   }

@@ -1,4 +1,5 @@
 #include "Analysis/Arguments.h"
+#include "Analysis/Dereferences.h"
 #include "Analysis/PointerOrigins.h"
 #include "SourceRule.h"
 #include "cudalint/Core/Strings.h"
@@ -7,14 +8,28 @@ namespace cudalint {
 
 using namespace syntax;
 
+/// Whether the unit names the function, other than in a helper that it never
+/// names.
+static bool mayCall(const Code &In, StringRef Function) {
+  return llvm::any_of(In.tokens().find(Function), [&](uint32_t At) {
+    const Routine *Helper = In.tree().functionAt(At);
+    return !Helper || Helper->owningClass() ||
+           In.tokens().find(Helper->Spelling).size() > 1 ||
+           !In.tokens().chevrons(Helper->Definition).empty() ||
+           llvm::none_of(Helper->Parameters, [](const Variable *Each) {
+             return Each->Type.Pointers;
+           });
+  });
+}
+
 namespace {
 
 class SpaceChecker {
 public:
   explicit SpaceChecker(Code &In)
-      : In(In), Origins(In),
-        RegistersMemory(In.tokens().mentions("cudaHostRegister") ||
-                        In.tokens().mentions("cuMemHostRegister")) {}
+      : In(In), Origins(In), RegistersMemory(mayCall(In, "cudaHostRegister") ||
+                                             mayCall(In, "cuMemHostRegister")) {
+  }
 
   std::vector<Finding> run() {
     for (StringRef Copy :
@@ -29,7 +44,15 @@ public:
          {"cudaMalloc", "cudaMallocAsync", "cudaMallocPitch"})
       for (const Invocation *Call : In.tree().callsOf(Allocator))
         if (!isInDeviceCode(*Call) && Call->Arguments->size())
-          checkHostAccesses(*Call);
+          checkHostAccesses(variableOf(as<Name>(&PointerOrigins::subjectOf(
+                                           *(*Call->Arguments)[0])),
+                                       In.frame()),
+                            *Call, Call->Tokens.End);
+    // A directive may give the same name another memory, or another processor.
+    std::erase_if(Found, [](const Finding &Each) {
+      return Each.Where && containsAny(Each.Where.File->contents(),
+                                       {"pragma acc", "omp target"});
+    });
     return std::move(Found);
   }
 
@@ -122,73 +145,44 @@ private:
             "was encountered\"; pass memory from cudaMalloc");
   }
 
-  /// A reference is an address. A kernel that is not in sight may take one.
-  bool mayBindReference(const Node &Argument) const {
-    auto Parameters = parametersTaking(Argument, In.frame());
-    if (Parameters.empty())
-      return as<List>(Argument.Parent) &&
-             as<Chevrons>(Argument.Parent->Parent) &&
-             as<Chevrons>(Argument.Parent->Parent)->Arguments ==
-                 Argument.Parent;
-    return llvm::any_of(Parameters, [](const Variable *Each) {
-      return Each->Type.IsReference;
-    });
-  }
-
-  bool isDereferenced(const Name &Pointer) const {
-    const Node *Access = Pointer.Parent;
-    if (as<Binary>(Access) && as<Binary>(Access)->Operator == "+")
-      Access = Access->Parent;
-    if (const auto *Taker =
-            as<List>(Access) ? as<Invocation>(Access->Parent) : nullptr)
-      return !Taker->isInOtherNamespace() &&
-             isOneOf(Taker->foreignName(), {"memcpy", "memmove", "memset",
-                                            "memcmp", "fread", "fwrite"});
-    const auto *Element = as<Subscript>(Access);
-    if (Element ? !Element->Object->contains(Pointer)
-                : !as<Unary>(Access) || as<Unary>(Access)->Operator != "*")
-      return false;
-    // A member or a row may be an array, which stands for its address.
-    const auto *Applied = as<Unary>(Access->Parent);
-    const auto *Holder = as<Variable>(Access->Parent);
-    const auto *Row = as<Subscript>(Access->Parent);
-    return !as<Member>(Access->Parent) && !(Row && Row->Object == Access) &&
-           !(Applied && Applied->Operator == "&") &&
-           !(Holder && Holder->Type.IsReference) && !mayBindReference(*Access);
-  }
-
-  /// As in `float (*rows)[8]`, where an element stands for its address.
-  bool pointsToRows(const Variable &Pointer) const {
-    auto IsArrayType = [](const Name *Named) {
-      const auto *Other = Named ? as<Alias>(Named->Meant) : nullptr;
-      return Other && !Other->Type.Extents.empty();
-    };
-    return IsArrayType(Pointer.Type.Named) ||
-           (In.tokens()[Pointer.At + 1].is(")") &&
-            In.tokens()[Pointer.At + 2].is("["));
-  }
-
   /// Only of a local pointer: a method that uses a field may run on the GPU.
-  void checkHostAccesses(const Invocation &Allocation) {
-    const auto *Named =
-        as<Name>(&PointerOrigins::subjectOf(*(*Allocation.Arguments)[0]));
-    const auto *Local = Named ? as<Variable>(Named->Meant) : nullptr;
-    if (!Local || !Local->isLocal() || pointsToRows(*Local) ||
-        spaceOf(Named) != "Device" ||
-        Origins.of(Named).First != Allocation.Callee)
+  void checkHostAccesses(const Variable *Local, const Invocation &Allocation,
+                         uint32_t After) {
+    if (!Local || !Local->isLocal() || !Followed.insert(Local).second)
       return;
-    for (const Name *Each : mentionsOf(*Local, In.frame()))
-      if (Each->At > Named->At && isDereferenced(*Each) && isEvaluated(*Each) &&
-          enclosing<Routine>(*Each) == enclosing<Routine>(*Local))
+    for (const Name *Each : mentionsOf(*Local, In.frame())) {
+      if (Each->At < After || spaceOf(Each) != "Device" ||
+          Origins.of(Each).First != Allocation.Callee ||
+          enclosing<Routine>(*Each) != enclosing<Routine>(*Local))
+        continue;
+      if (isDereferenced(In, *Each))
         report(*Each,
                "so using it on the host is a segmentation fault; copy it with "
                "cudaMemcpy, or allocate it with cudaMallocManaged");
+      followHandover(*Each, Allocation);
+    }
+  }
+
+  /// Goes on with the local pointers that start as \p Value.
+  void followHandover(const Node &Value, const Invocation &Allocation) {
+    const Node *Above = Value.Parent;
+    while (as<Cast>(Above))
+      Above = Above->Parent;
+    checkHostAccesses(as<Variable>(Above), Allocation, Value.At);
+    const Routine *Function =
+        as<Jump>(Above) ? enclosing<Routine>(Value) : nullptr;
+    if (Function && Followed.insert(Function).second)
+      for (const Name *Each : In.tree().namesOf(Function->Spelling))
+        if (const Invocation *Call = invocationOf(*Each);
+            Call && !isInDeviceCode(*Call))
+          followHandover(*Call, Allocation);
   }
 
   Code &In;
   PointerOrigins Origins;
   /// Registered memory is the device's too, and any may be meant.
   bool RegistersMemory;
+  llvm::DenseSet<const Decl *> Followed;
   std::vector<Finding> Found;
 };
 

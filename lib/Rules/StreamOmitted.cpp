@@ -94,7 +94,10 @@ static std::string bufferOf(const Code &In, const Node *Pointer) {
   }
   if (!as<Name>(Pointer) && !as<Member>(Pointer) && !as<Subscript>(Pointer))
     return "";
-  return isNull(Pointer) ? "" : StringRef(In.textOf(*Pointer)).trim("()").str();
+  std::string Text = isNull(Pointer) ? "" : In.textOf(*Pointer);
+  StringRef Buffer = StringRef(Text).trim("()");
+  Buffer.consume_front("this->");
+  return Buffer.str();
 }
 
 static bool isPointer(const Code &In, const DefaultWork &Work,
@@ -109,16 +112,25 @@ static bool isPointer(const Code &In, const DefaultWork &Work,
                       [](const Variable *Each) { return Each->Type.Pointers; });
 }
 
-/// What a method that is just `return stream;` gives; else null.
-static const Node *returnedFieldOf(const Code &In, const Invocation &Call) {
-  auto Callees = calleesOf(Call, In.frame());
-  const Node *Body = Callees.size() == 1 && !Call.Arguments->size()
-                         ? Callees.front().Function->body()
-                         : nullptr;
-  const auto *Return = Body && Body->Children.size() == 1
-                           ? as<Jump>(Body->Children.front())
-                           : nullptr;
-  return Return ? Return->Value : nullptr;
+/// The variable that the function's only `return` gives; else null.
+static const Variable *returnedBy(const Code &In, const Routine &Function) {
+  const Node *Body = Function.body();
+  const auto *Return =
+      Body && In.tokens().find("return", Body->Tokens).size() == 1
+          ? as<Jump>(Body->Children.back())
+          : nullptr;
+  return Return ? variableOf(Return->Value, In.frame()) : nullptr;
+}
+
+/// The field that an object gives as a stream; or null.
+static const Variable *wrappedBy(const Code &In, const Variable &Object) {
+  const Class *Wrapper = typeOf(Object, In.frame()).Record;
+  for (const Decl *Each : Wrapper && Wrapper->Members
+                              ? Wrapper->Members->members()
+                              : ArrayRef<const Decl *>())
+    if (as<Routine>(Each) && Each->Spelling == "operator cudaStream_t")
+      return returnedBy(In, *as<Routine>(Each));
+  return nullptr;
 }
 
 /// The variable or the field of `s`, `&a.s`, `s[i]` or `s + i`; or null.
@@ -126,9 +138,14 @@ static const Variable *holderOf(const Code &In, const Node *Stream) {
   while (as<Subscript>(Stream) || as<Unary>(Stream) ||
          asOperation(Stream, {"+"}))
     Stream = Stream->Children.empty() ? nullptr : Stream->Children.front();
-  if (const auto *Getter = as<Invocation>(Stream))
-    return variableOf(returnedFieldOf(In, *Getter), In.frame());
+  if (const auto *Getter = as<Invocation>(Stream)) {
+    auto Callees = calleesOf(*Getter, In.frame());
+    return Callees.size() == 1 ? returnedBy(In, *Callees.front().Function)
+                               : nullptr;
+  }
   const Variable *Holder = variableOf(Stream, In.frame());
+  if (const Variable *Field = Holder ? wrappedBy(In, *Holder) : nullptr)
+    return Field;
   return Holder && Holder->IsElement
              ? variableOf(Holder->Initializer, In.frame())
              : Holder;
@@ -181,6 +198,8 @@ static bool isOrderedWithDefault(const Code &In, const Node *Stream,
     return false;
   if (isNull(withoutCasts(Stream)) ||
       (as<List>(Stream) && Stream->Children.empty()) ||
+      isOneOf(In.textOf(*Stream), {"cudaStream_t{}", "cudaStream_t()",
+                                   "cudaStream_t{0}", "cudaStream_t(0)"}) ||
       containsAny(In.textOf(*Stream),
                   {"cudaStreamDefault", "cudaStreamLegacy",
                    "cudaStreamPerThread", "getDefaultCUDAStream"}))
@@ -204,7 +223,8 @@ static bool mayWait(const Code &In, const Invocation &Call) {
     return false;
   // Also the helpers of libraries, whose bodies are absent.
   if (containsAnyInsensitive(Function, {"sync", "wait"}) ||
-      isOneOf(Function, {"cudaFree", "item", "cpu", "cudaStreamEndCapture"}) ||
+      isOneOf(Function, {"cudaFree", "item", "cpu", "cudaStreamBeginCapture",
+                         "cudaStreamEndCapture"}) ||
       (isOneOf(Function, {"cudaStreamQuery", "cudaEventQuery"}) &&
        !as<Evaluation>(Call.Parent)))
     return true;
@@ -269,6 +289,11 @@ static Schedule scheduleOf(const Code &In, const Routine &Function) {
 
 /// Whether one run of the function may do both, \p First first.
 static bool mayFollow(const Node &First, const Node &Second) {
+  // A lambda with a name runs where it is called.
+  for (auto [Own, Other] : {std::pair(&First, &Second), {&Second, &First}})
+    if (const Routine *Holder = enclosing<Routine>(*Own);
+        as<Variable>(Holder->Parent) && !Holder->contains(*Other))
+      return false;
   const Node *Around = First.Parent;
   for (; !Around->contains(Second); Around = Around->Parent)
     if (as<syntax::Block>(Around) && as<Jump>(Around->Children.back()))
@@ -299,6 +324,13 @@ static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
   return false;
 }
 
+static bool isAssigned(const Code &In, StringRef Pointer, Range Within) {
+  return llvm::any_of(In.tree().namesOf(Pointer, Within), [](const Name *Each) {
+    const Binary *Assignment = asOperation(Each->Parent, {"="});
+    return Assignment && Assignment->Left == Each;
+  });
+}
+
 static std::optional<Race> check(const Code &In, const DefaultWork &Work,
                                  const Schedule &Others,
                                  ArrayRef<Span> Blocking) {
@@ -308,6 +340,7 @@ static std::optional<Race> check(const Code &In, const DefaultWork &Work,
       std::swap(First, Second);
     if (First == Work.Whole ? Work.IsAwaited : Other.IsAwaited)
       continue;
+    Range Between{First->Tokens.End, Second->Tokens.Begin};
     const auto *Shared = llvm::find_if(Work.Data, [&](const Node *Each) {
       std::string Buffer = bufferOf(In, Each);
       bool BothRead = Buffer == Other.Source &&
@@ -316,6 +349,7 @@ static std::optional<Race> check(const Code &In, const DefaultWork &Work,
                       positionOf(*Each) == 1;
       return !Buffer.empty() && !BothRead &&
              llvm::is_contained(Other.Data, Buffer) &&
+             !isAssigned(In, Buffer, Between) &&
              Buffer != In.textOf(*Other.Stream) && isPointer(In, Work, *Each);
     });
     auto IsBetween = [&](const Node *Wait) {

@@ -49,6 +49,8 @@ struct Use {
 /// every member of that name whose object may be of its class.
 SmallVector<const Name *> mentionsOf(const Variable &Object, const Frame &In);
 Use classify(const Name &Mention, const Frame &In);
+/// Likewise, for what is done with one element of an array.
+Use classify(const Subscript &Element, const Frame &In);
 bool isNeverChanged(const Variable &Object, const Frame &In);
 
 /// Whether \p First runs before \p Second whenever that runs.

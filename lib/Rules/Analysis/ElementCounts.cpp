@@ -14,8 +14,16 @@ static constexpr unsigned MaxVariables = 40;
 Type measuredBy(const Node &Size, const Frame &In) {
   const Node *Operand = as<Unary>(&Size)->Operand;
   const auto *Named = as<Name>(Operand);
-  return Named && !variableOf(Named, In) ? typeNamed(*Named, In)
-                                         : typeOf(Operand, In);
+  const Variable *Object = variableOf(Named, In);
+  Type Measured =
+      Named && !Object ? typeNamed(*Named, In) : typeOf(Operand, In);
+  // A parameter that is written as an array is a pointer.
+  if (Object && Object->Use == Variable::Role::Parameter &&
+      !Object->Type.IsReference && Object->Type.Extents.size() == 1) {
+    Measured = Measured.element();
+    ++Measured.Pointers;
+  }
+  return Measured;
 }
 
 bool isLargerThanByte(const Type &Element) {
@@ -70,7 +78,9 @@ private:
 
   bool holdsElements(const Type &Container) const {
     return Container.Foreign && Container.isPlain() &&
-           Container.Spelling.ends_with("vector") && Fits(Container.element());
+           (Container.Spelling.ends_with("vector") ||
+            Container.Spelling == "array") &&
+           Fits(Container.element());
   }
 
   SmallVector<const Node *> usesOf(const Variable &Object) const {

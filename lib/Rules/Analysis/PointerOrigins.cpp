@@ -1,4 +1,5 @@
 #include "Analysis/PointerOrigins.h"
+#include "Analysis/Arguments.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -30,6 +31,42 @@ static bool isAlwaysReached(const Node &Within, const TokenList &Tokens) {
   return Around && !Tokens.mentions("return", {Around->At, Within.At});
 }
 
+/// Whether a test that does not look at \p Word leads to the node.
+static bool isUnderOtherTest(const Node &Within, StringRef Word,
+                             const TokenList &Tokens) {
+  for (const If *Branch = enclosing<If>(Within); Branch;
+       Branch = enclosing<If>(*Branch))
+    if (!Branch->Test->contains(Within) &&
+        llvm::any_of(
+            Tokens.slice(Branch->Test->Tokens), [&](const Token &Each) {
+              return Each.isIdentifier() && !Each.isAny({Word, "NULL"});
+            }))
+      return true;
+  return false;
+}
+
+static bool hasUnseenMethod(const Scope &Members) {
+  return llvm::any_of(Members.members(), [](const Decl *Each) {
+    const auto *Method = as<Routine>(Each);
+    return Method && !Method->IsConstructor && !Method->isDestructor() &&
+           definitionOf(*Method).Definition.empty();
+  });
+}
+
+/// Whether braces may fill the field, which then has no mention.
+static bool mayBeSetUnseen(const Variable &Field, const TokenList &Tokens) {
+  const Class *Owner = Field.owningClass();
+  if (!Owner || llvm::any_of(Owner->Members->members(), [](const Decl *Each) {
+        return as<Routine>(Each) && as<Routine>(Each)->IsConstructor;
+      }))
+    return false;
+  return llvm::any_of(Tokens.find(Owner->Spelling), [&](uint32_t At) {
+    uint32_t Next = At + 1 + Tokens[At + 1].isIdentifier();
+    Next += Tokens[Next].is("=");
+    return At != Owner->At && Tokens[Next].is("{") && !Tokens[Next + 1].is("}");
+  });
+}
+
 Origin PointerOrigins::of(const Node *Pointer) {
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
   Pointer = withoutCasts(Pointer);
@@ -50,6 +87,11 @@ Origin PointerOrigins::of(const Node *Pointer) {
                ? of(Sum->Left)
                : Unknown;
 
+  if (const auto *Element = as<Subscript>(Pointer)) {
+    const Variable *Pointers = variableOf(as<Name>(Element->Object), Empty);
+    return Pointers ? ofElements(*Pointers) : Unknown;
+  }
+
   Place Named = Place::of(Pointer, Empty);
   if (!Named.Root)
     return Unknown;
@@ -66,6 +108,11 @@ Origin PointerOrigins::of(const Node *Pointer) {
     return Unknown;
   // Another parameter may say which memory this one is in.
   if (IsParameter && !isAlwaysReached(*Pointer, In.tokens()))
+    return Unknown;
+  if (Object.Use == Variable::Role::Field &&
+      (mayBeSetUnseen(Object, In.tokens()) ||
+       (isUnderOtherTest(*Pointer, Object.Spelling, In.tokens()) &&
+        hasUnseenMethod(*Object.Owner))))
     return Unknown;
   return ofVariable(Object);
 }
@@ -205,6 +252,27 @@ Origin PointerOrigins::ofUse(const Use &Mention) {
   llvm_unreachable("unknown use");
 }
 
+/// Of all the pointers in a local array.
+Origin PointerOrigins::ofElements(const Variable &Pointers) {
+  if (Pointers.Type.Extents.size() != 1 || Pointers.Type.Pointers != 1 ||
+      Pointers.Use != Variable::Role::Local)
+    return Unknown;
+  if (auto [Entry, IsNew] = Known.try_emplace(&Pointers, Unknown); !IsNew)
+    return Entry->second;
+  Origin Found;
+  if (Pointers.Initializer)
+    for (const Node *Each : Pointers.Initializer->Children)
+      Found.add(of(Each));
+  for (const Name *Each : mentionsOf(Pointers, Empty)) {
+    const auto *Element = as<Subscript>(Each->Parent);
+    if (!Element)
+      Found.add(Unknown);
+    else if (Use Mention = classify(*Element, Empty); Mention.Path.empty())
+      Found.add(ofUse(Mention));
+  }
+  return Known[&Pointers] = Found;
+}
+
 Origin PointerOrigins::ofArguments(const Variable &Parameter) {
   const auto *Function = as<Routine>(Parameter.Owner->Of);
   if (!Function || Function->IsLambda || (specifiersOf(*Function) & Virtual))
@@ -226,6 +294,12 @@ Origin PointerOrigins::ofArguments(const Variable &Parameter) {
   return IsCalled ? Found : Unknown;
 }
 
+/// As in a move, whose source has been given nothing else.
+static bool isSameField(const Node *Value, const Variable &Field,
+                        const Frame &In) {
+  return as<Member>(Value) && variableOf(Value, In) == &Field;
+}
+
 /// For a global or a field: of any object, and anywhere in the unit.
 Origin PointerOrigins::ofVariable(const Variable &Pointer) {
   if (auto [Entry, IsNew] = Known.try_emplace(&Pointer, Unknown); !IsNew)
@@ -239,10 +313,14 @@ Origin PointerOrigins::ofVariable(const Variable &Pointer) {
   for (const Name *Each : mentionsOf(Pointer, Empty)) {
     Origin &Into =
         Each->isMember() && !resolve(*Each, Empty).Meant ? Doubtful : Found;
-    if (const Invocation *Listed = invocationOf(*Each))
-      Into.add(of(Listed->Arguments));
-    else if (Use Mention = classify(*Each, Empty); Mention.Path.empty())
+    if (const Invocation *Listed = invocationOf(*Each)) {
+      if (!isSameField((*Listed->Arguments)[0], Pointer, Empty))
+        Into.add(of(Listed->Arguments));
+    } else if (Use Mention = classify(*Each, Empty);
+               Mention.Path.empty() &&
+               !isSameField(Mention.Value, Pointer, Empty)) {
       Into.add(ofUse(Mention));
+    }
   }
   if (Doubtful.Allocators)
     Found.add(Found.Allocators ? Doubtful : Unknown);

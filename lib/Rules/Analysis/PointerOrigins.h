@@ -49,6 +49,7 @@ private:
   Origin ofStorage(const syntax::Variable &Object) const;
   Origin ofContainer(const syntax::Node *Container);
   Origin ofVariable(const syntax::Variable &Pointer);
+  Origin ofElements(const syntax::Variable &Pointers);
   Origin ofArguments(const syntax::Variable &Parameter);
   Origin ofField(const syntax::Place &Field, const syntax::Node &Reader);
   Origin ofUse(const syntax::Use &Mention);

@@ -1,6 +1,7 @@
 #include "Fixes/PassStream.h"
 #include "Analysis/Arguments.h"
 #include "Fixes/SourceEdits.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -20,7 +21,7 @@ static Range stretchBetween(const Node &One, const Node &Other) {
 
 /// Whether the name has the same variable and value at \p Work.
 static bool meansTheSameAt(const Code &In, const Name &Named,
-                           const Node &Work) {
+                           const Node &Stream, const Node &Work) {
   const auto &Object = *as<Variable>(Named.Meant);
   auto IsInScope = [&](const Variable &Each) {
     return Work.Children.front()->Tokens.Begin > Each.At &&
@@ -38,9 +39,34 @@ static bool meansTheSameAt(const Code &In, const Name &Named,
                }
                if (const Invocation *Taker = callTaking(*Each))
                  return Taker->foreignName().contains("Destroy");
-               return classify(*Each, In.frame()).How != Use::Kind::Read &&
-                      !as<Member>(Each->Parent);
+               // A method is taken to leave the object's stream alone.
+               Use Mention = classify(*Each, In.frame());
+               return Mention.How != Use::Kind::Read &&
+                      (Mention.Path.empty()
+                           ? !as<Member>(Each->Parent)
+                           : Mention.Path.back() ==
+                                     In.tokens()[Stream.Tokens.End - 1].Text &&
+                                 (Mention.Value ||
+                                  as<Unary>(Mention.Whole->Parent)));
              });
+}
+
+/// Whether a test that \p Work is not under may be what makes the name usable.
+static bool isGuarded(const Code &In, const Name &Pointer, const Node &Work) {
+  for (const If *Branch = enclosing<If>(Pointer);
+       Branch && !Branch->contains(Work); Branch = enclosing<If>(*Branch))
+    for (const Name *Each :
+         In.tree().namesOf(Pointer.Spelling, Branch->Test->Tokens))
+      if (!as<Member>(Each->Parent))
+        return true;
+  return false;
+}
+
+/// A second call may well give another stream.
+static bool mayHandOutStreams(const Invocation &Call) {
+  StringRef Function = Call.name() ? Call.name()->Spelling : "";
+  return containsAnyInsensitive(
+      Function, {"next", "pool", "create", "new", "make", "acquire"});
 }
 
 std::optional<Fix> passStream(const Code &In, const DefaultWork &Work,
@@ -49,7 +75,11 @@ std::optional<Fix> passStream(const Code &In, const DefaultWork &Work,
   walk(&Stream, [&](const Node &Each) {
     const auto *Named = as<Name>(&Each);
     if (Named && !Named->isMember() && as<Variable>(Named->Meant))
-      IsSame &= meansTheSameAt(In, *Named, *Work.Whole);
+      IsSame &=
+          meansTheSameAt(In, *Named, Stream, *Work.Whole) &&
+          !(as<Member>(Named->Parent) && isGuarded(In, *Named, *Work.Whole));
+    if (const auto *Call = as<Invocation>(&Each))
+      IsSame &= !mayHandOutStreams(*Call);
     return true;
   });
   const auto *Call = as<Invocation>(Work.Whole);

@@ -10,6 +10,8 @@ using namespace syntax;
 using RowKind = RemovedApi::Kind;
 
 static bool isInteger(const Node *Argument, const Code &In) {
+  if (const auto *Choice = as<Conditional>(Argument))
+    return isInteger(Choice->Else, In);
   Type Given = typeOf(Argument, In.frame());
   return constantOf(Argument, In.frame()) || (zeroOf(Given) && !Given.Record) ||
          Given.isForeign("CUdevice") ||
@@ -162,6 +164,14 @@ static RemovedUse describe(const Name &Named, unsigned Row, const Code &In) {
   if (const Invocation *Call = invocationOf(Named))
     for (const Node *Each : Call->Arguments->Children)
       Use.Arguments.push_back(In.spellingBeside(Named.At, *Each));
+  if (size_t At = removedApis()[Row].Arguments.find('i');
+      At < Use.Arguments.size()) {
+    const Node *Device = (*invocationOf(Named)->Arguments)[At];
+    Number Zero = zeroOf(typeOf(Device, In.frame()));
+    if (Zero && Zero->getBitWidth() + Zero->isUnsigned() > 32 &&
+        !as<Literal>(Device))
+      Use.Wide = Use.Arguments[At];
+  }
   if (llvm::is_contained(Use.Arguments, Span()))
     Use.Arguments.clear();
   return Use;

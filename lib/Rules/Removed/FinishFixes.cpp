@@ -22,17 +22,21 @@ static bool handsOnCpuAsDevice(const SourceFile &File) {
 }
 
 /// A cudaMemLocation, in the language of the file.
-static std::string locationOf(Span Device) {
+static std::string locationOf(Span Device, bool IsWide) {
   std::string Type = Device.File->path().ends_with(".c")
                          ? "(struct cudaMemLocation)"
                          : "cudaMemLocation";
   if (isOneOf(Device.text(), {"cudaCpuDeviceId", "-1"}))
     return Type + "{cudaMemLocationTypeHost, 0}";
+  if (IsWide)
+    return Type + "{cudaMemLocationTypeDevice, (int)(" + Device.text().str() +
+           ")}";
   // It is read twice, and so must do nothing else.
   if (StringRef Value = Device.text();
       !llvm::all_of(Value, llvm::isDigit) &&
       !containsAny(Value, {"(", "++", "--"}) &&
-      (Value.contains("-1") || handsOnCpuAsDevice(*Device.File)))
+      (containsAny(Value, {"-1", "cudaCpuDeviceId"}) ||
+       handsOnCpuAsDevice(*Device.File)))
     return llvm::formatv(
         "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
         "cudaMemLocationTypeDevice, {2}}",
@@ -58,7 +62,7 @@ static Fix changeArguments(const RemovedUse &Use, const RemovedApi &Row) {
     }
     Last = Use.Arguments[Argument[1] - '1'];
     Remedy.Edits.push_back(Argument.front() == '@'
-                               ? Edit{Last, locationOf(Last)}
+                               ? Edit{Last, locationOf(Last, Last == Use.Wide)}
                                : Edit{Last.atEnd(), ""});
   }
   llvm::erase_if(Remedy.Edits,

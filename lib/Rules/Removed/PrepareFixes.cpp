@@ -63,7 +63,9 @@ static Edits dropBase(Code &In, const Name &Named) {
   const auto *Base = llvm::find_if(Derived->Bases, [&](const TypeId *Each) {
     return Each->Type.Named == &Named;
   });
-  if (Base == Derived->Bases.end())
+  // A constructor or a `using` may name the base.
+  if (Base == Derived->Bases.end() ||
+      In.tokens().mentions(Named.Spelling, Derived->Body))
     return std::nullopt;
   Range Dropped = (*Base)->Tokens;
   while (Dropped.Begin && !In.tokens()[Dropped.Begin].isAny({":", ","}))
@@ -227,6 +229,10 @@ static Edits rename(const Code &In, const Name &Named, const RemovedUse &Use) {
                               Named.At + 1});
   if (!Typed || Use.Arguments.size() < Row.DroppedArgument)
     return std::nullopt;
+  // A using-declaration cannot name a template's instance.
+  if (In.tokens()[Named.Tokens.Begin - 1].is("using") &&
+      Row.Replacement.ends_with(">"))
+    return {{{Typed, (Named.Spelling + " = " + Row.Replacement).str()}}};
   // A wrapper that has the new name would call itself.
   if (const Routine *Around = enclosingFunction(Named);
       Around && Around->Spelling == Row.Replacement && !Named.isMember() &&

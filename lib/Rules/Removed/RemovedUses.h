@@ -16,6 +16,8 @@ struct RemovedUse {
   Span Where;
   /// A call's arguments, if they are all spelt beside the name.
   std::vector<Span> Arguments;
+  /// A number among them that braces would not narrow to `int`.
+  Span Wide;
   /// For a warp operation, an architecture whose device pass has it.
   uint32_t Target = 0;
 

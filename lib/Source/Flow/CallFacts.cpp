@@ -163,8 +163,10 @@ static bool isLeftToMacro(const Code &In, const Invocation &Written,
   StringRef Before = Made.Where.File->contents()
                          .take_front(Made.Where.Begin)
                          .rtrim(": \t\r\n");
-  return Made.Where.text() != Made.Name || Before.ends_with("(") ||
-         Before.ends_with(",");
+  // A macro that is only another name for the function has no parenthesis.
+  return In.source().isInMacroDefinition(
+             In.tokens()[Written.Arguments->Tokens.Begin]) ||
+         Before.ends_with("(") || Before.ends_with(",");
 }
 
 std::optional<Call> describeCall(Code &In, const Invocation &Written) {

@@ -3,6 +3,7 @@
 #include "Flow/FunctionFlow.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Library.h"
+#include "cudalint/Source/Variables.h"
 
 namespace cudalint {
 
@@ -127,6 +128,26 @@ static bool isOwnFlag(const Node *Test) {
          Flag->Type.Builtin == "bool";
 }
 
+/// Whether it is a flag that a branch with a launch raises, and nothing lowers.
+static bool tellsOfLaunch(const Code &In, const Node *Test) {
+  if (!as<Name>(Test) || !isOwnFlag(Test))
+    return false;
+  bool IsBeside = false;
+  for (const Name *Each :
+       mentionsOf(*as<Variable>(as<Name>(Test)->Meant), In.frame())) {
+    Use Mention = classify(*Each, In.frame());
+    if (Mention.How == Use::Kind::Read)
+      continue;
+    if (!as<Literal>(Mention.Value) ||
+        as<Literal>(Mention.Value)->Text != "true")
+      return false;
+    const auto *Around = enclosing<Block>(*Each);
+    IsBeside |= Around && !Around->contains(*Test) && Each->At < Test->At &&
+                !In.tokens().chevrons(Around->Tokens).empty();
+  }
+  return IsBeside;
+}
+
 static Frontier after(FunctionFlow &Flow, Frontier From,
                       function_ref<void()> Add) {
   Flow.Graph.moveTo(std::move(From));
@@ -176,12 +197,18 @@ Outcomes addTest(FunctionFlow &Flow, const Node *Whole, bool IsRepeatable) {
   uint32_t Same = IsRepeatable ? identify(Flow, *Test) : 0;
   std::optional<bool> Always =
       IsLogical ? std::nullopt : literalOutcome(Flow.In, Test);
+  // What skips this check has launched nothing.
+  const auto *Branch = as<If>(Whole->Parent);
+  bool SkipsOnlyCheck = !Flow.Result.Launches.empty() && IsDirect && Branch &&
+                        Branch->Then && tellsOfLaunch(Flow.In, Test) &&
+                        readsLastErrorIn(Flow.In, *Branch->Then);
   for (auto [Outcome, Paths] :
        {std::pair(true, &Result.Holds), {false, &Result.Fails}})
     *Paths = after(Flow, Always == !Outcome ? Frontier() : *Paths, [&] {
       if (IsRepeatable && !Always)
         Flow.Graph.assume(Same, Outcome);
-      if (!IsLogical && meansFailure(Flow.In, Test, Outcome))
+      if (!IsLogical && (meansFailure(Flow.In, Test, Outcome) ||
+                         (!Outcome && SkipsOnlyCheck)))
         Flow.Graph.add(FlowNode::Kind::Failure);
     });
   if (!IsDirect)

@@ -103,9 +103,8 @@ static void classifyItem(const List &Items, const Frame &In, Use &Result) {
   }
 }
 
-Use classify(const Name &Mention, const Frame &In) {
-  Use Result;
-  Result.Whole = Mention.isMember() ? Mention.Parent : &Mention;
+static Use classifyObject(const Node &Object, const Frame &In) {
+  Use Result{.Whole = &Object};
   const Node *Above = Result.Whole->Parent;
   for (; as<Member>(Above); Above = Above->Parent) {
     const Name &Field = *as<Member>(Above)->Field;
@@ -144,6 +143,14 @@ Use classify(const Name &Mention, const Frame &In) {
     Result.How = Use::Kind::Exposed;
   }
   return Result;
+}
+
+Use classify(const Name &Mention, const Frame &In) {
+  return classifyObject(Mention.isMember() ? *Mention.Parent : Mention, In);
+}
+
+Use classify(const Subscript &Element, const Frame &In) {
+  return classifyObject(Element, In);
 }
 
 bool isNeverChanged(const Variable &Object, const Frame &In) {
