@@ -11,6 +11,11 @@ namespace cudalint {
 namespace path = llvm::sys::path;
 using Action = CompilerArguments::Action;
 
+static bool isNvccStandard(StringRef Name) {
+  return !Name.starts_with("gnu++") &&
+         !isOneOf(Name, {"c++98", "c++0x", "c++1y", "c++1z", "c++2a"});
+}
+
 namespace {
 
 class ArgumentParser {
@@ -327,6 +332,8 @@ private:
       addPaths(Result.ForcedIncludes);
     } else if (match({"-std", "--std"})) {
       Result.Standard = Value;
+      if (IsNvcc && !isNvccStandard(Value.str()))
+        Result.Fragile.push_back({FragileWord::Kind::Standard, Value});
     } else if (matchJoined("-x", "--x")) {
       Result.ForcedLanguage =
           llvm::StringSwitch<std::optional<Language>>(Value.str())

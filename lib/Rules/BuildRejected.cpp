@@ -4,6 +4,7 @@
 #include "Fixes/DropWords.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace cudalint {
 
@@ -63,11 +64,35 @@ static void checkCMake(RuleContext &Context, const Build &Project) {
     }
 }
 
+static std::optional<Finding> checkStandard(const Text &Standard) {
+  Span Typed = Standard.spelling();
+  if (!Typed)
+    return std::nullopt;
+  StringRef Name = Standard.str().split("++").second;
+  StringRef Year = llvm::StringSwitch<StringRef>(Name)
+                       .Case("98", "03")
+                       .Case("0x", "11")
+                       .Case("1y", "14")
+                       .Case("1z", "17")
+                       .Case("2a", "20")
+                       .Default(Name);
+  return Finding{
+      Typed,
+      llvm::formatv("nvcc does not know '{0}', so it stops with \"is not "
+                    "defined for option 'std'\"; "
+                    "write c++{1}",
+                    Typed.text(), Year),
+      {},
+      Fix{false, "use c++" + Year.str(), {{Typed, "c++" + Year.str()}}}};
+}
+
 static std::optional<Finding> checkOption(RuleContext &Context,
                                           const CudaCompile &Each,
                                           const FragileWord &Flag) {
   const Toolkit &Nvcc = Each.toolkits().back();
   Span Typed = Flag.Word.spelling();
+  if (Flag.Type == FragileWord::Kind::Standard && Each.buildsKernels())
+    return checkStandard(Flag.Word);
   if (Flag.Type == FragileWord::Kind::RemovedOption && Nvcc.isAtLeast(12)) {
     Text Whole =
         Flag.Operand.empty() ? Flag.Word : Flag.Word + Text(" ") + Flag.Operand;
@@ -92,29 +117,6 @@ static std::optional<Finding> checkOption(RuleContext &Context,
   if (Typed)
     Found.Remedy = Fix{false, "use -Wno-undef", {{Typed, "-Wno-undef"}}};
   return Found;
-}
-
-/// nvcc takes fewer names of standards than the host's compiler does.
-static std::optional<Finding> checkStandard(const Compile &Step) {
-  StringRef Name = Step.Standard.str();
-  bool IsGnu = Name.consume_front("gnu++");
-  Name.consume_front("c++");
-  StringRef Year = Name == "98"   ? "03"
-                   : Name == "0x" ? "11"
-                   : Name == "1y" ? "14"
-                   : Name == "1z" ? "17"
-                                  : Name;
-  Span Typed = Step.Standard.spelling();
-  if (!Typed || (!IsGnu && Year == Name))
-    return std::nullopt;
-  return Finding{
-      Typed,
-      llvm::formatv("nvcc does not know '{0}', so it stops with \"is not "
-                    "defined for option 'std'\"; "
-                    "write c++{1}",
-                    Typed.text(), Year),
-      {},
-      Fix{false, "use c++" + Year.str(), {{Typed, "c++" + Year.str()}}}};
 }
 
 /// Whether the unit asks if a header of \p Folder is there, and so can do
@@ -198,8 +200,6 @@ static void judge(RuleContext &Context) {
     for (const FragileWord &Flag : Each.Step.Fragile)
       if (!isOnlyLikely(Each.In, Flag))
         Report(checkOption(Context, Each, Flag));
-    if (Each.buildsKernels() && Each.In.Project.System != BuildSystem::CMake)
-      Report(checkStandard(Each.Step));
   }
 }
 

@@ -69,6 +69,8 @@ struct FragileWord {
     RemovedOption,
     /// `-Wundef` for nvcc's host compiler, where warnings are errors.
     FatalUndef,
+    /// A value of nvcc's own `-std` that only host compilers take.
+    Standard,
   };
 
   Kind Type = Kind::Toolkit;

@@ -14,6 +14,17 @@ static bool setsLiteralArchs(const Command &Source) {
          !Value.empty() && !isFalseConstant(Value);
 }
 
+/// Likewise, or to a variable that holds a known list of numbers.
+static bool setsKnownArchs(Interpreter &CMake, const Command &Source) {
+  if (Source.Name != "set" || Source.constant(0) != ArchVariable ||
+      Source.Arguments.size() < 2)
+    return false;
+  Text Value = CMake.value(Source.Arguments[1].Where.text().trim("\"${}"));
+  return setsLiteralArchs(Source) ||
+         (Value.isKnown() && Value != defaultArchitecture() && !Value.empty() &&
+          llvm::isDigit(Value.str().front()));
+}
+
 /// Whether \p Term is true only of an unset or empty CMAKE_CUDA_ARCHITECTURES.
 static bool testsForNoArchs(ArrayRef<Argument> Term) {
   auto IsVariable = [&](size_t At) {
@@ -95,7 +106,7 @@ void noteLateDefault(Interpreter &CMake, const Command &Skipped) {
       mayStandAlone(CMake, *Skipped.Where.File))
     return;
   for (const Command &Set : IsGuard ? Skipped.body() : ArrayRef(Skipped))
-    if (setsLiteralArchs(Set))
+    if (setsKnownArchs(CMake, Set))
       return CMake.Run.observe(
           {Kind::LateDefault, Set.Where, Cause,
            moveBefore(CMake.Shared.Scripts.commandAt(Cause), Set,

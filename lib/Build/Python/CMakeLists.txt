@@ -1,4 +1,5 @@
 target_sources(cudalintBuild PRIVATE
+  Builtins.cpp
   Classes.cpp
   Editing.cpp
   Editor.cpp

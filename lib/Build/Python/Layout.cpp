@@ -153,6 +153,13 @@ static bool isParenthesized(const Node &Element, const Node &Sequence) {
       .ends_with("(");
 }
 
+/// Whether the items of a tuple are told apart by their places.
+static bool isRecord(const Node &Sequence, const Node &Outer) {
+  if (Outer.Type == Kind::Assign)
+    return Outer.Parts.front().Type == Kind::List;
+  return Sequence.Word == ")" && Outer.Type == Kind::List;
+}
+
 Span TreeLayout::statementAround(Span Inside) const {
   return statementsAround(Inside).back()->Where;
 }
@@ -173,7 +180,8 @@ const TypedList &TreeLayout::listAround(Span Inside) const {
   if (Nodes.size() < 2)
     return Layout::listAround(Inside);
   const Node &Element = *Nodes.back(), &Holder = *Nodes.end()[-2];
-  if (Holder.Type == Kind::List && !isParenthesized(Element, Holder))
+  if (Holder.Type == Kind::List && !isParenthesized(Element, Holder) &&
+      !(Nodes.size() > 2 && isRecord(Holder, *Nodes.end()[-3])))
     return listAt(Holder.Where, [&](TypedList &List) {
       addSequence(Holder, List);
       if (isCallOf(Statement, "extend", Holder) ||

@@ -1,5 +1,4 @@
-// Built-in functions, and the methods of strings, paths, lists and
-// dictionaries.
+// The methods of strings, paths, lists and dictionaries.
 
 #include "Interpreter.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,59 +9,6 @@ namespace cudalint::python {
 namespace path = llvm::sys::path;
 using Kind = Value::Kind;
 using Result = std::optional<Value>;
-
-static Result toNumber(const Value &From, bool IsWhole) {
-  if (From.is(Kind::Bool))
-    return Value{Kind::Number, Text(From.str() == "True" ? "1" : "0")};
-  Value Number{Kind::Number, From.Spelling.trim()};
-  if (!Number.number() || (IsWhole && Number.str().contains('.')))
-    return std::nullopt;
-  return Number;
-}
-
-static Result toVersion(const Value &From) {
-  Values Numbers;
-  for (const Text &Part : From.Spelling.split('.'))
-    Numbers.push_back(toNumber(Value::string(Part), true).value_or(Value()));
-  Value Version = Value::list(std::move(Numbers), Kind::Version);
-  Version.Spelling = From.Spelling;
-  return Version.isKnown() ? Result(Version) : std::nullopt;
-}
-
-static Result extremeOf(const Values &Items, int Sign) {
-  Result Best;
-  for (const Value &Item : Items) {
-    std::optional<int> Order = compare(Item, Best.value_or(Item));
-    if (!Order)
-      return std::nullopt;
-    if (!Best || *Order * Sign > 0)
-      Best = Item;
-  }
-  return Best;
-}
-
-Result callBuiltin(StringRef Name, const Call &Given) {
-  Value First = Given.at(0);
-  if (isOneOf(Name, {"str", "os.fspath", "pathlib.Path"}))
-    return Value::string(First.Spelling);
-  if (Name == "int" || Name == "float")
-    return toNumber(First, Name == "int");
-  if (Name.ends_with("Version") || Name.ends_with("parse_version") ||
-      Name.ends_with("version.parse"))
-    return toVersion(First);
-  // The order of flags and of sources does not matter here.
-  if (isOneOf(Name, {"list", "tuple", "set", "sorted", "reversed"}))
-    return Value::list(First.is(Kind::None) ? Values() : First.elements());
-  if (Name == "dict" && Given.Positional.empty())
-    return Given.Named;
-  if (Name == "len" && First.Items && First.isKnown())
-    return Value{Kind::Number, Text(std::to_string(First.elements().size()))};
-  if ((Name == "min" || Name == "max") && Given.Named.Items->empty())
-    return extremeOf(Given.Positional.size() == 1 ? First.elements()
-                                                  : Given.Positional,
-                     Name == "max" ? 1 : -1);
-  return std::nullopt;
-}
 
 static std::vector<Text> splitAt(const Text &Whole, StringRef Separator) {
   std::vector<Text> Parts;
@@ -132,10 +78,19 @@ static Result callOnString(const Text &Self, StringRef Name,
                                                : splitAt(Self, First.str()));
   if (Name == "replace")
     return joinWith(splitAt(Self, First.str()), Given.at(1).Spelling);
-  if (Name == "strip")
-    return Value::string(First.is(Kind::None)
-                             ? Self.trim()
-                             : Self.slice(Chars.trim(First.str())));
+  if (isOneOf(Name, {"strip", "lstrip", "rstrip"})) {
+    StringRef Dropped = First.is(Kind::None) ? " \t\r\n" : First.str();
+    Chars = Name == "rstrip" ? Chars : Chars.ltrim(Dropped);
+    return Value::string(
+        Self.slice(Name == "lstrip" ? Chars : Chars.rtrim(Dropped)));
+  }
+  if (Name == "removeprefix" || Name == "removesuffix") {
+    Name == "removeprefix" ? Chars.consume_front(First.str())
+                           : Chars.consume_back(First.str());
+    return Value::string(Self.slice(Chars));
+  }
+  if (Name == "isdigit")
+    return Value::boolean(!Chars.empty() && llvm::all_of(Chars, llvm::isDigit));
   if (Name == "startswith" || Name == "endswith")
     return Value::boolean(Name == "startswith" ? Chars.starts_with(First.str())
                                                : Chars.ends_with(First.str()));

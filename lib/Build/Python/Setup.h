@@ -38,6 +38,7 @@ private:
                               const Call &Given) override;
   std::optional<Value> callEnviron(StringRef Method, const Call &Given);
   std::optional<Value> callOnTools(StringRef Function, const Call &Given);
+  std::optional<Value> callOnItems(StringRef Function, const Call &Given);
   std::optional<Value> callOnRecords(StringRef Function, const Call &Given);
   std::optional<Value> callImporter(StringRef Function, const Call &Given);
   void startProgram(const Call &Given);

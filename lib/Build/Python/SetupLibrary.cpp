@@ -81,6 +81,25 @@ Result Setup::callOnTools(StringRef Function, const Call &Given) {
   return std::nullopt;
 }
 
+/// The built-in functions that apply another to each item.
+Result Setup::callOnItems(StringRef Function, const Call &Given) {
+  if ((Function != "map" && Function != "filter") ||
+      Given.Positional.size() != 2)
+    return std::nullopt;
+  Values Items;
+  for (const Value &Item : Given.at(1).elements()) {
+    Value Made = Item.is(Kind::Unknown) || Given.at(0).is(Kind::None)
+                     ? Item
+                     : callValue(Given.at(0),
+                                 {.Positional = {Item}, .Where = Given.Where});
+    if (Function == "map" || Made.is(Kind::Unknown))
+      Items.push_back(std::move(Made));
+    else if (isTrue(Made, Given.Where))
+      Items.push_back(Item);
+  }
+  return Value::list(std::move(Items));
+}
+
 Result Setup::callOnRecords(StringRef Function, const Call &Given) {
   if (Function == "types.SimpleNamespace" || Function == "argparse.Namespace")
     return Given.Named;
@@ -154,8 +173,8 @@ Value Setup::callLibrary(const Value &Function, const Call &Given) {
   if (Result Built = callBuiltin(Name, Given))
     return *Built;
   for (auto Model :
-       {&Setup::callOnPaths, &Setup::callOnTools, &Setup::callOnRecords,
-        &Setup::callImporter, &Setup::callBuilder})
+       {&Setup::callOnPaths, &Setup::callOnTools, &Setup::callOnItems,
+        &Setup::callOnRecords, &Setup::callImporter, &Setup::callBuilder})
     if (Result Answer = (this->*Model)(Name, Given))
       return *Answer;
   // An imported function may add to the lists that it is given.

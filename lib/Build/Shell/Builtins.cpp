@@ -17,12 +17,21 @@ void Interpreter::declare(ArrayRef<Text> Words, bool Exports) {
         State.Exported.emplace(Name, valueOf(Name, Word.origin()));
     }
     for (auto &[Name, Value] : Assigned) {
+      // What is assigned through a reference is not followed.
+      if (Words.front().str() == "-n" && !Exports)
+        forget(Value, /*IsUnset=*/false);
       if (Exports)
         State.Exported[Name];
       assign(Name, std::move(Value));
     }
   }
   State.Succeeded = true;
+}
+
+void Interpreter::forget(const Text &Variable, bool IsUnset) {
+  auto [Name, Subscript] = Variable.str().split('[');
+  assign(Name, IsUnset && Subscript.empty() ? Text()
+                                            : Text::unknown(Variable.origin()));
 }
 
 void Interpreter::changeDirectory(StringRef Program, ArrayRef<Text> Words) {
@@ -80,10 +89,12 @@ std::optional<Text> Interpreter::runBuiltin(ArrayRef<Text> Words) {
       return runSourced(*File, Words.drop_front());
   } else if (Program == "read" || Program == "unset") {
     for (const Text &Name : Words)
-      assign(Name.str(),
-             Program == "read" ? Text::unknown(Name.origin()) : Text());
+      forget(Name, Program == "unset");
     if (Program == "unset" && !Words.empty() && Words.back().str() == "IFS")
       State.Locals.erase("IFS");
+  } else if (Program == "printf" && Words.size() > 1 &&
+             Words[0].str() == "-v") {
+    forget(Words[1], /*IsUnset=*/false);
   } else if ((Program == "continue" || Program == "break") && Words.empty()) {
     if (Round.Uncertainty == Uncertainty)
       Round.Jump =

@@ -108,6 +108,10 @@ Text Interpreter::runList(const Script &List) {
                 (IsInDoubt || asksQuestion((&Line)[-1]) || leavesRound(Line));
     if (Line.When != Pipeline::Runs::Always)
       NeedsSuccess ? settle(Line, {}) : settle({}, Line);
+    llvm::SaveAndRestore Defaults(AssignsDefaults);
+    if (Line.When != Pipeline::Runs::Always && NeedsSuccess &&
+        givesDefaults((&Line)[-1], Line))
+      State.Succeeded = AssignsDefaults = true;
     // The steps of a build are expected to succeed.
     if (Line.When == Pipeline::Runs::Always ||
         State.Succeeded == NeedsSuccess ||
@@ -198,6 +202,25 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
   return Outside.Decide ? RunOnce() : runUncertain(RunOnce);
 }
 
+/// `[ -z "$NAME" ]`, where nothing in sight sets it and \p Body only assigns,
+/// is
+/// `${NAME:-default}` written out.
+bool Interpreter::givesDefaults(const Pipeline &Test, ArrayRef<Pipeline> Body) {
+  ArrayRef<Text> Words = Test.Commands.front().Words;
+  if (State.Succeeded || Outside.Decide || Test.IsNegated ||
+      Test.When != Pipeline::Runs::Always || !asksQuestion(Test) ||
+      Words.size() < 3 || Words.size() > 4 || Words[1].str() != "-z")
+    return false;
+  StringRef Name = Words[2].str().trim("\"${}:-");
+  return llvm::all_of(Name, isNameChar) && !find(Name, {}) &&
+         llvm::all_of(Body, [](const Pipeline &Line) {
+           const Command &Step = Line.Commands.front();
+           return Step.Type == Command::Kind::Simple && !Step.Words.empty() &&
+                  (isOneOf(Step.Words.front().str(), {"echo", "export"}) ||
+                   !assignedName(Step.Words.back().str()).empty());
+         });
+}
+
 Text Interpreter::runIf(ArrayRef<Script> Parts) {
   // The test may ask `$?` of a step, which is expected to succeed.
   State.Succeeded = Parts.empty() || State.Succeeded.value_or(true);
@@ -207,6 +230,11 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
   Text Output = runList(Parts.front());
   if (Parts.size() == 1)
     return Output;
+  if (Parts.front().size() == 1 &&
+      givesDefaults(Parts.front().front(), Parts[1])) {
+    llvm::SaveAndRestore Defaults(AssignsDefaults, true);
+    return Output + runList(Parts[1]);
+  }
   settle(Parts[1],
          Parts.size() > 2 ? ArrayRef(Parts.back()) : ArrayRef<Pipeline>());
   if (State.Succeeded)
@@ -265,16 +293,25 @@ bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
   StringRef Rest = Word.str();
   StringRef Name = Rest.take_while(isNameChar);
   Rest = Rest.drop_front(Name.size());
+  if (!Name.empty() && Rest.starts_with("[") && Rest.contains("]=")) {
+    Into[Name.str()] = Text::unknown(Word.origin());
+    return true;
+  }
   bool Appends = Rest.consume_front("+");
   if (Name.empty() || !Rest.consume_front("="))
     return false;
   Text Value = Appends ? valueOf(Name, Word.origin()) : Text();
   // An array is kept as its words.
-  if (Rest.consume_front("(") && Rest.consume_back(")"))
-    Value += Text(Appends ? " " : "") +
-             Text::join(expandArguments(Word.slice(Rest)), " ");
-  else
+  if (Rest.consume_front("(") && Rest.consume_back(")")) {
+    std::vector<Text> Elements = expandArguments(Word.slice(Rest));
+    if (llvm::any_of(Elements, [](const Text &Each) {
+          return Each.words().size() != 1 || Each.str().starts_with("[");
+        }))
+      HasWideElement.insert(Name);
+    Value += Text(Appends ? " " : "") + Text::join(Elements, " ");
+  } else {
     Value += expandValue(Word.slice(Rest));
+  }
   spend(Value);
   Into[Name.str()] = std::move(Value);
   return true;
@@ -291,6 +328,8 @@ void Interpreter::assign(StringRef Name, Text Value) {
                               : Value.origin());
     Value = Appends ? Old->second + Text(" ") + Added : Added;
   }
+  if (AssignsDefaults)
+    Value.mark(Text::Overridable);
   if (auto Found = State.Exported.find(Name); Found != State.Exported.end())
     Found->second = Value;
   State.Locals[Name.str()] = std::move(Value);
@@ -368,6 +407,13 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   ArrayRef<Text> Words = dropWrappers(Expanded, Environment);
   if (Outside.Decide)
     LastProgram = Words;
+  // A function that runs whatever it is given is not where the command is
+  // typed.
+  Variables Ignored;
+  bool IsHandedOn =
+      Caller && isOneOf(dropWrappers(Typed, Ignored).front().str().trim('"'),
+                        {"$@", "$*", "${@}"});
+  llvm::SaveAndRestore Calling(Caller, IsHandedOn ? Caller : &Step);
   if (std::optional<Text> Output = runBuiltin(Words))
     return *Output;
   if (Words.front().str() == "tee" && Words.size() > 1 && Outside.Write)
@@ -380,8 +426,8 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   if (Outside.Observe && spend(4)) {
     spendOnCopy(State.Exported);
     Environment.insert(State.Exported.begin(), State.Exported.end());
-    Outside.Observe({Words, State.Directory, Environment, Step, Uncertainty > 0,
-                     splitsAtBlanks()});
+    Outside.Observe({Words, State.Directory, Environment, *Caller,
+                     Uncertainty > 0, splitsAtBlanks()});
   }
   Outcome Result =
       runQuery({programName(Words.front().str()), Words.drop_front(), Input,

@@ -6,6 +6,7 @@
 #include "Menus.h"
 #include "Script.h"
 #include "Utilities.h"
+#include "llvm/ADT/StringSet.h"
 #include <list>
 
 namespace cudalint::shell {
@@ -118,6 +119,7 @@ private:
   void settle(ArrayRef<Pipeline> OnSuccess, ArrayRef<Pipeline> OnFailure);
   Text runInSubshell(function_ref<Text()> Body);
   Text runIf(ArrayRef<Script> Parts);
+  bool givesDefaults(const Pipeline &Test, ArrayRef<Pipeline> Body);
   Text runFor(const Command &Loop);
   Text runSimple(const Command &Step, const Text &Input);
   Text runCase(const Command &Choice);
@@ -130,6 +132,7 @@ private:
   // In Builtins.cpp.
   std::optional<Text> runBuiltin(ArrayRef<Text> Words);
   void declare(ArrayRef<Text> Words, bool Exports);
+  void forget(const Text &Variable, bool IsUnset);
   void changeDirectory(StringRef Program, ArrayRef<Text> Words);
   Text runSourced(const SourceFile &File, ArrayRef<Text> Arguments);
   Text callFunction(const Script &Body, ArrayRef<Text> Arguments);
@@ -142,6 +145,7 @@ private:
   Text expandDocument(const Text &Document);
   Text substitute(const Text &Expression);
   Text substituteVariable(const Text &Reference, Span Where);
+  Text elementOf(StringRef Name, const Text &Subscript, Span Where);
   Text trimOrReplace(const Text &Value, const Text &Operation, Span Where);
   Text evaluateArithmetic(const Text &Typed);
   std::optional<Text> find(StringRef Name, Span Where);
@@ -154,6 +158,12 @@ private:
   /// Every script that was parsed, for Functions to point into.
   std::list<Script> Scripts;
   std::map<std::string, const Script *, std::less<>> Functions;
+  /// The arrays whose words are not their elements.
+  llvm::StringSet<> HasWideElement;
+  /// The command that has called the function which is running.
+  const Command *Caller = nullptr;
+  /// Within a branch that stands in for what the user has not set.
+  bool AssignsDefaults = false;
   /// The functions that are running.
   SmallVector<const Script *> Calls;
   /// The command that is running.

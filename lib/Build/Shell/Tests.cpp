@@ -5,6 +5,7 @@
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 
 namespace cudalint::shell {
 
@@ -44,6 +45,18 @@ static Truth testTwo(const Text &Left, StringRef Operator, const Text &Right) {
   return compare(First, Operator, Second);
 }
 
+static Truth matchesRegex(const Text &Subject, const Text &Pattern) {
+  // Back-references and counted repeats could take very long.
+  constexpr size_t MaxSize = 200;
+  if (!Subject.isKnown() || !Pattern.isKnown() ||
+      Subject.size() + Pattern.size() > MaxSize ||
+      Pattern.str().find_first_of("\\{") != StringRef::npos)
+    return std::nullopt;
+  llvm::Regex Compiled(Pattern.str());
+  return Compiled.isValid() ? Truth(Compiled.match(Subject.str()))
+                            : std::nullopt;
+}
+
 static Truth test(const Query &Asked, ArrayRef<Text> Words) {
   for (StringRef Joint : {"||", "&&", "-o", "-a"}) {
     int Depth = 0;
@@ -74,6 +87,8 @@ static Truth test(const Query &Asked, ArrayRef<Text> Words) {
       Words[2].isKnown())
     return matchesPattern(Words[2].str(), Words[0].str()) ==
            (Words[1].str() != "!=");
+  if (Asked.Program == "[[" && Words.size() == 3 && Words[1].str() == "=~")
+    return matchesRegex(Words[0], Words[2]);
   switch (Words.size()) {
   case 0:
     return false;

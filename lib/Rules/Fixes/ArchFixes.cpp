@@ -104,6 +104,11 @@ static std::vector<Edit> retarget(const CudaCompile &Each, const ArchFlag &Flag,
   // The option may be typed apart from its value.
   if (!Typed && (!Flag.Value.spelling() || Flag.Form != Syntax::Gencode))
     return {};
+  // A major and a minor version may be typed apart too.
+  if (llvm::any_of(Flag.Names, [](const ArchName &Name) {
+        return !Name.typed() && Name.number().slice(0, 2).pieces().size() > 1;
+      }))
+    return {};
   if (Typed && !Typed->IsWholeFlag)
     return {{Typed->Where, renumber(Typed->Where.text(), Wanted)}};
   std::vector<Edit> Edits;
