@@ -67,12 +67,16 @@ static SmallVector<Buffer, 2> buffersOf(const List &Arguments,
     const Node *Pointer = withoutCasts(Given);
     // A part of a buffer may be set aside for another type.
     Type Held = typeOf(Pointer, In);
-    if (as<Cast>(Given) && Letter == 'p')
-      if (Type Recast = typeOf(Given, In);
-          as<Binary>(Pointer) || as<Unary>(Pointer)
-              ? Recast.Spelling != "void"
-              : isLargerThanByte(Recast.element()))
+    if (as<Cast>(Given) && Letter == 'p') {
+      Type Recast = typeOf(Given, In);
+      if ((as<Binary>(Pointer) || as<Unary>(Pointer)) &&
+          Recast.Spelling != "void")
         Held = Recast;
+      // The size may then be meant for either type.
+      else if (isLargerThanByte(Recast.element()) &&
+               !isSameSize(Recast.element(), Held.element()))
+        Held = Type();
+    }
     if (Letter == 'a') {
       Held = Held.element();
       Pointer = as<Unary>(Pointer) ? as<Unary>(Pointer)->Operand : nullptr;

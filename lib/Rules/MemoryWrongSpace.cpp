@@ -8,17 +8,13 @@ namespace cudalint {
 
 using namespace syntax;
 
-/// Whether the unit names the function, other than in a helper that it never
-/// names.
+/// Whether the unit names the function, other than in a header's idle helper.
 static bool mayCall(const Code &In, StringRef Function) {
   return llvm::any_of(In.tokens().find(Function), [&](uint32_t At) {
     const Routine *Helper = In.tree().functionAt(At);
-    return !Helper || Helper->owningClass() ||
+    return !Helper || !In.isInHeader(At) || Helper->owningClass() ||
            In.tokens().find(Helper->Spelling).size() > 1 ||
-           !In.tokens().chevrons(Helper->Definition).empty() ||
-           llvm::none_of(Helper->Parameters, [](const Variable *Each) {
-             return Each->Type.Pointers;
-           });
+           !In.tokens().chevrons(Helper->Definition).empty();
   });
 }
 
@@ -51,7 +47,7 @@ public:
     // A directive may give the same name another memory, or another processor.
     std::erase_if(Found, [](const Finding &Each) {
       return Each.Where && containsAny(Each.Where.File->contents(),
-                                       {"pragma acc", "omp target"});
+                                       {"#pragma acc ", "#pragma omp target"});
     });
     return std::move(Found);
   }
@@ -166,7 +162,7 @@ private:
   /// Goes on with the local pointers that start as \p Value.
   void followHandover(const Node &Value, const Invocation &Allocation) {
     const Node *Above = Value.Parent;
-    while (as<Cast>(Above))
+    while (as<Cast>(Above) && as<Cast>(Above)->Target->Type.Pointers)
       Above = Above->Parent;
     checkHostAccesses(as<Variable>(Above), Allocation, Value.At);
     const Routine *Function =

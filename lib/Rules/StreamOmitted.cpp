@@ -325,10 +325,12 @@ static bool isChosenBy(const Code &In, const Node &Work, const Node &Stream) {
 }
 
 static bool isAssigned(const Code &In, StringRef Pointer, Range Within) {
-  return llvm::any_of(In.tree().namesOf(Pointer, Within), [](const Name *Each) {
-    const Binary *Assignment = asOperation(Each->Parent, {"="});
-    return Assignment && Assignment->Left == Each;
-  });
+  return llvm::any_of(
+      In.tree().namesOf(Pointer, Within), [&](const Name *Each) {
+        const Binary *Assignment = asOperation(Each->Parent, {"="});
+        return Assignment && Assignment->Left == Each &&
+               !In.tokens().mentions(Pointer, Assignment->Right->Tokens);
+      });
 }
 
 static std::optional<Race> check(const Code &In, const DefaultWork &Work,

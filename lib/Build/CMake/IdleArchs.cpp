@@ -19,10 +19,11 @@ static bool setsKnownArchs(Interpreter &CMake, const Command &Source) {
   if (Source.Name != "set" || Source.constant(0) != ArchVariable ||
       Source.Arguments.size() < 2)
     return false;
+  if (setsLiteralArchs(Source))
+    return true;
   Text Value = CMake.value(Source.Arguments[1].Where.text().trim("\"${}"));
-  return setsLiteralArchs(Source) ||
-         (Value.isKnown() && Value != defaultArchitecture() && !Value.empty() &&
-          llvm::isDigit(Value.str().front()));
+  return Value.isKnown() && Value != defaultArchitecture() && !Value.empty() &&
+         llvm::isDigit(Value.str().front());
 }
 
 /// Whether \p Term is true only of an unset or empty CMAKE_CUDA_ARCHITECTURES.

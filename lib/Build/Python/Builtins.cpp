@@ -37,29 +37,24 @@ static Result extremeOf(const Values &Items, int Sign) {
   return Best;
 }
 
-/// What cannot be compared keeps its order, which seldom matters.
-static Value sorted(const Call &Given) {
-  Values Items = Given.at(0).elements();
-  bool AreNumbers = llvm::all_of(
-      Items, [](const Value &Each) { return Each.number().has_value(); });
-  if (AreNumbers && Given.Named.Items->empty())
-    std::ranges::stable_sort(Items, {}, &Value::number);
-  return Value::list(std::move(Items));
+void sortItems(Values &Items, const Call &Given) {
+  auto IsComparable = [&](const Value &Each) {
+    return compare(Each, Items.front()).has_value() && !Each.Items;
+  };
+  if (Given.Named.find("key") || !llvm::all_of(Items, IsComparable))
+    return;
+  std::ranges::stable_sort(Items, [](const Value &Left, const Value &Right) {
+    return compare(Left, Right) < 0;
+  });
+  if (Given.Named["reverse"].isTrue())
+    std::ranges::reverse(Items);
 }
 
-static Result rangeOf(const Call &Given) {
-  constexpr double MaxLength = 1000;
-  size_t Count = Given.Positional.size();
-  std::optional<double> Begin = Count == 1 ? 0 : Given.at(0).number(),
-                        End = Given.at(Count > 1).number();
-  if (Count > 2 || !Begin || !End || std::abs(*Begin) > MaxLength ||
-      *End > MaxLength)
-    return std::nullopt;
-  Values Items;
-  for (int64_t At = *Begin; double(At) < *End; ++At)
-    Items.push_back(
-        {Kind::Number, Text::derived(std::to_string(At), Given.Where)});
-  return Value::list(std::move(Items));
+static Value indicesOf(const Value &Sequence) {
+  Values Indices;
+  for (size_t Count = Sequence.elements().size(); Indices.size() < Count;)
+    Indices.push_back(Value::integer(Indices.size()));
+  return Value::list(std::move(Indices));
 }
 
 /// Nothing if an unknown item, which stands for any number, may shift the rest.
@@ -106,17 +101,16 @@ Result callBuiltin(StringRef Name, const Call &Given) {
     Values Items = First.elements();
     return Value::list({Items.rbegin(), Items.rend()});
   }
-  if (Name == "sorted")
-    return sorted(Given);
-  if (Name == "range")
-    return rangeOf(Given);
+  if (Name == "sorted") {
+    Values Items = First.elements();
+    sortItems(Items, Given);
+    return Value::list(std::move(Items));
+  }
   if (Name == "zip")
     return zipped(Given.Positional);
   if (Name == "enumerate" && First.Items && Given.Positional.size() == 1 &&
       Given.Named.Items->empty())
-    return zipped(
-        {rangeOf({{Value::integer(First.elements().size())}}).value_or(Value()),
-         First});
+    return zipped({indicesOf(First), First});
   if (Name == "sum" && Given.at(1).is(Kind::List)) {
     Values All = Given.at(1).elements();
     for (const Value &Part : First.elements())

@@ -168,6 +168,8 @@ private:
 // In Methods.cpp. These give nothing for what they do not know.
 
 std::optional<Value> callBuiltin(StringRef Name, const Call &Given);
+/// What cannot be compared keeps its order, which seldom matters.
+void sortItems(Values &Items, const Call &Given);
 std::optional<Value> callMethod(const Value &Object, StringRef Name,
                                 const Call &Given);
 std::optional<Value> attributeOf(const Value &Object, StringRef Name);

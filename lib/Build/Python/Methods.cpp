@@ -120,7 +120,11 @@ static Result callOnList(Values &Self, StringRef Name, const Call &Given) {
     llvm::append_range(Self, First.elements());
   else if ((Name == "remove" || Name == "discard") && Found != Self.end())
     Self.erase(Found);
-  else if (Name != "sort" && Name != "reverse")
+  else if (Name == "sort")
+    sortItems(Self, Given);
+  else if (Name == "reverse")
+    std::ranges::reverse(Self);
+  else
     Self.assign(1, Value::unknown(Given.Where));
   return std::nullopt;
 }

@@ -145,22 +145,24 @@ Node Parser::parseClauses(Node Element) {
 
 Node Parser::parseBrackets(StringRef Closer) {
   Node Result = make(Closer == "}" ? Kind::Dict : Kind::List, At - 1, Closer);
-  bool HasComma = false;
+  bool HasComma = false, IsGenerated = false;
+  auto ParseItem = [&] {
+    Node Item = parseExpression();
+    IsGenerated = peek().is("for");
+    Result.Parts.push_back(parseClauses(std::move(Item)));
+  };
   while (!atEndOfList()) {
     if (Closer == "}" && accept("**"))
       Result.Parts.emplace_back();
-    else if (Result.Parts.push_back(parseClauses(parseExpression()));
-             !accept(":"))
+    else if (ParseItem(); !accept(":"))
       Result.Type = Kind::List;
     if (Result.Type == Kind::Dict)
-      Result.Parts.push_back(parseClauses(parseExpression()));
+      ParseItem();
     if (!accept(","))
       break;
     HasComma = true;
   }
   expect(Closer);
-  bool IsGenerated =
-      !Result.Parts.empty() && Result.Parts.back().Type == Kind::Comprehension;
   if (Result.Parts.size() == 1 && !HasComma && (Closer == ")" || IsGenerated))
     return std::move(Result.Parts.front());
   if (IsGenerated && Result.Type == Kind::Dict)

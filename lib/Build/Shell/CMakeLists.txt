@@ -1,5 +1,6 @@
 target_sources(cudalintBuild PRIVATE
   Assembler.cpp
+  BashWords.cpp
   Builtins.cpp
   Filters.cpp
   HandedOn.cpp

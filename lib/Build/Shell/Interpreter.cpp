@@ -92,6 +92,23 @@ static bool leavesRound(const Pipeline &Line) {
   return !Words.empty() && isOneOf(Words.front().str(), {"continue", "break"});
 }
 
+/// Whether the commands assign something, and otherwise only print.
+static bool onlyAssigns(ArrayRef<Pipeline> Body) {
+  bool Assigns = false;
+  for (const Pipeline &Line : Body) {
+    const Command &Step = Line.Commands.front();
+    StringRef First = Step.Type == Command::Kind::Simple && !Step.Words.empty()
+                          ? Step.Words.front().str()
+                          : "";
+    if (First == "export" ||
+        (Step.Words.size() == 1 && !assignedName(First).empty()))
+      Assigns = true;
+    else if (First != "echo")
+      return false;
+  }
+  return Assigns;
+}
+
 Text Interpreter::runList(const Script &List) {
   Text Output;
   bool IsInDoubt = false;
@@ -109,8 +126,7 @@ Text Interpreter::runList(const Script &List) {
     if (Line.When != Pipeline::Runs::Always)
       NeedsSuccess ? settle(Line, {}) : settle({}, Line);
     llvm::SaveAndRestore Defaults(AssignsDefaults);
-    if (Line.When != Pipeline::Runs::Always && NeedsSuccess &&
-        givesDefaults((&Line)[-1], Line))
+    if (NeedsSuccess && asksIfUnset((&Line)[-1]) && onlyAssigns(Line))
       State.Succeeded = AssignsDefaults = true;
     // The steps of a build are expected to succeed.
     if (Line.When == Pipeline::Runs::Always ||
@@ -202,23 +218,14 @@ Text Interpreter::runCommand(const Command &Step, const Text &Input) {
   return Outside.Decide ? RunOnce() : runUncertain(RunOnce);
 }
 
-/// `[ -z "$NAME" ]`, where nothing in sight sets it and \p Body only assigns,
-/// is
-/// `${NAME:-default}` written out.
-bool Interpreter::givesDefaults(const Pipeline &Test, ArrayRef<Pipeline> Body) {
+bool Interpreter::asksIfUnset(const Pipeline &Test) {
   ArrayRef<Text> Words = Test.Commands.front().Words;
   if (State.Succeeded || Outside.Decide || Test.IsNegated ||
       Test.When != Pipeline::Runs::Always || !asksQuestion(Test) ||
       Words.size() < 3 || Words.size() > 4 || Words[1].str() != "-z")
     return false;
   StringRef Name = Words[2].str().trim("\"${}:-");
-  return llvm::all_of(Name, isNameChar) && !find(Name, {}) &&
-         llvm::all_of(Body, [](const Pipeline &Line) {
-           const Command &Step = Line.Commands.front();
-           return Step.Type == Command::Kind::Simple && !Step.Words.empty() &&
-                  (isOneOf(Step.Words.front().str(), {"echo", "export"}) ||
-                   !assignedName(Step.Words.back().str()).empty());
-         });
+  return llvm::all_of(Name, isNameChar) && !find(Name, {});
 }
 
 Text Interpreter::runIf(ArrayRef<Script> Parts) {
@@ -230,8 +237,9 @@ Text Interpreter::runIf(ArrayRef<Script> Parts) {
   Text Output = runList(Parts.front());
   if (Parts.size() == 1)
     return Output;
-  if (Parts.front().size() == 1 &&
-      givesDefaults(Parts.front().front(), Parts[1])) {
+  // This is `${NAME:-default}` written out.
+  if (Parts.front().size() == 1 && asksIfUnset(Parts.front().front()) &&
+      Parts.size() <= 3 && llvm::all_of(Parts.drop_front(), onlyAssigns)) {
     llvm::SaveAndRestore Defaults(AssignsDefaults, true);
     return Output + runList(Parts[1]);
   }
@@ -294,7 +302,9 @@ bool Interpreter::readAssignment(const Text &Word, Variables &Into) {
   StringRef Name = Rest.take_while(isNameChar);
   Rest = Rest.drop_front(Name.size());
   if (!Name.empty() && Rest.starts_with("[") && Rest.contains("]=")) {
-    Into[Name.str()] = Text::unknown(Word.origin());
+    auto [Subscript, Given] = Rest.drop_front().split("]=");
+    Into[Name.str()] = withElement(Name, Word.slice(Subscript),
+                                   expandValue(Word.slice(Given)));
     return true;
   }
   bool Appends = Rest.consume_front("+");
@@ -390,7 +400,12 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   // Within `[[ ]]` a value is one word, even if it is empty.
   if (!Typed.empty() && Typed.front().str() == "[[")
     for (const Text &Word : Typed)
-      Expanded.push_back(expandValue(Word));
+      // What is quoted in a regular expression stands for itself.
+      Expanded.push_back(!Expanded.empty() && Expanded.back().str() == "=~" &&
+                                 Word.str().find_first_of("\"'\\") !=
+                                     StringRef::npos
+                             ? Text::unknown(Word.origin())
+                             : expandValue(Word));
   else
     Expanded = expandWords(Typed);
   spend(Expanded.size() / 4);
@@ -407,8 +422,7 @@ Text Interpreter::runSimple(const Command &Step, const Text &Input) {
   ArrayRef<Text> Words = dropWrappers(Expanded, Environment);
   if (Outside.Decide)
     LastProgram = Words;
-  // A function that runs whatever it is given is not where the command is
-  // typed.
+  // `"$@"` runs a command that is typed where the function is called.
   Variables Ignored;
   bool IsHandedOn =
       Caller && isOneOf(dropWrappers(Typed, Ignored).front().str().trim('"'),

@@ -119,7 +119,8 @@ private:
   void settle(ArrayRef<Pipeline> OnSuccess, ArrayRef<Pipeline> OnFailure);
   Text runInSubshell(function_ref<Text()> Body);
   Text runIf(ArrayRef<Script> Parts);
-  bool givesDefaults(const Pipeline &Test, ArrayRef<Pipeline> Body);
+  /// Whether it is `[ -z "$NAME" ]`, and nothing in sight sets that.
+  bool asksIfUnset(const Pipeline &Test);
   Text runFor(const Command &Loop);
   Text runSimple(const Command &Step, const Text &Input);
   Text runCase(const Command &Choice);
@@ -145,13 +146,18 @@ private:
   Text expandDocument(const Text &Document);
   Text substitute(const Text &Expression);
   Text substituteVariable(const Text &Reference, Span Where);
-  Text elementOf(StringRef Name, const Text &Subscript, Span Where);
   Text trimOrReplace(const Text &Value, const Text &Operation, Span Where);
   Text evaluateArithmetic(const Text &Typed);
   std::optional<Text> find(StringRef Name, Span Where);
   /// The value of IFS, or its default if that is unknown.
   StringRef fieldSeparators() const;
   bool splitsAtBlanks() const;
+
+  // In BashWords.cpp.
+  std::optional<std::vector<Text>> elementsOf(StringRef Name, Span Where);
+  Text indicesOf(StringRef Name, Span Where);
+  Text elementOf(StringRef Name, const Text &Subscript, Span Where);
+  Text withElement(StringRef Name, const Text &Subscript, Text Value);
 
   const Host &Outside;
   Process State;
@@ -191,6 +197,9 @@ private:
     enum : uint8_t { GoesOn, Continues, Breaks } Jump = GoesOn;
   } Round;
 };
+
+/// The words that the first plain braces in \p Word make of it; else none.
+std::vector<Text> expandBraces(const Text &Word);
 
 /// The NAME of a word that reads `NAME=VALUE`; otherwise empty.
 StringRef assignedName(StringRef Word);

@@ -116,43 +116,6 @@ static Text unescape(const Text &Body) {
   return Result;
 }
 
-/// The items of bash's `{a,b}` or `{1..3}`, whose braces hold \p Body.
-static std::vector<Text> itemsOfBraces(const Text &Body) {
-  constexpr unsigned MaxLength = 200;
-  if (Body.str().contains(','))
-    return Body.split(',', /*KeepEmpty=*/true);
-  std::vector<Text> Items;
-  auto [From, To] = Body.str().split("..");
-  unsigned First = 0, Last = 0;
-  if (llvm::to_integer(From, First, 10) && llvm::to_integer(To, Last, 10) &&
-      Last - First < MaxLength)
-    for (unsigned Step = 0; Step <= Last - First; ++Step)
-      Items.push_back(
-          Text::derived(std::to_string(First + Step), Body.origin()));
-  return Items;
-}
-
-/// The words that the first plain braces in \p Word make of it; else none.
-static std::vector<Text> expandBraces(const Text &Word) {
-  StringRef Typed = Word.str();
-  if (!Typed.contains('{'))
-    return {};
-  for (size_t Open = 0; Open < Typed.size();
-       Open = std::min(skipConstruct(Typed, Open), Typed.size())) {
-    size_t Close = Typed[Open] == '{'
-                       ? Typed.find_first_of("{}$'\"`\\", Open + 1)
-                       : StringRef::npos;
-    if (Close == StringRef::npos || Typed[Close] != '}')
-      continue;
-    std::vector<Text> Words = itemsOfBraces(Word.slice(Open + 1, Close));
-    for (Text &Each : Words)
-      Each = Word.slice(0, Open) + Each + Word.slice(Close + 1);
-    if (!Words.empty())
-      return Words;
-  }
-  return {};
-}
-
 StringRef Interpreter::fieldSeparators() const {
   auto Found = State.Locals.find("IFS");
   // A script's lines may end in a carriage return.
@@ -287,31 +250,12 @@ Text Interpreter::evaluateArithmetic(const Text &Typed) {
                 : Text::unknown(Typed.origin(), Traits & Text::AboutToolkit);
 }
 
-Text Interpreter::elementOf(StringRef Name, const Text &Subscript, Span Where) {
-  Text Array = valueOf(Name, Where);
-  size_t Index = 0;
-  if (!Array.isKnown() ||
-      evaluateArithmetic(Subscript).str().getAsInteger(10, Index))
-    return Text::unknown(Where, Array.traits());
-  std::vector<Text> Elements = Array.words();
-  return Index < Elements.size() && !HasWideElement.contains(Name)
-             ? Elements[Index]
-             : Text::unknown(Where);
-}
-
 /// The value of what stands between `${` and `}`.
 Text Interpreter::substituteVariable(const Text &Reference, Span Where) {
   StringRef Name = Reference.str().take_while(isNameChar);
   StringRef Rest = Reference.str().drop_front(Name.size());
-  if (Name.empty() && Rest.starts_with("!") && Rest.ends_with("[@]")) {
-    Text Array = valueOf(Rest.drop_front().drop_back(3), Where), Indices;
-    if (!Array.isKnown() ||
-        HasWideElement.contains(Rest.drop_front().drop_back(3)))
-      return Text::unknown(Where);
-    for (size_t Index = 0, Count = Array.words().size(); Index < Count; ++Index)
-      Indices += Text::derived(std::to_string(Index) + " ", Where);
-    return Indices;
-  }
+  if (Name.empty() && Rest.starts_with("!") && Rest.ends_with("[@]"))
+    return indicesOf(Rest.drop_front().drop_back(3), Where);
   if (Name.empty())
     return valueOf(Rest, Where);
   if (Rest.empty() || Rest == "[@]" || Rest == "[*]" ||

@@ -19,9 +19,10 @@ static bool mayBindReference(const Code &In, const Node &Value) {
     });
   if (const Invocation *Taker = callTaking(Value))
     return isOneOf(Taker->foreignName(), {"addressof", "ref", "cref"});
-  const auto *Launch =
-      as<List>(Value.Parent) ? as<Chevrons>(Value.Parent->Parent) : nullptr;
-  return Launch && Launch->Arguments == Value.Parent;
+  const auto *Launch = as<Chevrons>(Value.Parent->Parent);
+  return as<Unparsed>(Value.Parent) || as<Declaration>(Value.Parent) ||
+         (as<List>(Value.Parent) &&
+          (!Launch || Launch->Arguments == Value.Parent));
 }
 
 /// As in `float (*rows)[8]`, where an element stands for its address.
@@ -59,6 +60,9 @@ static bool isTouched(const Code &In, const Node *Object) {
              Row && Row->Object == Object) {
     return false;
   }
+  while (as<Conditional>(Object->Parent) &&
+         as<Conditional>(Object->Parent)->Test != Object)
+    Object = Object->Parent;
   if (const auto *Applied = as<Unary>(Object->Parent);
       Applied && Applied->Operator == "&")
     return isFilled(Applied);

@@ -3,6 +3,7 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/ApiTables.h"
 #include "cudalint/Cuda/Library.h"
+#include "cudalint/Source/Tokens.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace cudalint {
@@ -41,7 +42,7 @@ static bool saysItChecksLaunches(const Call &Made) {
   return Made.How == Call::Kind::Plain && Name.contains_insensitive("check") &&
          (containsAnyInsensitive(Name, {"last", "kernel", "launch"}) ||
           (!Made.Arguments && Name.contains_insensitive("cuda") &&
-           Name.contains_insensitive("err")));
+           (Name.contains_insensitive("err") || looksLikeMacro(Name))));
 }
 
 /// Whether the statement returns what C code gives for a failure.

@@ -294,7 +294,7 @@ Origin PointerOrigins::ofArguments(const Variable &Parameter) {
   return IsCalled ? Found : Unknown;
 }
 
-/// As in a move, whose source has been given nothing else.
+/// Another object's field holds nothing but what this one may be given too.
 static bool isSameField(const Node *Value, const Variable &Field,
                         const Frame &In) {
   return as<Member>(Value) && variableOf(Value, In) == &Field;

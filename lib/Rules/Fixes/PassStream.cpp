@@ -51,15 +51,15 @@ static bool meansTheSameAt(const Code &In, const Name &Named,
              });
 }
 
-/// Whether a test that \p Work is not under may be what makes the name usable.
+/// Whether a test after \p Work may be what makes the name usable.
 static bool isGuarded(const Code &In, const Name &Pointer, const Node &Work) {
-  for (const If *Branch = enclosing<If>(Pointer);
-       Branch && !Branch->contains(Work); Branch = enclosing<If>(*Branch))
-    for (const Name *Each :
-         In.tree().namesOf(Pointer.Spelling, Branch->Test->Tokens))
-      if (!as<Member>(Each->Parent))
-        return true;
-  return false;
+  return llvm::any_of(
+      In.tree().namesOf(Pointer.Spelling, {Work.Tokens.End, Pointer.At}),
+      [](const Name *Each) {
+        const If *Branch = enclosing<If>(*Each);
+        return !as<Member>(Each->Parent) && Branch && Branch->Test &&
+               Branch->Test->contains(*Each);
+      });
 }
 
 /// A second call may well give another stream.

@@ -11,6 +11,7 @@
 namespace cudalint::kernels {
 
 using Shape = std::array<int64_t, 3>;
+
 /// What a value may be computed from, in any round and on any path.
 struct Leaning {
   /// A bit for each axis.

@@ -169,7 +169,7 @@ private:
   }
 
   void noteLimits(Kernel::ValueId Id, unsigned Depth = 0) {
-    const Value &Each = Form.Values[Id];
+    const Value &Each = Form.Values[unconverted(Form, Id)];
     Leaning On = Into.Setting.leaningOf(Id);
     Now.TestedBlockAxes |= On.BlockAxes;
     if (!On.OnUnshown)

@@ -157,6 +157,14 @@ static bool isInOtherVendorsBranch(uint32_t At, const Code &In) {
   });
 }
 
+static bool mayBeNarrowed(const Node *Integer, const Code &In) {
+  if (const auto *Choice = as<Conditional>(Integer))
+    return mayBeNarrowed(Choice->Then, In) || mayBeNarrowed(Choice->Else, In);
+  Number Zero = zeroOf(typeOf(Integer, In.frame()));
+  return Zero && Zero->getBitWidth() + Zero->isUnsigned() > 32 &&
+         !as<Literal>(Integer);
+}
+
 static RemovedUse describe(const Name &Named, unsigned Row, const Code &In) {
   RemovedUse Use{Row, Named.Spelling.str(), In.spelling(Named.At)};
   if (!Use.Where)
@@ -167,10 +175,11 @@ static RemovedUse describe(const Name &Named, unsigned Row, const Code &In) {
   if (size_t At = removedApis()[Row].Arguments.find('i');
       At < Use.Arguments.size()) {
     const Node *Device = (*invocationOf(Named)->Arguments)[At];
-    Number Zero = zeroOf(typeOf(Device, In.frame()));
-    if (Zero && Zero->getBitWidth() + Zero->isUnsigned() > 32 &&
-        !as<Literal>(Device))
+    if (mayBeNarrowed(Device, In))
       Use.Wide = Use.Arguments[At];
+    // Telling the host from a device would make its calls twice.
+    if (as<Conditional>(Device) && Use.Arguments[At].text().contains('('))
+      Use.Arguments.clear();
   }
   if (llvm::is_contained(Use.Arguments, Span()))
     Use.Arguments.clear();

@@ -28,9 +28,8 @@ static std::string locationOf(Span Device, bool IsWide) {
                          : "cudaMemLocation";
   if (isOneOf(Device.text(), {"cudaCpuDeviceId", "-1"}))
     return Type + "{cudaMemLocationTypeHost, 0}";
-  if (IsWide)
-    return Type + "{cudaMemLocationTypeDevice, (int)(" + Device.text().str() +
-           ")}";
+  std::string Id =
+      IsWide ? "(int)(" + Device.text().str() + ")" : Device.text().str();
   // It is read twice, and so must do nothing else.
   if (StringRef Value = Device.text();
       !llvm::all_of(Value, llvm::isDigit) &&
@@ -44,8 +43,8 @@ static std::string locationOf(Span Device, bool IsWide) {
         Value.find_first_of(" ?&|^=") == StringRef::npos
             ? Value.str()
             : "(" + Value.str() + ")",
-        Value);
-  return Type + "{cudaMemLocationTypeDevice, " + Device.text().str() + "}";
+        Id);
+  return Type + "{cudaMemLocationTypeDevice, " + Id + "}";
 }
 
 /// Edits the arguments one by one, so that the layout between them stays.

@@ -132,6 +132,21 @@ bool KernelBuilder::mayBeShared(ValueId Address) const {
           Result.Memories[Each.Number].Is == Kernel::Memory::Space::Shared);
 }
 
+ValueId KernelBuilder::areSamePlace(ValueId Left, ValueId Right) {
+  if (isFork(Right))
+    std::swap(Left, Right);
+  if (isFork(Left)) {
+    auto [Test, Then, Else] = (*this)[Left].Operands;
+    return choice(Test, areSamePlace(Then, Right), areSamePlace(Else, Right));
+  }
+  if (isPlace(Left) && isPlace(Right) &&
+      (*this)[Left].Number != (*this)[Right].Number &&
+      (mayBeShared(Left) || mayBeShared(Right)))
+    return constant(0, Width::boolean());
+  return operation("==", convert(Left, Width::offset()),
+                   convert(Right, Width::offset()), Width::boolean());
+}
+
 /// Only a choice that may lead into shared memory is worth following.
 ValueId KernelBuilder::fork(ValueId Test, ValueId Then, ValueId Else) {
   auto IsFollowed = [&](ValueId Way) {

@@ -66,12 +66,17 @@ public:
   bool isPrivate(ValueId Address) const;
   /// Whether it chooses between the addresses of two memories, or one and null.
   bool isFork(ValueId Address) const { return WaysOfFork.contains(Address); }
+  /// Whether it is an address or a fork.
+  bool isPlace(ValueId Id) const;
+  /// The test that two places are one.
+  ValueId areSamePlace(ValueId Left, ValueId Right);
   /// Whether it is an address in shared memory, or may choose one.
   bool mayBeShared(ValueId Address) const;
   /// What is made of the address is not followed.
   void lose(ValueId Address) { HasLostShared |= mayBeShared(Address); }
 
-  /// These three are for private memory, and ignore any other.
+  /// These three are for private memory, and ignore any other. At an unknown
+  /// offset, they lose the addresses that they may move.
   ValueId load(ValueId Address);
   void store(ValueId Address, ValueId Holds);
   void copy(ValueId To, ValueId From, uint64_t Bytes);
@@ -103,7 +108,6 @@ public:
 
 private:
   ValueId add(Kernel::Value Fresh);
-  bool isPlace(ValueId Id) const;
   ValueId fork(ValueId Test, ValueId Then, ValueId Else);
   std::pair<size_t, size_t> slotsOf(uint32_t Memory) const;
 

@@ -210,8 +210,8 @@ static ValueId runInPlace(Lowering &L, const FunctionDecl &Function,
     Captured = Made->second;
     Own.This = Captured.This;
   }
-  auto SwapCopies = [&] {
-    for (auto &[Variable, Address] : Captured.Copies)
+  auto SwapCaptures = [&] {
+    for (auto &[Variable, Address] : Captured.Captures)
       std::swap(L.Bound[Variable], Address);
   };
   if (isAggregate(Function.getReturnType()))
@@ -220,13 +220,13 @@ static ValueId runInPlace(Lowering &L, const FunctionDecl &Function,
 
   size_t FirstLocal = Build.Result.Memories.size();
   llvm::SaveAndRestore Inside(L.Current, &Own);
-  SwapCopies();
+  SwapCaptures();
   Helper.Body = Build.collect([&] {
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
       initializeMembers(L, *Constructor);
     lowerStatement(L, Function.getBody());
   });
-  SwapCopies();
+  SwapCaptures();
   ValueId Result = join(Build, Own.Exits);
   Build.Now.IsReachable = true;
   Build.release(FirstLocal);
@@ -312,12 +312,13 @@ ValueId lowerLambda(Lowering &L, const LambdaExpr &Lambda) {
     ValueId Address = L.Bound.lookup(Variable);
     QualType Type = Variable->getType().getNonReferenceType();
     if (Each.getCaptureKind() == LCK_ByRef) {
+      Made.Captures.push_back({Variable, Address});
       // Whoever gets the lambda may change it.
       if (!Type.isConstQualified())
         L.Build.escape(Address);
     } else if (L.Build.isPrivate(Address)) {
       ValueId Copy = temporary(L);
-      Made.Copies.push_back({Variable, Copy});
+      Made.Captures.push_back({Variable, Copy});
       L.Build.copy(Copy, Address, L.sizeOf(Type) ? L.sizeOf(Type) : UINT32_MAX);
       // A loop does not look for changes to a copy.
       if (Lambda.isMutable())

@@ -79,8 +79,12 @@ static ValueId arithmetic(Lowering &L, BinaryOperatorKind Operator,
   Width Of = BinaryOperator::isComparisonOp(Operator)
                  ? Width::boolean()
                  : L.widthOf(Whole.getType());
+  if (BinaryOperator::isEqualityOp(Operator) && Build.isPlace(Left) &&
+      Build.isPlace(Right))
+    return Build.operation("==", Build.areSamePlace(Left, Right),
+                           Build.constant(Operator == BO_EQ, Of), Of);
   for (ValueId *Side : {&Left, &Right})
-    if (Build[*Side].Is == Kernel::Value::Kind::Address || Build.isFork(*Side))
+    if (Build.isPlace(*Side))
       *Side = Build.convert(*Side, Width::offset());
   return Build.operation(BinaryOperator::getOpcodeStr(Operator), Left, Right,
                          Of);
@@ -162,7 +166,10 @@ static ValueId addressOfSubscript(Lowering &L,
   if (!IsTouched)
     return Address;
   notePrivateElement(L, Address, Element);
-  if (!IsArray || !L.Build.mayBeShared(Start))
+  // In dynamic shared memory, a structure's last array may stand for any
+  // length.
+  if (!IsArray || !L.Build.mayBeShared(Start) || L.Build.isFork(Start) ||
+      L.Build.Result.Memories[L.Build[Start].Number].IsDynamic)
     return Address;
   ValueId InField = isa<MemberExpr>(Array)
                         ? standInForField(L, *cast<MemberExpr>(Array))

@@ -76,8 +76,8 @@ struct Lowering {
   /// What a lambda has taken from the place where it was made.
   struct Closure {
     ValueId This = Kernel::Unknown;
-    /// The addresses of its own copies of variables.
-    SmallVector<std::pair<const clang::Decl *, ValueId>> Copies;
+    /// The addresses that variables have within it.
+    SmallVector<std::pair<const clang::Decl *, ValueId>> Captures;
   };
 
   Lowering(const LoweringInput &Input, Kernel &Result)

@@ -128,11 +128,11 @@ static bool isOwnFlag(const Node *Test) {
          Flag->Type.Builtin == "bool";
 }
 
-/// Whether it is a flag that a branch with a launch raises, and nothing lowers.
+/// Whether it is a flag that is raised beside each launch, and never lowered.
 static bool tellsOfLaunch(const Code &In, const Node *Test) {
   if (!as<Name>(Test) || !isOwnFlag(Test))
     return false;
-  bool IsBeside = false;
+  llvm::SmallDenseSet<uint32_t> Flagged;
   for (const Name *Each :
        mentionsOf(*as<Variable>(as<Name>(Test)->Meant), In.frame())) {
     Use Mention = classify(*Each, In.frame());
@@ -142,10 +142,14 @@ static bool tellsOfLaunch(const Code &In, const Node *Test) {
         as<Literal>(Mention.Value)->Text != "true")
       return false;
     const auto *Around = enclosing<Block>(*Each);
-    IsBeside |= Around && !Around->contains(*Test) && Each->At < Test->At &&
-                !In.tokens().chevrons(Around->Tokens).empty();
+    if (Around && !Around->contains(*Test) && Each->At < Test->At)
+      Flagged.insert_range(In.tokens().chevrons(Around->Tokens));
   }
-  return IsBeside;
+  return !Flagged.empty() &&
+         Flagged.size() ==
+             In.tokens()
+                 .chevrons({enclosing<Routine>(*Test)->At, Test->At})
+                 .size();
 }
 
 static Frontier after(FunctionFlow &Flow, Frontier From,
