@@ -62,6 +62,8 @@ std::string findModule(Interpreter &CMake, const Twine &Name);
 /// For `find_package(CUDA)`, and for what cannot do without its result.
 void noteSearchForFindCuda(Interpreter &CMake, Span Where);
 void noteNeedOfFindCuda(Interpreter &CMake);
+/// nvcc's flags for a list such as `7.5 8.6+PTX`.
+List selectArchFlags(const Text &Architectures, Span Where);
 
 // TargetCommands.cpp
 

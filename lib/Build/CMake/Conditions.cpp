@@ -320,9 +320,10 @@ private:
                                 Wanted ? std::optional(!*Wanted) : Wanted);
       return !isTrue(Unknown.Value, Unknown.Variable);
     }
-    // Programs succeed, versions are new, and anything else is not so.
+    // Programs succeed, searches fail, versions are new, and anything else is
+    // not so.
     bool Likely = Relation == "EQUAL"
-                      ? Other == "0"
+                      ? isOneOf(Other, {"0", "-1"})
                       : Relation.starts_with("GREATER") == IsLeft &&
                             (Operator != Relation ||
                              StringRef(Unknown.Variable).contains("VERSION"));

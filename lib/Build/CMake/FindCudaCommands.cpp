@@ -135,22 +135,21 @@ static Text withoutDot(const Text &Number) {
   return Text::join(Number.split('.'), "");
 }
 
-static void runSelectArchFlags(Interpreter &CMake, const Call &C) {
+List selectArchFlags(const Text &Architectures, Span Where) {
   List Flags;
   auto AddFlag = [&](const Text &Virtual, StringRef Prefix, const Text &Code) {
     Flags.emplace_back("-gencode");
     Flags.push_back(Text("arch=compute_") + withoutDot(Virtual) + Text(Prefix) +
                     withoutDot(Code));
   };
-  List Wanted = Text::join(splitList(joinList(C.from(1))), " ").words();
-  for (const Text &Each : Wanted) {
+  for (const Text &Each : Text::join(splitList(Architectures), " ").words()) {
     StringRef Name = Each.str();
     bool HasPtx = Name.consume_back("+PTX");
     auto [Real, Virtual] = Name.rtrim(')').split('(');
     // What `Auto`, `Common` or a generation's name gives depends on the
     // machine and on CMake's release.
     if (Real.empty() || !llvm::isDigit(Real[0]) || !Each.isKnown()) {
-      Flags.push_back(Text::unknown(C.where()));
+      Flags.push_back(Text::unknown(Where));
       continue;
     }
     Text Base = Each.slice(Virtual.empty() ? Real : Virtual);
@@ -158,8 +157,13 @@ static void runSelectArchFlags(Interpreter &CMake, const Call &C) {
     if (HasPtx)
       AddFlag(Base, ",code=compute_", Base);
   }
+  return Flags;
+}
+
+static void runSelectArchFlags(Interpreter &CMake, const Call &C) {
+  List Flags = selectArchFlags(joinList(C.from(1)), C.where());
   CMake.assign(C.word(0),
-               Wanted.empty() ? Text::unknown(C.where()) : joinList(Flags), C);
+               Flags.empty() ? Text::unknown(C.where()) : joinList(Flags), C);
   CMake.Vars.set((C.word(0) + "_readable").str(), Text::unknown(C.where()));
 }
 

@@ -33,8 +33,12 @@ static void addUnreadPackage(Interpreter &CMake, StringRef Name, Span Where) {
     setFound(CMake, "CUDA", Text("TRUE"));
   }
   if (isListed("sets architectures", Name)) {
-    CMake.Vars.edit("CMAKE_CUDA_FLAGS") += Text(" ") + Text::unknown(Where);
-    appendToList(CMake.Vars.edit("CUDA_NVCC_FLAGS"), Text::unknown(Where));
+    List Flags;
+    if (isListed("reads torch list", Name))
+      Flags = selectArchFlags(CMake.value("TORCH_CUDA_ARCH_LIST"), Where);
+    Flags.push_back(Text::unknown(Where));
+    CMake.Vars.edit("CMAKE_CUDA_FLAGS") += Text(" ") + Text::join(Flags, " ");
+    appendToList(CMake.Vars.edit("CUDA_NVCC_FLAGS"), joinList(Flags));
   }
 }
 

@@ -15,8 +15,12 @@ bool scripts::Machine::adoptToolkitIn(StringRef Description) {
   std::string Lowered = Description.lower();
   std::set<const Toolkit *> Named;
   for (StringRef Rest : llvm::drop_begin(llvm::split(Lowered, "cuda"))) {
-    Rest.consume_front("toolkit") || Rest.consume_front("-toolkit") ||
-        Rest.consume_front("_version");
+    bool EndsProgram = Rest.starts_with(" ") &&
+                       Rest.data() - Lowered.data() > 4 &&
+                       isNameChar(Rest.data()[-5]);
+    for (StringRef Part :
+         {"toolkit", "-toolkit", "-nvcc", "-compiler", "_version"})
+      Rest.consume_front(Part);
     Rest.consume_front("-version");
     Rest = Rest.ltrim("-_/\\:=\" v");
     // As in the names of PyTorch's wheels.
@@ -29,6 +33,14 @@ bool scripts::Machine::adoptToolkitIn(StringRef Description) {
             : Digits.take_front(Digits.find('.', Digits.find('.') + 1))
                   .rtrim('.')
                   .str();
+    // As in the names of Debian's packages.
+    if (StringRef After = Rest.substr(Digits.size());
+        !Digits.contains('.') && After.consume_front("-") &&
+        After.take_while(llvm::isDigit).size() == 1)
+      Version += "." + After.take_front().str();
+    // `./demo_cuda 10`
+    if (EndsProgram && !Digits.contains('.'))
+      continue;
     if (auto Range = llvm::expectedToOptional(parseToolkitRange(Version)))
       Named.insert(&Range->back());
   }

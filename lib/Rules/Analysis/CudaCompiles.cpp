@@ -191,7 +191,11 @@ bool CudaCompile::dependsOn(Assumption::Kind Condition, Span Literal) const {
     const Configuration &Parent = All[*Variant.Parent];
     auto Added =
         ArrayRef(Variant.Assumptions).drop_front(Parent.Assumptions.size());
+    // A test that only a switch leads to has no say in the default build.
     return std::ranges::count(Added, Condition, &Assumption::Type) &&
+           (!In.Variant.Assumptions.empty() ||
+            !std::ranges::count(Parent.Assumptions, Assumption::Kind::Switch,
+                                &Assumption::Type)) &&
            Variants.usesLiteral(Variant, Literal) !=
                Variants.usesLiteral(Parent, Literal);
   });
