@@ -131,11 +131,17 @@ private:
     Pending.push_back(Own);
   }
 
+  static bool isInLoop(const Event &Access) {
+    return llvm::any_of(scopesOf(Access),
+                        [](const Scope *Each) { return Each->Run; });
+  }
+
   static bool conflicts(const Open &Earlier, const Event &Later) {
     const Event &First = *Earlier.Access;
     return First.Memory == Later.Memory &&
            (First.Is != Later.Is || First.Is == Event::Kind::Write) &&
-           !(Earlier.IsRedundant && Later.Is == Event::Kind::Read);
+           !(Earlier.IsRedundant && Later.Is == Event::Kind::Read &&
+             (Earlier.IsWarpSynced || isInLoop(First)));
   }
 
   /// Stands for a value by the places that it is read from.
@@ -221,6 +227,11 @@ private:
         (HasDoubt && !IsSelf && !doubtOf(Earlier, Later, Apart, false).empty()))
       return false;
     Test Rest = All.both(isMade(First), All.twin(isMade(Later)));
+    // A reader that has written the value itself needs no other thread's.
+    if (Earlier.IsRedundant && Later.Is == Event::Kind::Read)
+      Rest = All.both(
+          Rest, !All.twin(All.both(First.On.Holds,
+                                   All.equal(First.Operand, Later.Operand))));
     Solution Answer = In.Asker.solve(Core, Rest);
     Own.IsRedundant |=
         IsSelf && Answer.Found &&

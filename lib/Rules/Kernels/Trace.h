@@ -52,7 +52,7 @@ struct Event {
     Unclear,
     /// From here to the next barrier, the threads may hold a lock.
     Lock,
-    /// Rounds of a loop are left out.
+    /// Rounds of a loop are left out, which may order the threads.
     Gap,
     /// Around the two sides of a branch that has barriers.
     Fork,

@@ -317,12 +317,11 @@ private:
     }
     // What comes after the loop must not be paired with a round that cannot be
     // the last.
-    if (Holds == Test::True && !hasExit(Loop))
+    if ((IsLong || (Holds == Test::True && !hasExit(Loop))) &&
+        contentOf(Loop) & HasOrdering)
       add(Event::Kind::Gap, Loop);
     if (!IsLong)
       return;
-    if (Holds != Test::True || hasExit(Loop))
-      add(Event::Kind::Gap, Loop);
     // A round that is left out may have ended the loop.
     Now.IsLimited |= hasExit(Loop);
     Valuation::Round Last(
