@@ -54,6 +54,9 @@ StringRef guestAround(StringRef Root, StringRef Path) {
 }
 
 StringRef archiveAround(StringRef Root, StringRef Path) {
+  // File managers name a duplicate so.
+  if (path::stem(Path).rtrim("0123456789 ()").ends_with_insensitive(" copy"))
+    return Path;
   return partNamed(Root, isHeaderFile(Path) ? path::parent_path(Path) : Path,
                    {"archive", "archived", "attic", "backup", "bak",
                     "deprecated", "inactive", "issues", "legacy", "obsolete",

@@ -34,11 +34,14 @@ Kinds::Kinds(ArrayRef<const Finding *> All, ArrayRef<Subject> Subjects) {
   }
 }
 
+size_t Kinds::countCopies(const Finding &Found) const {
+  return Copies.at(keyOfCopies(Found)).size();
+}
+
 Kinds::Kind Kinds::of(const Finding &Found) const {
   Kind Whole{nullptr, Found.Rule, Found.Cause};
   bool IsError = Found.Level == Severity::Error;
-  size_t Count =
-      IsError ? Copies.at(keyOfCopies(Found)).size() : Counts.at(Whole);
+  size_t Count = IsError ? countCopies(Found) : Counts.at(Whole);
   bool NeedsFew = Found.Level == Severity::Note ||
                   (!IsError && HabitsOfLaunches.contains(Whole));
   bool IsHabit = !Found.Cause.empty() && (NeedsFew ? Count >= MinFindingsOfCause
@@ -77,7 +80,10 @@ void Repeats::add(const Finding &Found) {
   const SourceFile &File = *Found.Where.File;
   // So much code is the same only if it was copied.
   constexpr size_t MinTellingSize = 80;
-  StringRef Lines = linesUpTo(Found.Where);
+  // The copies of a build differ in their other flags.
+  bool IsInCopiedBuild = Found.Rule.starts_with("arch-") &&
+                         Alike.countCopies(Found) >= MinFindingsOfCause;
+  StringRef Lines = IsInCopiedBuild ? "" : linesUpTo(Found.Where);
   bool IsTelling =
       Lines.size() - llvm::count_if(Lines, llvm::isSpace) >= MinTellingSize;
   const Finding *Original =

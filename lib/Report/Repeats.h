@@ -37,6 +37,8 @@ public:
   size_t countLike(const Finding &Found) const { return Counts.at(of(Found)); }
   /// Whether its kind is all over the project, and no file has more of it.
   bool isAtHeartOfHabit(const Finding &Found) const;
+  /// How many files of its file's name have its message.
+  size_t countCopies(const Finding &Found) const;
 
 private:
   std::map<Kind, size_t> Counts;

@@ -117,9 +117,12 @@ static bool answersUsersChoice(const CudaCompile &Each, Span Literal) {
 
 static std::string describeLiterals(const ArchSet &Archs) {
   std::set<Arch> Values;
-  for (const ArchName *Name : Archs.names())
-    if (Name->Value)
-      Values.insert(*Name->Value);
+  for (const ArchFlag &Flag : Archs.Flags)
+    // Where `code` follows, the virtual architecture itself gives no image.
+    for (const ArchName &Name :
+         ArrayRef(Flag.Names).drop_front(Flag.Names.size() > 1))
+      if (Flag.isLiteral() && Name.Value)
+        Values.insert(*Name.Value);
   std::vector<std::string> Names;
   for (Arch Value : Values)
     Names.push_back("sm_" + Value.str());

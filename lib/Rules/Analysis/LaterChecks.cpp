@@ -34,6 +34,31 @@ const LaterChecks::Callers &LaterChecks::callersOf(const Function &Callee) {
   return Result;
 }
 
+bool LaterChecks::isExported(const Function &Body) const {
+  return Body.HasCLinkage && !Body.IsLocal && Body.Name != "main";
+}
+
+/// Whether a function only hands the last error to another language's code.
+bool LaterChecks::exportsLastError() {
+  auto IsOfRuntime = [](const Call &Made) {
+    return StringRef(Made.Name).starts_with("cuda");
+  };
+  auto Reads = [](const Call &Made) {
+    return isOneOf(Made.Name, {"cudaGetLastError", "cudaPeekAtLastError"}) &&
+           Made.Result != Call::Use::Dropped;
+  };
+  if (!ExportsLastError)
+    ExportsLastError =
+        llvm::any_of(Calls.functions(), [&](const Function *Each) {
+          return isExported(*Each) && Each->Shape.empty() &&
+                 Each->ReturnType != "void" && Each->Launches.empty() &&
+                 llvm::all_of(Each->Calls, IsOfRuntime) &&
+                 llvm::any_of(Each->Calls, Reads) &&
+                 Calls.callersOf(*Each).empty();
+        });
+  return *ExportsLastError;
+}
+
 bool LaterChecks::mayReadAfter(const Function &Launcher) {
   auto [Known, IsNew] = KnownAnswers.try_emplace(&Launcher);
   if (!IsNew)
@@ -42,7 +67,8 @@ bool LaterChecks::mayReadAfter(const Function &Launcher) {
   Chain.insert(&Launcher);
   for (size_t At = 0; At < Chain.size() && !Known->second; ++At) {
     const Callers &Above = callersOf(*Chain[At]);
-    Known->second = Above.MayRead;
+    Known->second =
+        Above.MayRead || (isExported(*Chain[At]) && exportsLastError());
     Chain.insert_range(Above.HandingOn);
   }
   return Known->second;

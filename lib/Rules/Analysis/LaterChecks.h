@@ -32,12 +32,15 @@ private:
   };
 
   const Callers &callersOf(const Function &Callee);
+  bool isExported(const Function &Body) const;
+  bool exportsLastError();
 
   const CallGraph &Calls;
   ErrorFlow &Flow;
   TestUnits &Tests;
   std::map<const Function *, Callers> KnownCallers;
   llvm::DenseMap<const Function *, bool> KnownAnswers;
+  std::optional<bool> ExportsLastError;
 };
 
 } // namespace cudalint

@@ -17,6 +17,19 @@ static bool isManifest(StringRef Name) {
                       [&](StringRef Glob) { return matchesGlob(Glob, Name); });
 }
 
+/// The file \p Name if it lists what the project depends on, or else null.
+static const SourceFile *manifestNamed(FileStore &Files, StringRef Folder,
+                                       StringRef Name) {
+  if (!isManifest(Name) && !Name.ends_with(".yml") && !Name.ends_with(".yaml"))
+    return nullptr;
+  static const llvm::Regex CondaList("^dependencies:", llvm::Regex::Newline);
+  const SourceFile *File = Files.read(resolvePath(Folder, Name));
+  return File && (isManifest(Name) || (File->contents().contains("channels:") &&
+                                       CondaList.match(File->contents())))
+             ? File
+             : nullptr;
+}
+
 namespace {
 
 /// Its last two groups are the major and the minor release.
@@ -105,10 +118,7 @@ const Pins::Pin &Pins::pinIn(StringRef Folder, Tool Pinned) {
   if (!IsNew)
     return Highest;
   for (const DirectoryEntry &Each : Context.Files.list(Folder)) {
-    const SourceFile *File =
-        isManifest(Each.Name)
-            ? Context.Files.read(resolvePath(Folder, Each.Name))
-            : nullptr;
+    const SourceFile *File = manifestNamed(Context.Files, Folder, Each.Name);
     for (unsigned Line = 1; File && Line <= File->lineCount(); ++Line)
       readLine(*File, File->line(Line).split('#').first, Pinned, Highest);
   }

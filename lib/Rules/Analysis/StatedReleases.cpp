@@ -106,6 +106,25 @@ static unsigned highestRelease(StringRef Text, Pins::Tool Tool) {
   return Highest;
 }
 
+/// Whether the line warns of a release that is too new, not of an old one.
+static bool refusesAsNew(const Mention &Found, StringRef Line) {
+  static const llvm::Regex Before(
+      "(not|n't) (yet )?(use|support|(work|build|compile) with)[ *`]+$",
+      llvm::Regex::IgnoreCase),
+      After("^[0-9.xX+*`]*( (or|and) (later|newer|above|higher))? (is |are )?"
+            "(currently |still )?(not (yet |currently )?|un)supported",
+            llvm::Regex::IgnoreCase);
+  return (Before.match(Line.take_front(Found.Text.begin() - Line.begin())) ||
+          After.match(Found.Releases)) &&
+         (Line.contains_insensitive(" yet") || allowsLater(Found, "", ""));
+}
+
+static Span placeOf(const Mention &Found, const SourceFile &Guide) {
+  const char *Start = Guide.contents().data();
+  return {&Guide, uint32_t(Found.Text.begin() - Start),
+          uint32_t(Found.Releases.ltrim("0123456789.").begin() - Start)};
+}
+
 void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
                         Pins::Pin &Stated) {
   StringRef Heading;
@@ -119,15 +138,17 @@ void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
       unsigned Release = highestRelease(Found->Releases, Tool);
       if (!Release)
         continue;
+      if (refusesAsNew(*Found, Line)) {
+        bool IsWholeMajor = Release % 100 == Pins::AnyMinor;
+        Stated = {Release - 1 - (IsWholeMajor ? Pins::AnyMinor : 0),
+                  placeOf(*Found, Guide)};
+        return;
+      }
       Stated.Release = allowsLater(*Found, Line, Heading)
                            ? UINT_MAX
                            : std::max(Stated.Release, Release);
-      if (Stated.Where || Found->IsInName || !statesRequirement(Line, Heading))
-        continue;
-      const char *Start = Guide.contents().data();
-      Stated.Where = {
-          &Guide, uint32_t(Found->Text.begin() - Start),
-          uint32_t(Found->Releases.ltrim("0123456789.").begin() - Start)};
+      if (!Stated.Where && !Found->IsInName && statesRequirement(Line, Heading))
+        Stated.Where = placeOf(*Found, Guide);
     }
   }
 }
