@@ -35,7 +35,8 @@ const LaterChecks::Callers &LaterChecks::callersOf(const Function &Callee) {
 }
 
 bool LaterChecks::isExported(const Function &Body) const {
-  return Body.HasCLinkage && !Body.IsLocal && Body.Name != "main";
+  return !Body.IsLocal && Body.Name != "main" &&
+         (Body.HasCLinkage || Calls.callersOf(Body).empty());
 }
 
 /// Whether a function only hands the last error to another language's code.
@@ -50,13 +51,27 @@ bool LaterChecks::exportsLastError() {
   if (!ExportsLastError)
     ExportsLastError =
         llvm::any_of(Calls.functions(), [&](const Function *Each) {
-          return isExported(*Each) && Each->Shape.empty() &&
-                 Each->ReturnType != "void" && Each->Launches.empty() &&
+          return Each->HasCLinkage && isExported(*Each) &&
+                 Each->Shape.empty() && Each->ReturnType != "void" &&
+                 Each->Launches.empty() &&
                  llvm::all_of(Each->Calls, IsOfRuntime) &&
                  llvm::any_of(Each->Calls, Reads) &&
                  Calls.callersOf(*Each).empty();
         });
   return *ExportsLastError;
+}
+
+/// Whether it is a constructor, and some method of its class reads the error.
+bool LaterChecks::buildsReadingObject(const Function &Body) {
+  if (Body.Class.empty() || Body.Name != Body.Class)
+    return false;
+  if (MethodsOfClass.empty())
+    for (const Function *Each : Calls.functions())
+      if (!Each->Class.empty() && Each->Name != Each->Class)
+        MethodsOfClass[Each->Class].push_back(Each);
+  return llvm::any_of(MethodsOfClass[Body.Class], [&](const Function *Each) {
+    return Flow.follow({Calls.unitsWith(*Each).front(), Each}, 0).MayBeRead;
+  });
 }
 
 bool LaterChecks::mayReadAfter(const Function &Launcher) {
@@ -67,8 +82,8 @@ bool LaterChecks::mayReadAfter(const Function &Launcher) {
   Chain.insert(&Launcher);
   for (size_t At = 0; At < Chain.size() && !Known->second; ++At) {
     const Callers &Above = callersOf(*Chain[At]);
-    Known->second =
-        Above.MayRead || (isExported(*Chain[At]) && exportsLastError());
+    Known->second = Above.MayRead || buildsReadingObject(*Chain[At]) ||
+                    (isExported(*Chain[At]) && exportsLastError());
     Chain.insert_range(Above.HandingOn);
   }
   return Known->second;

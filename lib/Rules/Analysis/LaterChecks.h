@@ -34,6 +34,7 @@ private:
   const Callers &callersOf(const Function &Callee);
   bool isExported(const Function &Body) const;
   bool exportsLastError();
+  bool buildsReadingObject(const Function &Body);
 
   const CallGraph &Calls;
   ErrorFlow &Flow;
@@ -41,6 +42,7 @@ private:
   std::map<const Function *, Callers> KnownCallers;
   llvm::DenseMap<const Function *, bool> KnownAnswers;
   std::optional<bool> ExportsLastError;
+  llvm::StringMap<std::vector<const Function *>> MethodsOfClass;
 };
 
 } // namespace cudalint
