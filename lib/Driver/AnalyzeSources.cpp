@@ -121,6 +121,39 @@ private:
     }
   }
 
+  SourceJob::Kernels loweringOf(StringRef Path) const {
+    using enum SourceJob::Kernels;
+    return Scope.ForHostAlone && Scope.ForHostAlone->contains(Path) ? None
+           : Inputs.LowersAllKernels                                ? All
+           : Scope.SparesHeaders ? IfOwn
+                                 : AsRulesAsk;
+  }
+
+  /// A variant that is read for its host code may show a kernel that no other
+  /// has. Such a job is done again, with its kernels.
+  void judgeNewKernels(ArrayRef<SourceJob> Jobs,
+                       llvm::MutableArrayRef<SourceResult> Results) {
+    std::vector<SourceJob> Again;
+    std::vector<SourceResult *> Outdated;
+    for (auto [Job, Result] : llvm::zip(Jobs, Results)) {
+      SourceJob::Kernels Lowers = loweringOf(Job.Path);
+      if (Lowers == SourceJob::Kernels::None)
+        continue;
+      size_t Before = SeenKernels.size();
+      for (const Unit &In : Result.Units)
+        for (const Subject &Each : In.Subjects)
+          if (Each.Is == Subject::Kind::Kernel && !Each.SkippedIn && In.IsCuda)
+            SeenKernels.insert(Each.Where);
+      if (Job.Lowers != Lowers && SeenKernels.size() > Before) {
+        Again.emplace_back(Job).Lowers = Lowers;
+        Outdated.push_back(&Result);
+      }
+    }
+    for (auto [Old, New] :
+         llvm::zip(Outdated, Runner.run(Again, Scope, Outcome)))
+      *Old = std::move(New);
+  }
+
   void analyzeWanted(bool ForHostAlone = false) {
     std::vector<SourceJob> Jobs;
     for (auto &[Path, File] : Plan.Files) {
@@ -137,17 +170,12 @@ private:
       Job.Watched = Inputs.Watched;
       Job.LaunchesElsewhere = File.LaunchesElsewhere;
       Job.SkipsHeaders = File.IsThin && File.Units.empty();
-      if (ForHostAlone ||
-          (Scope.ForHostAlone && Scope.ForHostAlone->contains(Path)))
-        Job.Lowers = SourceJob::Kernels::None;
-      else if (Inputs.LowersAllKernels)
-        Job.Lowers = SourceJob::Kernels::All;
-      else if (Scope.SparesHeaders)
-        Job.Lowers = SourceJob::Kernels::IfOwn;
+      Job.Lowers = ForHostAlone ? SourceJob::Kernels::None : loweringOf(Path);
       Job.SparesHeaders = Scope.SparesHeaders;
       Jobs.push_back(std::move(Job));
     }
     std::vector<SourceResult> Results = Runner.run(Jobs, Scope, Outcome);
+    judgeNewKernels(Jobs, Results);
     for (auto [Job, Result] : llvm::zip(Jobs, Results)) {
       PlannedFile &File = Plan.Files[Job.Path];
       for (auto [Flags, Own] : llvm::zip(
@@ -238,6 +266,7 @@ private:
   MentionIndex &Index;
   SourceAnalysis Outcome;
   llvm::DenseMap<const SourceFile *, std::vector<const SourceFile *>> Includers;
+  std::set<Span> SeenKernels;
 };
 
 } // namespace

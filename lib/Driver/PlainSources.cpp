@@ -25,7 +25,9 @@ public:
     Reached.insert(&Source);
     for (size_t At = 0; At < Reached.size(); ++At) {
       auto [Known, IsNew] = Answers.try_emplace(Reached[At]);
-      if (IsNew ? Known->second = Holds(*Reached[At]) : Known->second)
+      if (IsNew)
+        Known->second = Holds(*Reached[At]);
+      if (Known->second)
         return true;
       for (const SourceFile *Each : Index.includedBy(*Reached[At]))
         if (!Cleared.contains(Each) && !(Skips && Skips(*Each)))

@@ -83,9 +83,11 @@ static void noteDeviceCode(Code &In) {
                ? ""
                : "it is a template of a large library, "
                  "and no source names it"});
-  if (!In.mayHaveKernels() || !In.hasKernelsToJudge())
+  bool ShowsKernels = In.mayHaveKernels();
+  if (!Facts.IsCuda || In.job().Lowers == SourceJob::Kernels::None ||
+      (ShowsKernels && !In.hasKernelsToJudge()))
     return;
-  if (In.job().Lowers == SourceJob::Kernels::All) {
+  if (ShowsKernels && In.job().Lowers == SourceJob::Kernels::All) {
     Code &Device = In.devicePass(In.archsShowing({}).front());
     SmallVector<uint32_t> Kernels;
     for (const syntax::Routine *Each : Device.tree().functions())
@@ -94,7 +96,10 @@ static void noteDeviceCode(Code &In) {
     Device.kernelsLeadingTo(Kernels);
   }
   for (const Guard &Each : In.directives().Guards) {
-    if (Each.IsIncludeGuard || !In.mayServeKernels(Each.Test.File))
+    // A switch may hide all of a source's kernels.
+    if (Each.IsIncludeGuard ||
+        !(ShowsKernels ? In.mayServeKernels(Each.Test.File)
+                       : Each.block().contains("__global__")))
       continue;
     const syntax::Routine *Around = In.tree().functionAt(Each.Tokens.Begin);
     if (!(Around ? Around->has(syntax::Device | syntax::Global)
