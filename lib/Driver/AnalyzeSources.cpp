@@ -6,6 +6,8 @@
 #include "SourceRunner.h"
 #include "ThinSources.h"
 #include "VariantChoice.h"
+#include "cudalint/Core/Strings.h"
+#include "cudalint/Driver/BorrowedCode.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
@@ -103,10 +105,17 @@ private:
       // Whatever its name, a file with a launch is meant for nvcc.
       const SourceFile *File =
           Lang == Language::Cuda ? nullptr : Files.read(Path);
-      Plan.addLooseFile(
-          Path, File && Index.of(*File).HasLaunch ? Language::Cuda : *Lang,
-          Inputs.Nvcc);
+      bool IsForNvcc = File && (Index.of(*File).HasLaunch ||
+                                llvm::sys::path::stem(Path).ends_with(".cu"));
+      Plan.addLooseFile(Path, IsForNvcc ? Language::Cuda : *Lang, Inputs.Nvcc);
     }
+  }
+
+  /// A vendored library has many headers of device code that nobody uses.
+  bool mayHaveFindings(const SourceFile &Header) {
+    return !Index.of(Header).Lines.empty() ||
+           (containsAny(Header.contents(), {"__global__", "__device__"}) &&
+            vendoredFolderOf(Files.root(), Header.path()).empty());
   }
 
   void addLooseHeaders() {
@@ -115,8 +124,7 @@ private:
         continue;
       // One that cannot be read is added too, to be listed as a gap.
       const SourceFile *File = Files.read(Path);
-      if (!File ||
-          (!Includers.contains(File) && !Index.of(*File).Lines.empty()))
+      if (!File || (!Includers.contains(File) && mayHaveFindings(*File)))
         Plan.addLooseFile(Path, Language::Cuda, Inputs.Nvcc);
     }
   }

@@ -73,16 +73,22 @@ static void noteLaunches(Code &In) {
   }
 }
 
+static Subject subjectOf(const syntax::Routine &Kernel, Span Where, Code &In) {
+  // As with a skipped branch, another unit may yet judge it.
+  if (!In.facts().IsCuda)
+    return {Subject::Kind::Kernel, Where,
+            "no build that was read compiles it as CUDA", /*SkippedIn=*/Where};
+  return {Subject::Kind::Kernel, Where,
+          !In.isInLargeLibrary(Kernel.At) || KernelBudget::allows(In, Kernel)
+              ? ""
+              : "it is a template of a large library, and no source names it"};
+}
+
 static void noteDeviceCode(Code &In) {
   Unit &Facts = In.facts();
   for (const syntax::Routine *Each : In.tree().functions())
     if (Span Where = Each->has(syntax::Global) ? In.place(*Each) : Span())
-      Facts.Subjects.push_back(
-          {Subject::Kind::Kernel, Where,
-           !In.isInLargeLibrary(Each->At) || KernelBudget::allows(In, *Each)
-               ? ""
-               : "it is a template of a large library, "
-                 "and no source names it"});
+      Facts.Subjects.push_back(subjectOf(*Each, Where, In));
   bool ShowsKernels = In.mayHaveKernels();
   if (!Facts.IsCuda || In.job().Lowers == SourceJob::Kernels::None ||
       (ShowsKernels && !In.hasKernelsToJudge()))

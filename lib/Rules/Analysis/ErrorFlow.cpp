@@ -185,15 +185,24 @@ private:
            });
   }
 
+  /// CUTLASS is mostly a submodule, which a checkout may lack.
+  bool runsCutlassOperator(const Call &Made) const {
+    return Made.How == Call::Kind::Member && Made.Name == "run" && Body.Where &&
+           Body.Where.File->contents()
+               .slice(Body.Where.Begin, Body.End)
+               .contains("cutlass::");
+  }
+
   bool staysPendingPastUnknown(const Call &Made) {
     StringRef Name = Made.Name;
     if (isKnownChecker(Name, Flow.Options) || saysItChecksLaunches(Made)) {
       Result.IsUsed = Result.MeetsCheckpoint = true;
       return false;
     }
-    // CUB gives the last error as its status, and Thrust throws it, unless it
-    // only copies.
-    if (!SeeksStatement && isCubAlgorithm(Made.Qualifier, Name) &&
+    // CUB and CUTLASS give the last error as their status, and Thrust throws
+    // it, unless it only copies.
+    if (!SeeksStatement &&
+        (isCubAlgorithm(Made.Qualifier, Name) || runsCutlassOperator(Made)) &&
         isResultUsed(Made))
       return staysPendingPastRead(Made, /*KeepsError=*/false);
     if (!SeeksStatement && isThrustAlgorithm(Made.Qualifier, Name) &&

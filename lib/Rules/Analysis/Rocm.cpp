@@ -37,8 +37,8 @@ bool isForRocm(Code &In) {
     return false;
   // Projects that began with CUDA keep its file names.
   StringRef Path = In.job().Path;
-  if (Path.ends_with(".cu") && In.flags().Lang == Language::Cuda &&
-      !In.job().HasUnknownFlags)
+  if (Path.ends_with(".cu") && !Path.ends_with(".hip.cu") &&
+      In.flags().Lang == Language::Cuda && !In.job().HasUnknownFlags)
     return false;
   return IncludesOnlyHip(true) || IncludesOnlyHip(false) ||
          callsOnlyHip(*In.facts().Files.front()) ||

@@ -76,13 +76,21 @@ static bool isOpaqueParameter(const Name &Named, const Code &In) {
          In.tokens()[Named.At + 1].is("*");
 }
 
+/// A header in a copy of CUB or Thrust means that copy's names.
+static bool isPartOfLibrary(const Name &Named, const RemovedApi &Row,
+                            const Code &In) {
+  const SourceFile *File = In.source().fileAt(Named.At);
+  return File && File->path().contains(("/" + Row.Scope + "/").str()) &&
+         File->contents().contains(Row.Scope.upper() + "_NAMESPACE_BEGIN");
+}
+
 static bool isUse(const Name &Named, const RemovedApi &Row, const Code &In) {
   if (Named.isMember())
     return isUseOfMember(Named, Row, In);
   if (!Named.isForeign() || Row.Type == RowKind::Field)
     return false;
   if (!Row.Scope.empty())
-    return Named.qualifier() == Row.Scope &&
+    return Named.qualifier() == Row.Scope && !isPartOfLibrary(Named, Row, In) &&
            llvm::any_of(In.directives().Includes,
                         [&](const ForeignInclude &Each) {
                           // Thrust's headers bring CUB's.
