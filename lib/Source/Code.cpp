@@ -2,6 +2,7 @@
 #include "Device/DeviceCode.h"
 #include "Device/KernelBudget.h"
 #include "Lex/HeaderFileSystem.h"
+#include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/Toolkit.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -66,6 +67,32 @@ SmallVector<const SourceFile *> Code::filesMentioning(StringRef Word) {
   return Shared.Kernels.Words.filesWith(Word, facts().Files);
 }
 
+static bool hasOneBranch(const Guard &Each) {
+  int Depth = 0;
+  for (StringRef Line : llvm::split(Each.block(), '\n')) {
+    if (Line = Line.ltrim(); !Line.consume_front("#"))
+      continue;
+    Line = Line.ltrim();
+    if (!Depth && Line.starts_with("el"))
+      return false;
+    Depth += int(Line.starts_with("if")) - int(Line.starts_with("endif"));
+  }
+  return true;
+}
+
+/// Whether the test can only take all kernels and launches from their source,
+/// which is there to compile them.
+static bool onlyEmptiesSource(const Guard &Each, const SourceFile &Source) {
+  auto HasGpuCode = [](StringRef Text) {
+    return containsAny(Text, {"__global__", "<<<"});
+  };
+  StringRef Text = Source.contents();
+  return Each.Test.File == &Source && Source.path().ends_with(".cu") &&
+         !HasGpuCode(Text.take_front(Each.Test.Begin)) &&
+         !HasGpuCode(Text.substr(Each.EndOffset)) && HasGpuCode(Each.block()) &&
+         hasOneBranch(Each);
+}
+
 bool Code::isDoubtful(const Guard &Each) const {
   auto IsOpen = [&](const TurningMacro &Macro) {
     return !std::ranges::binary_search(job().BuildMacros, Macro.Name);
@@ -81,7 +108,8 @@ bool Code::isDoubtful(const Guard &Each) const {
          (!Each.Directive.ends_with("def") &&
           llvm::any_of(flags().Defines, HasUnknownValue)) ||
          ((Each.FollowsUnknownHeader || job().HasUnknownFlags) &&
-          llvm::any_of(Each.Turners, IsOpen));
+          llvm::any_of(Each.Turners, IsOpen) &&
+          !onlyEmptiesSource(Each, *Source->Facts.Files.front()));
 }
 
 bool Code::isDoubtful(uint32_t At) const {
