@@ -103,7 +103,6 @@ bool SourcePlan::mayIncludeMadeHeader(const Compile &Step, StringRef Source,
 /// A script that starts a build with its own variables only sets switches.
 static bool repeatsBuild(const SourceUse &Later, const SourceUse &Use) {
   return Later.Project->StartedAt && Use.IsWanted &&
-         Use.Project != Later.Project &&
          Use.Project->Path == Later.Project->Path &&
          Use.Flags->Lang == Later.Flags->Lang &&
          (Use.HasCuda || !Later.HasCuda);
@@ -115,8 +114,7 @@ static bool hasEnoughBuilds(const SourceUse &Later, ArrayRef<SourceUse> Uses) {
   llvm::SmallDenseSet<const Build *> Builds;
   llvm::SmallDenseSet<const SourceFlags *> Flags;
   for (const SourceUse &Use : Uses)
-    if (Use.IsWanted && Use.Project != Later.Project &&
-        Use.Flags->Lang == Later.Flags->Lang &&
+    if (Use.IsWanted && Use.Flags->Lang == Later.Flags->Lang &&
         (Use.HasCuda || !Later.HasCuda) && Flags.insert(Use.Flags).second)
       Builds.insert(Use.Project);
   return Builds.size() >= MaxBuildsOfSource;
@@ -146,8 +144,16 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     for (const SourceFlags *Flags : Ends) {
       SourceUse Use{Flags, &In.Project, &In.Variant, &In.Output,
                     &Step, IsDefault,   HasCuda};
-      Use.IsWanted = IsDefault && !hasEnoughBuilds(Use, Uses) &&
-                     llvm::none_of(Uses, std::bind_front(repeatsBuild, Use));
+      // This build's uses come last, and may be thousands.
+      auto OfOthers = ArrayRef(Uses).take_front(
+          llvm::partition_point(Uses,
+                                [&](const SourceUse &Each) {
+                                  return Each.Project != &In.Project;
+                                }) -
+          Uses.begin());
+      Use.IsWanted =
+          IsDefault && !hasEnoughBuilds(Use, OfOthers) &&
+          llvm::none_of(OfOthers, std::bind_front(repeatsBuild, Use));
       Uses.push_back(Use);
     }
   }
