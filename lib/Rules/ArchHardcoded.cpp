@@ -132,20 +132,25 @@ static std::string describeLiterals(const ArchSet &Archs) {
 /// Whether the build file is named for a GPU, as `run_5090.sh` is, or one
 /// beside it is for other GPUs, as `Makefile.cluster` is beside
 /// `Makefile.laptop`.
-static bool isForOneMachine(const CudaCompiles &Compiles,
-                            const CudaCompile &Each) {
+static bool isForOneMachine(RuleContext &Context, const CudaCompile &Each) {
   namespace path = llvm::sys::path;
   StringRef Own = Each.In.Project.Path;
-  return llvm::any_of(llvm::split(path::filename(Own), '.'), mayNameMachine) ||
-         llvm::any_of(Compiles.all(), [&](const CudaCompile &Other) {
-           StringRef Sibling = Other.In.Project.Path;
-           return Sibling != Own && path::stem(Sibling) == path::stem(Own) &&
-                  path::parent_path(Sibling) == path::parent_path(Own) &&
-                  Other.In.Project.System == Each.In.Project.System &&
-                  Other.firstLiteral() &&
-                  describeLiterals(Other.archs()) !=
-                      describeLiterals(Each.archs());
-         });
+  if (llvm::any_of(llvm::split(path::filename(Own), '.'), mayNameMachine))
+    return true;
+  auto IsSibling = [&](const Build &Other) {
+    return Other.Path != Own && path::stem(Other.Path) == path::stem(Own) &&
+           path::parent_path(Other.Path) == path::parent_path(Own);
+  };
+  // There are far fewer builds than compiles.
+  return llvm::any_of(Context.Builds.Builds, IsSibling) &&
+         llvm::any_of(
+             Context.get<CudaCompiles>().all(), [&](const CudaCompile &Other) {
+               return IsSibling(Other.In.Project) &&
+                      Other.In.Project.System == Each.In.Project.System &&
+                      Other.firstLiteral() &&
+                      describeLiterals(Other.archs()) !=
+                          describeLiterals(Each.archs());
+             });
 }
 
 static void judge(RuleContext &Context) {
@@ -191,7 +196,7 @@ static void judge(RuleContext &Context) {
                       ", so someone with another GPU must edit it or may "
                       "get \"no kernel image is available\"; make it a "
                       "default that can be overridden"};
-    if (servesEveryGpu(Each) || isForOneMachine(Compiles, Each) ||
+    if (servesEveryGpu(Each) || isForOneMachine(Context, Each) ||
         isInReadme(Context.Files, Where,
                    StringRef(Literals).take_while(isNameChar)))
       Found.Cause = FixedArchsDoLittleHarm;
