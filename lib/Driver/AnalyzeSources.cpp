@@ -150,7 +150,7 @@ private:
       size_t Before = SeenKernels.size();
       for (const Unit &In : Result.Units)
         for (const Subject &Each : In.Subjects)
-          if (Each.Is == Subject::Kind::Kernel && !Each.SkippedIn && In.IsCuda)
+          if (Each.Is == Subject::Kind::Kernel && !Each.SkippedIn)
             SeenKernels.insert(Each.Where);
       if (Job.Lowers != Lowers && SeenKernels.size() > Before) {
         Again.emplace_back(Job).Lowers = Lowers;

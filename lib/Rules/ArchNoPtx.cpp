@@ -92,17 +92,15 @@ static void judge(RuleContext &Context) {
         isFallback(Context, Each, Where, Images))
       continue;
     // `arch=compute_60,code=sm_80` is only known to compile for compute_60.
-    Arch Virtual;
-    for (const ArchFlag &Flag : Archs.Flags)
-      if (!Flag.Images.empty() && !Flag.Names.empty())
-        Virtual = std::max(Virtual, Flag.Names.front().Value.value_or(Arch()));
+    const ArchFlag *Flag = flagToGetPtx(Archs);
+    Arch Virtual = Flag ? *Flag->Names.front().Value : Highest;
     Finding Found{
         Where,
         "the build holds no portable PTX, so GPU generations "
         "after sm_" +
             Highest.str() +
             " get \"no kernel image is available\"; add PTX for compute_" +
-            (Virtual.Number && !Virtual.Suffix ? Virtual : Highest).str()};
+            (Virtual.Suffix ? Highest : Virtual).str()};
     Found.Cause = "The build holds no PTX";
     noteConfiguration(Each.In.Variant, Found);
     Found.Remedy = addPtx(Each);

@@ -165,7 +165,8 @@ private:
   size_t EnvironmentReads = 0;
 };
 
-// In Methods.cpp. These give nothing for what they do not know.
+// In Builtins.cpp and Methods.cpp. These give nothing for what they do not
+// know.
 
 std::optional<Value> callBuiltin(StringRef Name, const Call &Given);
 /// What cannot be compared keeps its order, which seldom matters.

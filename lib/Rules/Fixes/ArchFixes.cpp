@@ -59,15 +59,18 @@ static std::optional<Edit> addPtxTo(BuildEditor &Editor, const ArchFlag &Flag) {
   return Edit{Typed.atEnd(), "+PTX"};
 }
 
-std::optional<Fix> addPtx(const CudaCompile &Each) {
-  if (!mayBeWidened(Each))
-    return std::nullopt;
+const ArchFlag *flagToGetPtx(const ArchSet &Archs) {
   const ArchFlag *Highest = nullptr;
-  for (const ArchFlag &Flag : Each.archs().Flags)
-    if (!Flag.Images.empty() &&
+  for (const ArchFlag &Flag : Archs.Flags)
+    if (!Flag.Images.empty() && !Flag.Names.empty() &&
         (!Highest || Highest->Names.front().Value < Flag.Names.front().Value))
       Highest = &Flag;
-  if (!Highest || !Highest->Names.front().Value)
+  return Highest && Highest->Names.front().Value ? Highest : nullptr;
+}
+
+std::optional<Fix> addPtx(const CudaCompile &Each) {
+  const ArchFlag *Highest = flagToGetPtx(Each.archs());
+  if (!Highest || !mayBeWidened(Each))
     return std::nullopt;
   std::optional<Edit> Change = addPtxTo(*Each.Editor, *Highest);
   if (!Change)

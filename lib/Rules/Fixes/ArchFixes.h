@@ -13,6 +13,8 @@ Span statementAround(const CudaCompile &Each, Span Literal);
 /// Adds PTX for the highest architecture. Safe, unless the flag also goes to a
 /// program that is not followed.
 std::optional<Fix> addPtx(const CudaCompile &Each);
+/// The flag with the highest virtual architecture; null if none is known.
+const ArchFlag *flagToGetPtx(const ArchSet &Archs);
 
 /// Drops or respells \p Rejected. If nothing would be left, puts in a value
 /// that the toolkit accepts; a GPU that is named gets machine code. Unsafe.
