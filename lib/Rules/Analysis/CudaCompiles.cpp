@@ -191,8 +191,10 @@ bool CudaCompile::dependsOn(Assumption::Kind Condition, Span Literal) const {
     const Configuration &Parent = All[*Variant.Parent];
     auto Added =
         ArrayRef(Variant.Assumptions).drop_front(Parent.Assumptions.size());
-    // A test that only a switch leads to has no say in the default build.
+    // A test that only a switch leads to has no say in the default build. One
+    // that turns CUDA off, as for a missing nvcc, picks no architecture.
     return std::ranges::count(Added, Condition, &Assumption::Type) &&
+           Variant.compilesCuda() && Parent.compilesCuda() &&
            (!In.Variant.Assumptions.empty() ||
             !std::ranges::count(Parent.Assumptions, Assumption::Kind::Switch,
                                 &Assumption::Type)) &&
