@@ -114,6 +114,18 @@ bool isForOtherVendor(ArrayRef<std::string> Defines) {
   return NamesOne;
 }
 
+bool turnsCudaOn(StringRef Macro) {
+  static constexpr StringRef OtherMeanings[] = {
+      "",     "NO",    "NON",   "NOT", "WITHOUT", "DISABLE",
+      "SKIP", "DEBUG", "MULTI", "AMD", "OLD",     "LEGACY"};
+  SmallVector<StringRef> Words(llvm::split(Macro, '_'));
+  if (Words.size() > 1 &&
+      llvm::is_contained({"BACKEND", "SUPPORT", "ENABLED"}, Words.back()))
+    Words.pop_back();
+  return llvm::is_contained({"CUDA", "GPU"}, Words.back()) &&
+         std::ranges::find_first_of(Words, OtherMeanings) == Words.end();
+}
+
 bool mentionsCuda(StringRef Code) {
   for (StringRef Rest : llvm::drop_begin(llvm::split(Code, ".cu")))
     if (Rest.empty() || !isNameChar(Rest.front()))

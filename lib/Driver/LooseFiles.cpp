@@ -1,22 +1,11 @@
 #include "LooseFiles.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace cudalint {
-
-static bool turnsCudaOn(StringRef Macro) {
-  static constexpr StringRef OtherMeanings[] = {
-      "",     "NO",    "NON",   "NOT", "WITHOUT", "DISABLE",
-      "SKIP", "DEBUG", "MULTI", "AMD", "OLD",     "LEGACY"};
-  SmallVector<StringRef> Words(llvm::split(Macro, '_'));
-  if (Words.size() > 1 &&
-      llvm::is_contained({"BACKEND", "SUPPORT", "ENABLED"}, Words.back()))
-    Words.pop_back();
-  return llvm::is_contained({"CUDA", "GPU"}, Words.back()) &&
-         std::ranges::find_first_of(Words, OtherMeanings) == Words.end();
-}
 
 std::vector<std::string> cudaSwitchesIn(const SourceFile &File) {
   std::set<std::string> Found;

@@ -3,7 +3,7 @@
 #include "Device/KernelBudget.h"
 #include "Lex/HeaderFileSystem.h"
 #include "cudalint/Core/Strings.h"
-#include "cudalint/Cuda/Toolkit.h"
+#include "cudalint/Cuda/MachineNames.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -87,11 +87,15 @@ bool Code::isDoubtful(const Guard &Each) const {
   auto IsTested = [&](StringRef Macro) {
     return Each.Test.text().contains(Macro);
   };
+  // Every build with CUDA defines a macro such as `HAVE_CUDA`.
+  auto IsTestedGuess = [&](StringRef Macro) {
+    return IsTested(Macro) && !turnsCudaOn(Macro);
+  };
   auto HasUnknownValue = [&](StringRef Define) {
     return Define.contains(Text::UnknownChar) &&
            IsTested(Define.split('=').first);
   };
-  return Each.MissesMacro || llvm::any_of(flags().Supposed, IsTested) ||
+  return Each.MissesMacro || llvm::any_of(flags().Supposed, IsTestedGuess) ||
          (!Each.Directive.ends_with("def") &&
           llvm::any_of(flags().Defines, HasUnknownValue)) ||
          ((Each.FollowsUnknownHeader || job().HasUnknownFlags) &&

@@ -20,6 +20,9 @@ bool mayNameMachine(StringRef Phrase);
 /// other warps, limits and libraries: `USE_ROCM=1`.
 bool isForOtherVendor(ArrayRef<std::string> Defines);
 
+/// Whether the macro is one like `WITH_CUDA`, which picks no toolkit or GPU.
+bool turnsCudaOn(StringRef Macro);
+
 /// Whether the text of a build file may concern CUDA at all.
 bool mentionsCuda(StringRef Code);
 /// Whether it may name an architecture.

@@ -2,6 +2,7 @@
 #include "Preprocessor.h"
 #include "TestedMacros.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/Library.h"
 #include "cudalint/Source/DirectiveText.h"
 #include "clang/Lex/Preprocessor.h"
 #include <set>
@@ -40,8 +41,11 @@ static Span restOfDirective(Span Name) {
 
 /// Whether the text may hold something that a rule looks at.
 static bool mayUseCuda(StringRef Text) {
-  for (StringRef Rest = Text; !(Rest = Rest.split("cuda").second).empty();)
-    if (llvm::isUpper(Rest.front()))
+  for (size_t At = 0; (At = Text.find("cu", At)) != StringRef::npos; ++At)
+    if (StringRef Word = Text.substr(At).take_while(isNameChar);
+        (Word.starts_with("cuda") && Word.size() > 4 &&
+         llvm::isUpper(Word[4])) ||
+        libraryOfFunction(Word))
       return true;
   return containsAny(Text, {"<<<", "__global__", "__shared__", "__sync"});
 }
