@@ -2,7 +2,6 @@
 
 #include "Analysis/Pins.h"
 #include "RemovedUses.h"
-#include "cudalint/Core/Strings.h"
 #include "cudalint/Source/CodeStyle.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,62 +11,6 @@ static constexpr unsigned FirstCudaWithNvtx3 = 10000;
 static constexpr llvm::StringLiteral FullMask = "0xffffffff";
 static constexpr llvm::StringLiteral MaskAdvice =
     "the new masks name all 32 threads; narrow them where a warp diverges";
-
-static bool handsOnCpuAsDevice(const SourceFile &File) {
-  return llvm::any_of(llvm::split(File.contents(), ';'),
-                      [](StringRef Statement) {
-                        return Statement.contains("cudaCpuDeviceId") &&
-                               !Statement.contains("cudaMem");
-                      });
-}
-
-/// A cudaMemLocation, in the language of the file.
-static std::string locationOf(Span Device, bool IsWide) {
-  std::string Type = Device.File->path().ends_with(".c")
-                         ? "(struct cudaMemLocation)"
-                         : "cudaMemLocation";
-  if (isOneOf(Device.text(), {"cudaCpuDeviceId", "-1"}))
-    return Type + "{cudaMemLocationTypeHost, 0}";
-  std::string Id =
-      IsWide ? "(int)(" + Device.text().str() + ")" : Device.text().str();
-  // It is read twice, and so must do nothing else.
-  if (StringRef Value = Device.text();
-      !llvm::all_of(Value, llvm::isDigit) &&
-      !containsAny(Value, {"(", "++", "--"}) &&
-      (containsAny(Value, {"-1", "cudaCpuDeviceId"}) ||
-       handsOnCpuAsDevice(*Device.File)))
-    return llvm::formatv(
-        "{0}{{{1} == cudaCpuDeviceId ? cudaMemLocationTypeHost : "
-        "cudaMemLocationTypeDevice, {2}}",
-        Type,
-        Value.find_first_of(" ?&|^=") == StringRef::npos
-            ? Value.str()
-            : "(" + Value.str() + ")",
-        Id);
-  return Type + "{cudaMemLocationTypeDevice, " + Id + "}";
-}
-
-/// Edits the arguments one by one, so that the layout between them stays.
-static Fix changeArguments(const RemovedUse &Use, const RemovedApi &Row) {
-  Fix Remedy{false,
-             "pass the new arguments",
-             {},
-             "the changed calls no longer compile with older toolkits"};
-  Span Last;
-  for (StringRef Argument : llvm::split(Row.Replacement, ", ")) {
-    if (Argument.front() != '$' && Argument.front() != '@') {
-      Remedy.Edits.back().Replacement += ", " + Argument.str();
-      continue;
-    }
-    Last = Use.Arguments[Argument[1] - '1'];
-    Remedy.Edits.push_back(Argument.front() == '@'
-                               ? Edit{Last, locationOf(Last, Last == Use.Wide)}
-                               : Edit{Last.atEnd(), ""});
-  }
-  llvm::erase_if(Remedy.Edits,
-                 [](const Edit &Each) { return Each.Replacement.empty(); });
-  return Remedy;
-}
 
 static std::optional<Fix> addPtxMask(const RemovedUse &Use, StringRef Sync) {
   const SourceFile *File = Use.Where.File;
@@ -86,15 +29,13 @@ static std::optional<Fix> addPtxMask(const RemovedUse &Use, StringRef Sync) {
 
 /// For the kinds whose fix needs no tree.
 static std::optional<Fix> changeCall(const RemovedUse &Use,
-                                     unsigned OldestCuda) {
+                                     const RuleOptions &Options) {
   const RemovedApi &Row = Use.row();
   if (Row.Replacement.empty() || Use.Where.text() != Use.Name)
     return std::nullopt;
   switch (Row.Type) {
   case RemovedApi::Kind::Signature:
-    if (Use.Arguments.empty() || OldestCuda < Row.Since)
-      return std::nullopt;
-    return changeArguments(Use, Row);
+    return changeArguments(Use, Options);
   case RemovedApi::Kind::Ptx:
     return addPtxMask(Use, Row.Replacement);
   case RemovedApi::Kind::Warp: {
@@ -131,7 +72,7 @@ namespace {
 class FixFinisher {
 public:
   explicit FixFinisher(RuleContext &Context)
-      : Shims(Context), Style(Context.Files),
+      : Shims(Context), Style(Context.Files), Options(Context.Options),
         OldestCuda(Context.Options.Toolkits.front().versionMacro()) {}
 
   /// \p Uses are those of one place.
@@ -139,7 +80,7 @@ public:
     const RemovedUse &First = *Uses.front();
     const RemovedApi &Row = First.row();
     if (Row.Type == RemovedApi::Kind::Signature || Row.isWarpOperation())
-      return changeCall(First, OldestCuda);
+      return changeCall(First, Options);
     if ((Row.Replacement.starts_with("nvtx3/") &&
          OldestCuda < FirstCudaWithNvtx3) ||
         (!Row.IsOfTorch && !Row.Include.empty() && OldestCuda < Row.Since))
@@ -178,6 +119,7 @@ public:
 
 private:
   CodeStyle Style;
+  const RuleOptions &Options;
   unsigned OldestCuda;
 };
 

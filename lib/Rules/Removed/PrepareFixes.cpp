@@ -258,6 +258,8 @@ static Edits rename(const Code &In, const Name &Named, const RemovedUse &Use) {
 void prepareFix(Code &In, const Name &Named, ShimPlaces &Places,
                 RemovedUse &Use) {
   const RemovedApi &Row = Use.row();
+  if (Row.Type == RowKind::Signature)
+    Use.Statement = linesOfStatement(In, Named);
   if (Row.Type == RowKind::Signature || Row.isWarpOperation())
     return;
   if (Row.Type == RowKind::Field && !Row.Shim.empty())

@@ -18,6 +18,8 @@ struct RemovedUse {
   std::vector<Span> Arguments;
   /// A number among them that braces would not narrow to `int`.
   Span Wide;
+  /// The lines of the call's statement, if an `#if` can go around them.
+  Span Statement;
   /// For a warp operation, an architecture whose device pass has it.
   uint32_t Target = 0;
 
@@ -44,6 +46,12 @@ std::vector<RemovedUse> findRemovedUses(Code &In, bool OfTorch);
 void prepareFix(Code &In, const syntax::Name &Named, ShimPlaces &Places,
                 RemovedUse &Use);
 void prepareFix(Code &In, const ForeignInclude &Include, RemovedUse &Use);
+
+/// As RemovedUse::Statement.
+Span linesOfStatement(const Code &In, const syntax::Name &Called);
+/// It keeps the old call for older toolkits, unless the user has chosen none.
+std::optional<Fix> changeArguments(const RemovedUse &Use,
+                                   const RuleOptions &Options);
 
 /// Reports each place once, with a fix that serves all the units which have it.
 void reportRemoved(RuleContext &Context, ArrayRef<const RemovedUse *> Uses,
