@@ -1,5 +1,6 @@
 cudalint_add_library(cudalintDriver
   AnalyzeSources.cpp
+  Audience.cpp
   Baseline.cpp
   BorrowedCode.cpp
   BuildCoverage.cpp

@@ -1,5 +1,4 @@
 #include "StrayHeaders.h"
-#include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "llvm/ADT/SetVector.h"
@@ -29,7 +28,8 @@ static bool namesHeader(const SourceFile &File, StringRef Name,
 }
 
 FileSet strayHeaders(ArrayRef<Finding> Findings, const SourceModel &Sources,
-                     FileStore &Files, ArrayRef<std::string> ProjectFiles,
+                     const Audience &Users, FileStore &Files,
+                     ArrayRef<std::string> ProjectFiles,
                      const DeadBlocks &Dead) {
   FileSet Read;
   bool SourcesLaunch = false;
@@ -41,7 +41,7 @@ FileSet strayHeaders(ArrayRef<Finding> Findings, const SourceModel &Sources,
       Read.insert_range(Each->Files);
   auto MayBeStray = [&](const SourceFile *File) {
     return isHeaderFile(File->path()) && !Read.contains(File) &&
-           !isInIncludeFolder(Files.root(), File->path());
+           !Users.mayInclude(File->path());
   };
   llvm::SetVector<const SourceFile *> Suspects;
   for (const Finding &Each : Findings)

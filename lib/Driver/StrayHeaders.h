@@ -3,6 +3,7 @@
 #ifndef CUDALINT_LIB_DRIVER_STRAYHEADERS_H
 #define CUDALINT_LIB_DRIVER_STRAYHEADERS_H
 
+#include "Audience.h"
 #include "DeadBlocks.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -14,7 +15,8 @@ using FileSet = llvm::SmallPtrSet<const SourceFile *, 8>;
 /// no code names but such headers. A project with no launch in a source may be
 /// all headers.
 FileSet strayHeaders(ArrayRef<Finding> Findings, const SourceModel &Sources,
-                     FileStore &Files, ArrayRef<std::string> ProjectFiles,
+                     const Audience &Users, FileStore &Files,
+                     ArrayRef<std::string> ProjectFiles,
                      const DeadBlocks &Dead);
 
 } // namespace cudalint

@@ -3,6 +3,7 @@
 // has the uses in macros, in other branches of `#if` and in other languages.
 
 #include "UnusedCode.h"
+#include "Audience.h"
 #include "DeadBlocks.h"
 #include "Product.h"
 #include "StrayHeaders.h"
@@ -10,7 +11,6 @@
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Cuda/CompilerArguments.h"
 #include "cudalint/Source/Tokens.h"
-#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace cudalint {
@@ -71,27 +71,6 @@ static bool isOnlyForIncluders(ArrayRef<const Function *> Bodies) {
   });
 }
 
-/// The sources that go only into programs and Python modules, which no user
-/// links with.
-static llvm::DenseSet<const SourceFile *>
-privateSources(const SourceModel &Sources, const BuildModel &Builds) {
-  llvm::DenseSet<const SourceFile *> Private, Offered;
-  for (const Build &Project : Builds.Builds)
-    for (TargetInBuild In : Project.distinctTargets()) {
-      SmallVector<const Unit *> Units;
-      for (const Compile &Step : In.Output.Compiles)
-        llvm::append_range(Units, Sources.unitsOf(Step));
-      bool IsPrivate =
-          In.Output.Type == Target::Kind::Executable ||
-          (In.Output.Type == Target::Kind::SharedLibrary &&
-           llvm::any_of(Units, std::mem_fn(&Unit::IncludesPython)));
-      for (const Unit *Each : Units)
-        (IsPrivate ? Private : Offered).insert(Each->Files.front());
-    }
-  llvm::set_subtract(Private, Offered);
-  return Private;
-}
-
 /// The sources with a third of their launchers called from elsewhere in the
 /// product. They are its inner layer, wherever their header lies.
 static llvm::DenseSet<const SourceFile *>
@@ -123,9 +102,9 @@ namespace {
 
 class Uses {
 public:
-  Uses(const SourceModel &Sources, const BuildModel &Builds,
-       const DeadBlocks &Dead, StringRef Root)
-      : Dead(Dead), Private(privateSources(Sources, Builds)) {
+  Uses(const SourceModel &Sources, const Audience &Users,
+       const DeadBlocks &Dead)
+      : Dead(Dead), Users(Users), Private(Users.Private) {
     llvm::SetVector<const Function *> All;
     for (const Unit &In : Sources.Units) {
       for (const auto &Body : In.Functions)
@@ -138,7 +117,7 @@ public:
                  Kernels.insert(Each.Where).second)
           Unused.try_emplace(Each.Where.text());
     }
-    Inner = innerSources(All.getArrayRef(), Root);
+    Inner = innerSources(All.getArrayRef(), Users.Root);
     Private.insert_range(Inner);
     llvm::DenseSet<StringRef> Heirs =
         heirsOfLibraries(Sources, All.getArrayRef());
@@ -204,7 +183,8 @@ public:
     auto IsUncalled = [&](Span Each) {
       return !Dead.contains(Each) && isIdle(Each);
     };
-    return 3 * size_t(llvm::count_if(Launches, IsUncalled)) < Launches.size();
+    size_t Uncalled = llvm::count_if(Launches, IsUncalled);
+    return (Users.IsOnlyProgram ? Uncalled : 3 * Uncalled) < Launches.size();
   }
 
 private:
@@ -256,6 +236,7 @@ private:
   }
 
   const DeadBlocks &Dead;
+  const Audience &Users;
   llvm::DenseSet<const SourceFile *> Private, Inner;
   llvm::DenseMap<StringRef, Named> Unused;
   /// Of the functions that no call leads to, by the start of their names.
@@ -266,17 +247,17 @@ private:
 } // namespace
 
 static void markUncalled(llvm::MutableArrayRef<Finding> Findings,
-                         const SourceModel &Sources, const BuildModel &Builds,
+                         const SourceModel &Sources, const Audience &Users,
                          FileStore &Files, ArrayRef<std::string> ProjectFiles,
                          const DeadBlocks &Dead) {
-  Uses Known(Sources, Builds, Dead, Files.root());
+  Uses Known(Sources, Users, Dead);
   auto IsUnused = [&](const Finding &Each) { return Known.holds(Each); };
   for (auto IsOfKind : {isCodeFile, speaksOfCode}) {
     if (llvm::none_of(Findings, IsUnused))
       return;
     for (StringRef Path : ProjectFiles)
       if (const SourceFile *File = IsOfKind(Path) ? Files.read(Path) : nullptr)
-        Known.readMentions(*File, isInIncludeFolder(Files.root(), Path));
+        Known.readMentions(*File, Users.mayInclude(Path));
   }
   if (Known.coverMostLaunches())
     for (Finding &Each : Findings)
@@ -292,8 +273,10 @@ void markUnusedCode(llvm::MutableArrayRef<Finding> Findings,
       }))
     return;
   DeadBlocks Dead(Files, Included, ProjectFiles, Builds, Sources);
-  markUncalled(Findings, Sources, Builds, Files, ProjectFiles, Dead);
-  FileSet Stray = strayHeaders(Findings, Sources, Files, ProjectFiles, Dead);
+  Audience Users(Sources, Builds, Files.root());
+  markUncalled(Findings, Sources, Users, Files, ProjectFiles, Dead);
+  FileSet Stray =
+      strayHeaders(Findings, Sources, Users, Files, ProjectFiles, Dead);
   for (Finding &Each : Findings)
     Each.IsInUnusedCode |= Stray.contains(Each.Where.File);
 }
