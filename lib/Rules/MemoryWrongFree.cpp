@@ -66,12 +66,14 @@ static Finding describe(const Code &In, const Release &Wrong, Origin From) {
                      : From.isFrom(OnGpu)           ? "device"
                                                     : "host";
   bool HasRight = Right != std::end(Releasers);
+  const auto *Made = as<New>(From.First);
+  StringRef Brackets = Made && !Made->Made->Type.Extents.empty() ? "[]" : "";
   Finding Found{
       In.place(Wrong.At),
       llvm::formatv("'{0}' is {1} memory, so '{2}' {3}; {4}",
                     In.textOf(PointerOrigins::subjectOf(*Wrong.Pointer)),
                     Memory, Wrong.By->Name, Wrong.By->Consequence,
-                    HasRight ? "use " + Right->Name.str()
+                    HasRight ? ("use " + Right->Name + Brackets).str()
                     : From.isFrom(Origin::Storage)
                         ? "remove this call"
                         : "release it as it was allocated"),
@@ -84,6 +86,9 @@ static Finding describe(const Code &In, const Release &Wrong, Origin From) {
   if (IsCudas(Wrong.By->Name) && Around && Around->Spelling == "main" &&
       as<Evaluation>(invocationOf(*In.tree().nameAt(Wrong.At))->Parent))
     Found.Cause = FreeFailsAtExit;
+  else
+    Found.Cause =
+        ("'" + Wrong.By->Name + "' is given " + Memory + " memory").str();
   if (HasRight && IsCudas(Right->Name) && IsCudas(Found.Where.text()))
     Found.Remedy = Fix{
         false, "use " + Right->Name.str(), {{Found.Where, Right->Name.str()}}};
