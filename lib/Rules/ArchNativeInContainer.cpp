@@ -6,8 +6,8 @@ namespace cudalint {
 static StringRef consequence(ArchFlag::Syntax Form) {
   switch (Form) {
   case ArchFlag::Syntax::CMakeList:
-    return "CMake stops with \"no GPU was detected\"; pass "
-           "-DCMAKE_CUDA_ARCHITECTURES or set CUDAARCHS";
+    return "CMake stops with \"no GPU was detected\", or builds for nvcc's "
+           "default; pass -DCMAKE_CUDA_ARCHITECTURES or set CUDAARCHS";
   case ArchFlag::Syntax::TorchList:
     return "PyTorch stops with \"IndexError: list index out of range\"; set "
            "TORCH_CUDA_ARCH_LIST";
