@@ -16,21 +16,7 @@ static constexpr unsigned MaxCallDepth = 100;
 static constexpr unsigned MaxChangesOfSummary = 8;
 
 bool isKnownChecker(StringRef Name, const RuleOptions &Options) {
-  // From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's samples, whose headers are
-  // seldom part of a checkout.
-  static constexpr llvm::StringLiteral WellKnown[] = {
-      "C10_CUDA_KERNEL_LAUNCH_CHECK",
-      "C10_HIP_KERNEL_LAUNCH_CHECK",
-      "STD_CUDA_KERNEL_LAUNCH_CHECK",
-      "CUDA_POST_KERNEL_CHECK",
-      "MSHADOW_CUDA_POST_KERNEL_CHECK",
-      "RAFT_CHECK_CUDA",
-      "CUDF_CHECK_CUDA",
-      "getLastCudaError",
-      "printLastCudaError",
-      "cutilCheckMsg",
-      "CUT_CHECK_ERROR"};
-  return llvm::is_contained(WellKnown, Name) ||
+  return llvm::is_contained(WellKnownCheckers, Name) ||
          llvm::is_contained(Options.LaunchCheckers, Name) ||
          StringRef(Options.LaunchCheckStatement).rtrim(';').split('(').first ==
              Name;

@@ -8,6 +8,21 @@
 
 namespace cudalint {
 
+/// From PyTorch, Caffe, MXNet, RAPIDS and NVIDIA's samples, whose headers are
+/// seldom part of a checkout.
+inline constexpr llvm::StringLiteral WellKnownCheckers[] = {
+    "C10_CUDA_KERNEL_LAUNCH_CHECK",
+    "C10_HIP_KERNEL_LAUNCH_CHECK",
+    "STD_CUDA_KERNEL_LAUNCH_CHECK",
+    "CUDA_POST_KERNEL_CHECK",
+    "MSHADOW_CUDA_POST_KERNEL_CHECK",
+    "RAFT_CHECK_CUDA",
+    "CUDF_CHECK_CUDA",
+    "getLastCudaError",
+    "printLastCudaError",
+    "cutilCheckMsg",
+    "CUT_CHECK_ERROR"};
+
 /// What becomes of the error over all paths from some point. A path on which
 /// another error is already being handled does not count.
 struct Fate {

@@ -1,5 +1,6 @@
 #include "Analysis/OptionalChecks.h"
 #include "Analysis/CheckEffects.h"
+#include "Analysis/ErrorFlow.h"
 #include "cudalint/Core/Strings.h"
 #include "cudalint/Source/DirectiveText.h"
 #include "cudalint/Source/Launches.h"
@@ -11,10 +12,12 @@ static constexpr size_t MaxBlockSize = 2000;
 
 /// Skipped text has no tokens, so its words must tell.
 static bool mayReadLastError(StringRef Text) {
-  return Text.contains("rror") &&
-         containsAny(Text, {"LastError", "LastCudaError", "last_error",
-                            "cudaCheckError", "CudaCheckError"}) &&
-         !Text.contains("hipGetLastError");
+  return !Text.contains("hipGetLastError") &&
+         (containsAny(Text, {"LastError", "last_error", "cudaCheckError",
+                             "CudaCheckError", "LastCudaError"}) ||
+          llvm::any_of(WellKnownCheckers, [&](StringRef Checker) {
+            return Text.contains(Checker);
+          }));
 }
 
 static void addMacros(StringRef Block, bool IsSkipped,
@@ -55,7 +58,9 @@ OptionalChecks findOptionalChecks(Code &In) {
   for (const Guard &Each : In.directives().Guards) {
     StringRef Block = Each.block();
     if (Each.IsIncludeGuard || Block.size() > MaxBlockSize ||
-        Each.Test.text().trim() == "0" || !mayReadLastError(Block))
+        Each.Test.text().trim() == "0" ||
+        !containsAny(Block, {"rror", "CHECK", "Check"}) ||
+        !mayReadLastError(Block))
       continue;
     addMacros(Block,
               Each.Tokens.Begin == Each.Tokens.End && !Block.contains("#else"),
