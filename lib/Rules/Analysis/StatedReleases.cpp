@@ -18,7 +18,9 @@ struct Mention {
 
 } // namespace
 
-static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
+/// In an item below the tool's own, "version" is enough of a name.
+static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool,
+                                          bool IsBelowTool = false) {
   auto After = [](StringRef Name) {
     return llvm::Regex(
         ("(^|[^[:alnum:]])(" + Name +
@@ -28,12 +30,14 @@ static std::optional<Mention> findMention(StringRef Text, Pins::Tool Tool) {
   };
   static const llvm::Regex Cuda = After("cuda|cuda.?toolkit|cuda sdk|nvcc"),
                            Torch = After("pytorch|torch"),
-                           Cudnn = After("cudnn");
+                           Cudnn = After("cudnn"), Version = After("version");
   SmallVector<StringRef> Groups;
   const llvm::Regex &Form = Tool == Pins::Tool::Cuda    ? Cuda
                             : Tool == Pins::Tool::Cudnn ? Cudnn
                                                         : Torch;
-  if (!Form.match(Text, &Groups))
+  if (!Form.match(Text, &Groups) &&
+      !(IsBelowTool && Text.ltrim(" \t-*+").starts_with("Version") &&
+        Version.match(Text, &Groups)))
     return std::nullopt;
   StringRef Rest = Text.substr(Groups.back().begin() - Text.begin());
   return Mention{Groups[0].drop_front(Groups[1].size()), Groups[5],
@@ -112,7 +116,8 @@ static bool refusesAsNew(const Mention &Found, StringRef Line) {
       "(not|n't) (yet )?(use|support|(work|build|compile) with)[ *`]+$",
       llvm::Regex::IgnoreCase),
       After("^[0-9.xX+*`]*( (or|and) (later|newer|above|higher))? (is |are )?"
-            "(currently |still )?(not (yet |currently )?|un)supported",
+            "(currently |still )?(not (yet |currently "
+            ")?|un|in)(supported|compatible)",
             llvm::Regex::IgnoreCase);
   return (Before.match(Line.take_front(Found.Text.begin() - Line.begin())) ||
           After.match(Found.Releases)) &&
@@ -128,12 +133,21 @@ static Span placeOf(const Mention &Found, const SourceFile &Guide) {
 void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
                         Pins::Pin &Stated) {
   StringRef Heading;
+  // The indent of the tool's item, while the lines are items below it.
+  std::optional<size_t> ItemOfTool;
   for (unsigned Number = 1; Number <= Guide.lineCount(); ++Number) {
     StringRef Line = Guide.line(Number), Rest = Line;
     if (!isItem(Line) &&
         (Line.starts_with("#") || Line.rtrim(" *\r\n").ends_with(":")))
       Heading = Line;
-    while (std::optional<Mention> Found = findMention(Rest, Tool)) {
+    size_t Indent = Line.find_first_not_of(" \t");
+    bool IsBelowTool = ItemOfTool && isItem(Line) && Indent > *ItemOfTool;
+    if (!IsBelowTool)
+      ItemOfTool = isItem(Line) && findMention(Line, Tool)
+                       ? std::optional(Indent)
+                       : std::nullopt;
+    while (std::optional<Mention> Found =
+               findMention(Rest, Tool, IsBelowTool)) {
       Rest = Rest.substr(Found->Text.end() - Rest.begin());
       unsigned Release = highestRelease(Found->Releases, Tool);
       if (!Release)
