@@ -123,7 +123,7 @@ static bool hasEnoughBuilds(const SourceUse &Later, ArrayRef<SourceUse> Uses) {
 void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
                             ArrayRef<StringRef> Sources, MentionIndex &Index) {
   std::array<SmallVector<const SourceFlags *, 2>, 2> ByMadeHeader;
-  bool HasCuda = In.Variant.compilesCuda();
+  bool HasCuda = WithCuda.contains(&In.Variant);
   for (StringRef Path : Sources) {
     bool HasMadeHeader = mayIncludeMadeHeader(Step, Path, Index);
     // The two ends of a range of toolkits stand for all of it.
@@ -137,7 +137,7 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
     // With CUDA off by default, the build that turns it on counts as well.
     const Configuration *&Default = DefaultOfFile[Path];
     if (!Default ||
-        (HasCuda && Default != &In.Variant && !Default->compilesCuda()))
+        (HasCuda && Default != &In.Variant && !WithCuda.contains(Default)))
       Default = &In.Variant;
     bool IsDefault = Default == &In.Variant;
     std::vector<SourceUse> &Uses = Files[Path.str()].Uses;
@@ -162,6 +162,10 @@ void SourcePlan::addCompile(TargetInBuild In, const Compile &Step,
 void SourcePlan::addBuild(const Build &Project, const llvm::StringSet<> *Only,
                           MentionIndex &Index) {
   DefaultOfFile.clear();
+  WithCuda.clear();
+  for (const Configuration &Variant : Project.Configurations)
+    if (Variant.compilesCuda())
+      WithCuda.insert(&Variant);
   for (TargetInBuild In : Project.distinctTargets())
     for (const Compile &Step : In.Output.Compiles) {
       SmallVector<StringRef> Sources;

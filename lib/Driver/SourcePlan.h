@@ -88,6 +88,8 @@ private:
   llvm::DenseMap<std::pair<StringRef, StringRef>, bool> MayInclude;
   /// For the build that is being added.
   llvm::StringMap<const Configuration *> DefaultOfFile;
+  /// Of the build that is being added.
+  llvm::DenseSet<const Configuration *> WithCuda;
 };
 
 } // namespace cudalint

@@ -43,8 +43,8 @@ struct Context {
   ParseCache &Parsed;
   /// Null if the makefiles are the project's own.
   Generator *Maker = nullptr;
-  /// The makefiles in the folders above, which may start this build.
-  ArrayRef<const SourceFile *> Starters;
+  /// Sorted. The makefiles above may start this build with these variables.
+  ArrayRef<StringRef> Exported;
   StepBudget Budget{MaxStepsPerRun, "this makefile"};
   unsigned Depth = 0;
   /// A limit was hit deep in a recursion, which must not try its other paths.

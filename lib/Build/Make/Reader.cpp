@@ -4,6 +4,7 @@
 #include "Recipes.h"
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
+#include "cudalint/Core/Strings.h"
 
 namespace cudalint {
 
@@ -28,26 +29,48 @@ bool hasDefaultMakefileName(StringRef Path) {
   return llvm::is_contained(make::defaultMakefileNames(), path::filename(Path));
 }
 
-static SmallVector<const SourceFile *> makefilesAbove(FileStore &Files,
-                                                      StringRef Path) {
-  SmallVector<const SourceFile *> Found;
+/// By its text, since the way in which it starts this build was not followed.
+static void addExported(const SourceFile &Makefile,
+                        std::vector<StringRef> &Names) {
+  bool ExportsAll = false;
+  std::vector<StringRef> Set;
+  for (StringRef Line : llvm::split(Makefile.all().text(), '\n')) {
+    Line = Line.split('#').first;
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Line.split('=').first, Words, " \t\r:?+");
+    if (Words.empty())
+      continue;
+    if (Words.front() == "export")
+      llvm::append_range(Names, llvm::drop_begin(Words));
+    else if (Line.contains('='))
+      llvm::append_range(Set, Words);
+    ExportsAll |= Words.size() == 1 &&
+                  isOneOf(Words.front(), {"export", ".EXPORT_ALL_VARIABLES"});
+  }
+  if (ExportsAll)
+    llvm::append_range(Names, Set);
+}
+
+static std::vector<StringRef> exportedAbove(FileStore &Files, StringRef Path) {
+  std::vector<StringRef> Found;
   for (StringRef Folder = path::parent_path(Path);
        Folder.size() > Files.root().size();) {
     Folder = path::parent_path(Folder);
     for (StringRef Name : make::defaultMakefileNames())
       if (std::string Above = resolvePath(Folder, Name); Files.isFile(Above))
         if (const SourceFile *File = Files.read(Above))
-          Found.push_back(File);
+          addExported(*File, Found);
   }
+  llvm::sort(Found);
   return Found;
 }
 
 static Build readMakefile(FileStore &Files, StringRef Path,
                           const BuildOptions &Options,
                           make::ParseCache &Parsed) {
-  SmallVector<const SourceFile *> Starters = makefilesAbove(Files, Path);
+  std::vector<StringRef> Exported = exportedAbove(Files, Path);
   auto Evaluate = [&](Scenario &Run) {
-    make::Context Shared{Files, Run, Parsed, /*Maker=*/nullptr, Starters};
+    make::Context Shared{Files, Run, Parsed, /*Maker=*/nullptr, Exported};
     std::vector<Target> Targets = make::evaluateMakefile(Shared, Path);
     Run.charge(Shared.Budget.used());
     return Targets;

@@ -214,27 +214,6 @@ Text Evaluator::expandReference(const Node &Source) {
                            valueOf(Name, Source.Where));
 }
 
-/// By its text, since the way in which it starts this build was not followed.
-static bool mayExport(const SourceFile &Makefile, StringRef Name) {
-  if (!Makefile.contents().contains(Name))
-    return false;
-  bool ExportsAll = false, IsSet = false;
-  for (StringRef Line : llvm::split(Makefile.all().text(), '\n')) {
-    Line = Line.split('#').first;
-    SmallVector<StringRef> Words;
-    llvm::SplitString(Line.split('=').first, Words, " \t\r:?+");
-    if (Words.empty())
-      continue;
-    bool HasName = llvm::is_contained(Words, Name);
-    if (Words.front() == "export" && HasName)
-      return true;
-    ExportsAll |= Words.size() == 1 &&
-                  isOneOf(Words.front(), {"export", ".EXPORT_ALL_VARIABLES"});
-    IsSet |= HasName && Line.contains('=');
-  }
-  return ExportsAll && IsSet;
-}
-
 Text Evaluator::undefinedValue(StringRef Name, Span Where) {
   if (std::optional<Text> Made =
           Shared.Maker ? Shared.Maker->valueOf(Name, Where) : std::nullopt)
@@ -250,10 +229,7 @@ Text Evaluator::undefinedValue(StringRef Name, Span Where) {
   bool IsArgument = llvm::all_of(Name, llvm::isDigit);
   if (IsProgram || Name.contains(Text::UnknownChar) ||
       (!IsArgument && Name != "VPATH" &&
-       (MissesMakefile ||
-        llvm::any_of(Shared.Starters, [&](const SourceFile *Each) {
-          return mayExport(*Each, Name);
-        }))))
+       (MissesMakefile || std::ranges::binary_search(Shared.Exported, Name))))
     return Text::unknown(Where);
   return {};
 }

@@ -88,9 +88,12 @@ std::optional<Value> Setup::findModule(StringRef Dotted) {
 /// A module of the project that concerns CUDA, as an object.
 std::optional<Value> Setup::loadModule(StringRef Path, StringRef Name) {
   const SourceFile *Code = Files.isFile(Path) ? Files.read(Path) : nullptr;
-  if (!Code ||
-      !(mentionsArchs(Code->contents()) || Code->contents().contains("nvcc")))
+  if (!Code || UnrelatedModules.contains(Code))
     return std::nullopt;
+  if (!mentionsArchs(Code->contents()) && !Code->contents().contains("nvcc")) {
+    UnrelatedModules.insert(Code);
+    return std::nullopt;
+  }
   runFile(*Code);
   Value Module = Value::object(Name);
   for (const auto &[Member, Bound] : globalsOf(Code).Names)

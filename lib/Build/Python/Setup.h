@@ -4,6 +4,7 @@
 #define CUDALINT_LIB_BUILD_PYTHON_SETUP_H
 
 #include "Interpreter.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudalint::python {
 
@@ -57,6 +58,8 @@ private:
   void addHookFlags(const Call &Given);
   bool usesNinja() const;
 
+  /// Each is imported from many others.
+  llvm::DenseSet<const SourceFile *> UnrelatedModules;
   /// What the file itself puts into the environment; None if it unsets it.
   llvm::StringMap<Value> Environment;
   /// The functions that load an extension when the project's users call them.

@@ -71,22 +71,30 @@ static bool isSameForAll(const syntax::Loop &Repeated) {
   return IsSame;
 }
 
-static bool mayBeUnderTest(const syntax::Node &Call) {
+/// \p Uniform keeps what is known of loops, which may hold thousands of calls.
+static bool
+mayBeUnderTest(const syntax::Node &Call,
+               llvm::DenseMap<const syntax::Loop *, bool> &Uniform) {
   using namespace syntax;
+  auto IsUniform = [&](const Loop *Repeated) {
+    auto [Known, IsNew] = Uniform.try_emplace(Repeated);
+    return IsNew ? Known->second = isSameForAll(*Repeated) : Known->second;
+  };
   const Node *Around = &Call;
   while (llvm::isa_and_present<Name, Member, Invocation, List, Evaluation,
                                Block, Variable, Declaration>(Around) ||
          (as<Binary>(Around) && !as<Binary>(Around)->isLogical()) ||
-         (as<Loop>(Around) && isSameForAll(*as<Loop>(Around))))
+         (as<Loop>(Around) && IsUniform(as<Loop>(Around))))
     Around = Around->Parent;
   return !as<Routine>(Around) || !as<Routine>(Around)->has(Global);
 }
 
 void findCallsUnderTests(const syntax::Tree &Syntax, ArrayRef<StringRef> Words,
                          llvm::SmallVectorImpl<uint32_t> &Tokens) {
+  llvm::DenseMap<const syntax::Loop *, bool> Uniform;
   for (StringRef Word : Words)
     for (uint32_t At : Syntax.Tokens.find(Word))
-      if (mayBeUnderTest(Syntax.nodeAt(At)))
+      if (mayBeUnderTest(Syntax.nodeAt(At), Uniform))
         Tokens.push_back(At);
 }
 
