@@ -231,8 +231,17 @@ Shape Scenarios::shape(bool IsGenerous) const {
                  MaxBlockThreads))
     return {(*Fitting)[0], Launch.Block[1].value_or((*Fitting)[1]),
             Launch.Block[2].value_or(1)};
-  // All three indices are mostly read by a helper that serves any shape.
-  bool IsFlat = !Least[1] || Launch.Block[1] == 1 || (Least[2] && !IsGenerous);
+  // A helper that numbers the threads by all three indices serves any shape.
+  auto ScalesLayer = [&](const Value &Each) {
+    Leaning Left = Leanings[Each.Operands[0]],
+            Right = Leanings[Each.Operands[1]];
+    constexpr unsigned Layers = 1 << 2;
+    return Each.Operator == "*" &&
+           ((Left.ThreadAxes & Layers && Right.OnSupposedShape) ||
+            (Right.ThreadAxes & Layers && Left.OnSupposedShape));
+  };
+  bool IsFlat = !Least[1] || Launch.Block[1] == 1 ||
+                (!IsGenerous && llvm::any_of(Form.Values, ScalesLayer));
   Shape Block = IsFlat       ? Shape{IsGenerous ? 256 : 8, 1, 1}
                 : IsGenerous ? Shape{32, 4, Least[2] ? 2 : 1}
                              : Shape{4, 4, 1};
