@@ -92,7 +92,8 @@ static void accessFirstOperand(Lowering &L, const CallParts &Parts,
           Object->getBeginLoc());
 }
 
-/// What `memcpy` and `memset` do to so many bytes, and what `sincos` gives.
+/// What `memcpy` and `memset` do to so many bytes, what `sincos` gives, and
+/// WMMA's loads and stores.
 static void accessThroughPointers(Lowering &L, const CallParts &Parts,
                                   StringRef Name, ArrayRef<ValueId> Given) {
   auto Access = [&](Step::Kind Does, size_t Index, uint32_t Bytes) {
@@ -105,6 +106,15 @@ static void accessThroughPointers(Lowering &L, const CallParts &Parts,
     Made.Bytes = Bytes;
     L.Build.add(std::move(Made));
   };
+  // Which lane takes which element is not specified, so the first stands for
+  // the matrix, and only other warps can race with it.
+  if (Name.ends_with("_matrix_sync") && Given.size() >= 3) {
+    Step Meeting = L.step(Step::Kind::Call, Parts.Where);
+    Meeting.Name = Name;
+    L.Build.add(std::move(Meeting));
+    bool Loads = Name.starts_with("load");
+    return Access(Loads ? Step::Kind::Read : Step::Kind::Write, Loads, 1);
+  }
   if (Given.size() != 3)
     return;
   if (Name.contains("sincos")) {
