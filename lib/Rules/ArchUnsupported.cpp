@@ -128,6 +128,14 @@ static unsigned firstRemoval(ArrayRef<const ArchName *> Rejected) {
   return First;
 }
 
+/// As `compute_61` does in `arch=compute_61,code=sm_86`.
+static bool servesLiveGpu(const CudaCompile &Each, const ArchName &Name) {
+  return llvm::any_of(Each.archs().Flags, [&](const ArchFlag &Flag) {
+    return Flag.Names.size() == 2 && &Flag.Names.front() == &Name &&
+           Each.rejecters(Flag.Names.back()).empty();
+  });
+}
+
 static void checkNames(RuleContext &Context, const CudaCompile &Each) {
   std::map<Span, std::vector<const ArchName *>> RejectedByStatement;
   for (const ArchName *Name : Each.archs().names())
@@ -141,7 +149,8 @@ static void checkNames(RuleContext &Context, const CudaCompile &Each) {
     if (Context.hasReported(Where) || isOtherEntry(Each, First) ||
         isKeywordLeftByGuess(Context.Builds, Each, First) ||
         (First.Value &&
-         (Each.isPickedFromMenu(Where) || Each.dependsOnMachine(Where))))
+         ((Each.isPickedFromMenu(Where) && !servesLiveGpu(Each, First)) ||
+          Each.dependsOnMachine(Where))))
       continue;
     report(Context, Each,
            {Where,

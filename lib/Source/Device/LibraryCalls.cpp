@@ -92,6 +92,14 @@ static void accessFirstOperand(Lowering &L, const CallParts &Parts,
           Object->getBeginLoc());
 }
 
+static ValueId isFirstLane(KernelBuilder &Build) {
+  constexpr Width Of{32, true};
+  ValueId Lane =
+      Build.operation("%", Build.leaf(Kernel::Value::Kind::ThreadIndex, 0, Of),
+                      Build.constant(WarpSize), Of);
+  return Build.operation("==", Lane, Build.constant(0), Width::boolean());
+}
+
 /// What `memcpy` and `memset` do to so many bytes, what `sincos` gives, and
 /// WMMA's loads and stores.
 static void accessThroughPointers(Lowering &L, const CallParts &Parts,
@@ -112,8 +120,13 @@ static void accessThroughPointers(Lowering &L, const CallParts &Parts,
     Step Meeting = L.step(Step::Kind::Call, Parts.Where);
     Meeting.Name = Name;
     L.Build.add(std::move(Meeting));
-    bool Loads = Name.starts_with("load");
-    return Access(Loads ? Step::Kind::Read : Step::Kind::Write, Loads, 1);
+    if (Name.starts_with("load"))
+      return Access(Step::Kind::Read, 1, 1);
+    Step IsFirstLane = L.step(Step::Kind::Branch, Parts.Where);
+    IsFirstLane.Operand = isFirstLane(L.Build);
+    return lowerBranch(
+        L, std::move(IsFirstLane), [&] { Access(Step::Kind::Write, 0, 1); },
+        [] {});
   }
   if (Given.size() != 3)
     return;
