@@ -39,9 +39,11 @@ static std::string explainRejection(const CudaCompile &Each,
         "CUDA {3} or later",
         Spelt, describeToolkits(Rejecters), Failure,
         Accepters.front().version());
-  return llvm::formatv("{0} was removed in CUDA {1}, so {2}; drop it, or set "
-                       "cuda-version if you build with {3} or older",
+  std::optional<Arch> Live = Each.liveCodeFrom(Name);
+  return llvm::formatv("{0} was removed in CUDA {1}, so {2}; {3}, or set "
+                       "cuda-version if you build with {4} or older",
                        Spelt, Accepters.end()->version(), Failure,
+                       Live ? "write compute_" + Live->str() : "drop it",
                        Accepters.back().version());
 }
 
@@ -128,14 +130,6 @@ static unsigned firstRemoval(ArrayRef<const ArchName *> Rejected) {
   return First;
 }
 
-/// As `compute_61` does in `arch=compute_61,code=sm_86`.
-static bool servesLiveGpu(const CudaCompile &Each, const ArchName &Name) {
-  return llvm::any_of(Each.archs().Flags, [&](const ArchFlag &Flag) {
-    return Flag.Names.size() == 2 && &Flag.Names.front() == &Name &&
-           Each.rejecters(Flag.Names.back()).empty();
-  });
-}
-
 static void checkNames(RuleContext &Context, const CudaCompile &Each) {
   std::map<Span, std::vector<const ArchName *>> RejectedByStatement;
   for (const ArchName *Name : Each.archs().names())
@@ -149,7 +143,7 @@ static void checkNames(RuleContext &Context, const CudaCompile &Each) {
     if (Context.hasReported(Where) || isOtherEntry(Each, First) ||
         isKeywordLeftByGuess(Context.Builds, Each, First) ||
         (First.Value &&
-         ((Each.isPickedFromMenu(Where) && !servesLiveGpu(Each, First)) ||
+         ((Each.isPickedFromMenu(Where) && !Each.liveCodeFrom(First)) ||
           Each.dependsOnMachine(Where))))
       continue;
     report(Context, Each,

@@ -102,6 +102,14 @@ ArrayRef<Toolkit> CudaCompile::rejecters(const ArchName &Name) const {
   return toolkits().drop_while(Accepts).take_until(Accepts);
 }
 
+std::optional<Arch> CudaCompile::liveCodeFrom(const ArchName &Virtual) const {
+  for (const ArchFlag &Flag : archs().Flags)
+    if (Flag.Names.size() == 2 && &Flag.Names.front() == &Virtual &&
+        rejecters(Flag.Names.back()).empty())
+      return Flag.Names.back().Value;
+  return std::nullopt;
+}
+
 bool CudaCompile::isEmbeddedOnly() const {
   std::vector<const ArchName *> Names = archs().names();
   return !Names.empty() && llvm::all_of(Names, [](const ArchName *Name) {

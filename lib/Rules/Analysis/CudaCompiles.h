@@ -41,6 +41,9 @@ struct CudaCompile {
     return dependsOn(Assumption::Kind::ToolkitCondition, Literal) ||
            dependsOn(Assumption::Kind::GpuCondition, Literal);
   }
+  /// sm_86 for `compute_61` in `arch=compute_61,code=sm_86`, if the toolkits
+  /// accept that.
+  std::optional<Arch> liveCodeFrom(const ArchName &Virtual) const;
   /// Whether an option that the user turns on has put \p Literal in place of
   /// the architectures that the target has without it.
   bool isPickedBySwitch(Span Literal) const;

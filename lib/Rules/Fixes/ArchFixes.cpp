@@ -325,6 +325,15 @@ std::optional<Fix> dropRejected(const CudaCompile &Each,
         return Name->Value && Name->Value->mayBeFuture();
       }))
     return std::nullopt;
+  std::vector<Edit> Raised;
+  for (const ArchName *Name : Rejected)
+    if (std::optional<Arch> Live = Each.liveCodeFrom(*Name);
+        Live && Name->Spelling.spelling())
+      Raised.push_back({Name->Spelling.spelling(), "compute_" + Live->str()});
+  if (!Raised.empty())
+    return makeFix(Each, false,
+                   "build each GPU's code from its own architecture",
+                   std::move(Raised));
   std::vector<const ArchFlag *> Dropped;
   std::vector<Edit> Respelt;
   std::vector<std::string> Names;
