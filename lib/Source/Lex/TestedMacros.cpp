@@ -7,6 +7,10 @@ namespace cudalint {
 
 static bool isOrder(char Mark) { return Mark == '<' || Mark == '>'; }
 
+static bool isArithmetic(StringRef Mark) {
+  return isOneOf(Mark, {"*", "/", "%"});
+}
+
 /// A value with which the comparison that \p After begins would turn.
 static std::string valueToTurn(StringRef After) {
   StringRef Operand = After.ltrim("=!<> \t");
@@ -53,9 +57,12 @@ void noteUndefinedMacros(Guard &Opened, bool Holds,
     StringRef Operator = Before.rtrim("= \t");
     bool IsOrdered = (!After.empty() && isOrder(After.front())) ||
                      (!Operator.empty() && isOrder(Operator.back()));
+    // Nobody computes with a macro that is meant to be undefined.
+    bool IsOperand = isArithmetic(After.take_front()) ||
+                     isArithmetic(Before.rtrim().take_back());
     Opened.MissesMacro |=
         Word == "__CUDA_ARCH__" ||
-        (!AsksDefined && (IsOrdered || After.starts_with("(")));
+        (!AsksDefined && (IsOrdered || IsOperand || After.starts_with("(")));
     bool IsCompared = IsOrdered || After.starts_with("==") ||
                       After.starts_with("!=") || Before.rtrim().ends_with("=");
     bool MakesTrue = isNegated(Before) == (Opened.Directive == "ifndef");
