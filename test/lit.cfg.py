@@ -28,6 +28,8 @@ config.environment["PATH"] = os.pathsep.join(path)
 # A LIBRARY_PATH with the toolkit's stubs would hide a missing link.
 config.environment.pop("LIBRARY_PATH", None)
 
+# Freed memory is overwritten, so that a use of it shows.
+config.environment["GLIBC_TUNABLES"] = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 project = f"{config.python} -IS {config.test_source_root}/project.py"

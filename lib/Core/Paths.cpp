@@ -8,7 +8,10 @@ namespace cudalint {
 std::string resolvePath(StringRef Directory, StringRef Path) {
   llvm::SmallString<256> Result(Path.starts_with("/") ? "/" : Directory);
   llvm::sys::path::append(Result, Path.ltrim('/'));
-  llvm::sys::path::remove_dots(Result, /*remove_dot_dot=*/true);
+  // Most paths are in their shortest form already.
+  if (!Result.starts_with("/") || Result.ends_with("/") ||
+      Result.str().contains("/.") || Result.str().contains("//"))
+    llvm::sys::path::remove_dots(Result, /*remove_dot_dot=*/true);
   return std::string(Result);
 }
 

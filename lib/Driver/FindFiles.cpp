@@ -116,10 +116,13 @@ private:
            (Has("CMakeCache.txt") && !Has("CMakeLists.txt"));
   }
 
-  /// Whether CMake wrote the file, in a build among the sources.
+  /// Whether CMake wrote the file, in a build among the sources, or macOS did,
+  /// for another file's attributes.
   bool isGenerated(StringRef Path) {
-    return path::filename(Path) == "Makefile" &&
-           contents(Path).starts_with("# CMAKE generated file");
+    StringRef Name = path::filename(Path);
+    return Name.starts_with("._") ||
+           (Name == "Makefile" &&
+            contents(Path).starts_with("# CMAKE generated file"));
   }
 
   FileStore &Files;

@@ -47,6 +47,8 @@ private:
                        const Frame &Caller);
   void addSite(const Routine &Function, const Name &Site,
                std::vector<FunctionInstance> &Found);
+  /// The names with this word that a declaration outside functions declares.
+  ArrayRef<const Name *> declaring(StringRef Word);
   bool isNamedFrom(const Routine &Function,
                    function_ref<bool(const Routine &)> IsRoot);
 
@@ -56,6 +58,7 @@ private:
   /// What each call means in each instance of its caller. Many functions have
   /// one name, and each of them asks.
   std::map<std::pair<const Name *, const FunctionInstance *>, Callee> Resolved;
+  std::map<StringRef, std::vector<const Name *>> Declaring;
   std::map<const Variable *, bool> SteadyParameters;
   unsigned Depth = 0;
 };

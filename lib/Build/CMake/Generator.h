@@ -29,6 +29,8 @@ struct Context {
   StringRef Lang;
   /// Whether `$<LINK_ONLY:...>` counts.
   bool IsLinking = false;
+  /// The targets that Head inherits from, once a property has asked for them.
+  mutable std::optional<std::vector<const TargetDefinition *>> Lenders;
 };
 
 /// What `$<TARGET_OBJECTS:name>` gives, before the name.

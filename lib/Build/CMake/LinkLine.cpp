@@ -43,10 +43,16 @@ walkLinks(const Context &For,
 List collectProperty(const Context &For, StringRef Property) {
   List Items = evaluateList(For, For.Head->Own.get(Property));
   std::string Inherited = ("INTERFACE_" + Property).str();
-  walkLinks(For, [&](const Text &, const TargetDefinition *Linked) {
-    if (Linked && For.CMake.spend(Linked->Own.get(Inherited), For.Head->Where))
+  if (!For.Lenders) {
+    For.Lenders.emplace();
+    walkLinks(For, [&](const Text &, const TargetDefinition *Linked) {
+      if (Linked)
+        For.Lenders->push_back(Linked);
+    });
+  }
+  for (const TargetDefinition *Linked : *For.Lenders)
+    if (For.CMake.spend(Linked->Own.get(Inherited), For.Head->Where))
       llvm::append_range(Items, evaluateList(For, Linked->Own.get(Inherited)));
-  });
   return Items;
 }
 

@@ -5,6 +5,7 @@
 #include "cudalint/Build/Readers.h"
 #include "cudalint/Core/Paths.h"
 #include "cudalint/Core/Strings.h"
+#include "cudalint/Cuda/CompilerArguments.h"
 
 namespace cudalint {
 
@@ -21,7 +22,9 @@ bool isMakefile(StringRef Path) {
   return (Extension == ".mk" || Extension == ".makefile" ||
           (Name.consume_front("makefile") &&
            (Name.empty() || StringRef("._-").contains(Name.front())) &&
-           !llvm::is_contained(OtherKinds, Extension))) &&
+           !llvm::is_contained(OtherKinds, Extension) &&
+           // `Makefile.cu` is mostly one for CUDA, unlike `makefile_demo.cc`.
+           (Name == Extension || !isCodeFile(Path)))) &&
          !isSpareCopy(Path);
 }
 

@@ -341,7 +341,8 @@ void lowerDestruction(Lowering &L, ValueId Address, const CXXRecordDecl *Class,
     call(L, {Destructor, Where, Address});
   if (Class->isUnion() || Class->isInvalidDecl())
     return;
-  for (const FieldDecl *Field : llvm::reverse(llvm::to_vector(Class->fields())))
+  auto Fields = llvm::to_vector(Class->fields());
+  for (const FieldDecl *Field : llvm::reverse(Fields))
     lowerDestruction(L, addressOfField(L, Address, *Field),
                      Field->getType()->getAsCXXRecordDecl(), Where);
   for (const CXXBaseSpecifier &Each : llvm::reverse(Class->bases())) {

@@ -270,6 +270,17 @@ void Instances::addSite(const Routine &Function, const Name &Site,
   }
 }
 
+ArrayRef<const Name *> Instances::declaring(StringRef Word) {
+  auto [Entry, IsNew] = Declaring.try_emplace(Word);
+  const Tree &Syntax = Empty.tree();
+  for (uint32_t At : IsNew ? Syntax.Tokens.find(Word) : ArrayRef<uint32_t>())
+    if (const Name *Site =
+            Follows(At) && !Syntax.functionAt(At) ? Syntax.nameAt(At) : nullptr;
+        Site && Site->At == At && Site->isDeclared())
+      Entry->second.push_back(Site);
+  return Entry->second;
+}
+
 ArrayRef<FunctionInstance> Instances::of(const Routine &Function) {
   if (Depth >= MaxCallers && !Known.contains(&Function))
     return {};
@@ -279,16 +290,16 @@ ArrayRef<FunctionInstance> Instances::of(const Routine &Function) {
     return Entry->second;
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
   std::vector<FunctionInstance> Found;
-  llvm::SmallSetVector<StringRef, 2> Words;
-  Words.insert(Function.Spelling);
-  if (Function.isTemplated())
-    Words.insert(Function.className());
-  for (StringRef Word : Words)
-    for (uint32_t At : Empty.tree().Tokens.find(Word))
-      if (const Name *Site = Found.size() < MaxInstances && Follows(At)
-                                 ? Empty.tree().nameAt(At)
-                                 : nullptr;
-          Site && Site->At == At)
+  for (uint32_t At : Empty.tree().Tokens.find(Function.Spelling))
+    if (const Name *Site = Found.size() < MaxInstances && Follows(At)
+                               ? Empty.tree().nameAt(At)
+                               : nullptr;
+        Site && Site->At == At)
+      addSite(Function, *Site, Found);
+  // `template class A<int>;` instantiates all of its methods.
+  if (Function.isTemplated() && Function.className() != Function.Spelling)
+    for (const Name *Site : declaring(Function.className()))
+      if (Found.size() < MaxInstances)
         addSite(Function, *Site, Found);
   return Entry->second = std::move(Found);
 }
