@@ -265,6 +265,10 @@ private:
       if (Path.ends_with("/setup.py") || Path.ends_with("/pyproject.toml"))
         Model.PythonPackages.push_back(
             llvm::sys::path::parent_path(Path).str());
+      else if (isOneOf(llvm::sys::path::extension(Path),
+                       {".cs", ".f90", ".F90", ".go", ".java", ".jl", ".pyx",
+                        ".rs", ".zig"}))
+        Model.ForeignSources.emplace_back(Path);
     return Model;
   }
 

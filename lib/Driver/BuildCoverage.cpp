@@ -75,7 +75,8 @@ static std::string whyLeftOut(StringRef Path) {
 static bool namesCudaSource(StringRef Text) {
   return llvm::any_of(llvm::split(Text, '\n'), [](StringRef Line) {
     Line = Line.split('#').first.split("// ").first;
-    if (containsAny(Line, {"clang-format", "package_data", "install(", "rm "}))
+    if (containsAny(Line, {"clang-format", "package_data", "install(", "rm ",
+                           "-name "}))
       return false;
     for (size_t At = 0; (At = Line.find(".cu", At + 1)) != StringRef::npos;)
       if ((isNameChar(Line[At - 1]) || Line[At - 1] == '*') &&
@@ -84,6 +85,13 @@ static bool namesCudaSource(StringRef Text) {
         return true;
     return false;
   });
+}
+
+/// A package may list them as its data.
+static bool onlyShipsSources(const SourceFile &Script) {
+  return Script.path().ends_with("/setup.py") &&
+         Script.contents().contains("package_data") &&
+         !containsAny(Script.contents(), {"xtension", "nvcc", "NVCC"});
 }
 
 /// The files of the builds in which no CUDA source is compiled. If one names
@@ -151,7 +159,8 @@ void accountForBuildFiles(FileStore &Files, const BuildModel &Builds,
                      : whyLeftOut(Path);
       if (IsUnread)
         Into.Gaps.push_back({Path.str(), 1, Why});
-    } else if (Why.empty() && namesCudaSource(File->contents())) {
+    } else if (Why.empty() && namesCudaSource(File->contents()) &&
+               !onlyShipsSources(*File)) {
       if (!Unfollowed)
         Unfollowed = unfollowedFiles(Builds);
       if (Unfollowed->contains(Path))

@@ -26,6 +26,8 @@ struct SourceModel {
   std::vector<const Unit *> DefaultUnits;
   /// Folders with a setup.py or a pyproject.toml.
   std::vector<std::string> PythonPackages;
+  /// The sources in languages that may call C functions, such as Rust and Go.
+  std::vector<std::string> ForeignSources;
   /// The prebuilt objects and archives that could be read, by path.
   std::map<std::string, std::vector<ObjectSymbols>> Prebuilt;
 

@@ -54,7 +54,14 @@ std::optional<Value> Setup::callBuilder(StringRef Function, const Call &Given) {
   bool IsJit = IsTorch && (Function == "load" || Function == "load_inline");
   bool IsPlain = !IsTorch && (Function.ends_with(".Extension") ||
                               Function.ends_with(".Pybind11Extension"));
-  if (!IsJit && !IsPlain && Function != "CUDAExtension")
+  // The builder gives a `.cu` file to nvcc, whichever function has listed it.
+  bool HasCuda =
+      Function == "CUDAExtension" ||
+      (Function == "CppExtension" &&
+       llvm::any_of(Given.at(1, "sources").elements(), [](const Value &Each) {
+         return Each.str().ends_with(".cu");
+       }));
+  if (!IsJit && !IsPlain && !HasCuda)
     return std::nullopt;
   const Value &Extension = Given.Named;
   Extension.store(PlainKey, Value::boolean(IsPlain));

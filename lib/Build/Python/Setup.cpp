@@ -80,9 +80,11 @@ std::optional<Value> Setup::findModule(StringRef Dotted) {
     for (; Dots; --Dots)
       Folder = path::parent_path(Folder).str();
   }
-  std::string Stem =
-      resolvePath(Folder, llvm::join(llvm::split(Name, '.'), "/"));
-  return loadModule(Stem + ".py", Dotted);
+  std::string Relative = llvm::join(llvm::split(Name, '.'), "/") + ".py";
+  for (const std::string &Added : ModuleFolders)
+    if (Name == Dotted && !Files.isFile(resolvePath(Folder, Relative)))
+      Folder = Added;
+  return loadModule(resolvePath(Folder, Relative), Dotted);
 }
 
 /// A module of the project that concerns CUDA, as an object.

@@ -58,6 +58,8 @@ private:
   void addHookFlags(const Call &Given);
   bool usesNinja() const;
 
+  /// What the script has added to `sys.path`.
+  std::vector<std::string> ModuleFolders;
   /// Each is imported from many others.
   llvm::DenseSet<const SourceFile *> UnrelatedModules;
   /// What the file itself puts into the environment; None if it unsets it.

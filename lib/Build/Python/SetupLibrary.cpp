@@ -170,6 +170,10 @@ Value Setup::callLibrary(const Value &Function, const Call &Given) {
   if (Name == "os.system" || Name.ends_with(".spawn") ||
       (Name.starts_with("subprocess.") && !Name.ends_with("Error")))
     startProgram(Given);
+  if (isOneOf(Name, {"sys.path.append", "sys.path.insert"}) &&
+      !Given.Positional.empty() && Given.Positional.back().isKnown())
+    ModuleFolders.push_back(
+        resolvePath(directory(), Given.Positional.back().str()));
   if (Result Built = callBuiltin(Name, Given))
     return *Built;
   for (auto Model :

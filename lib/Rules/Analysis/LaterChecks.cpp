@@ -35,6 +35,30 @@ const LaterChecks::Callers &LaterChecks::callersOf(const Function &Callee) {
   return Result;
 }
 
+namespace {
+
+/// Whether the project's code in another language reads the last error.
+struct ForeignChecks {
+  explicit ForeignChecks(RuleContext &Context) {
+    auto Reads = [](StringRef Line) {
+      Line = Line.split("//").first;
+      return containsAny(Line,
+                         {"cudaGetLastError()", "cudaPeekAtLastError()"}) &&
+             !containsAny(Line, {"fn cuda", "extern ", "native ", "function ",
+                                 "cudaError_t cuda", "int cuda"});
+    };
+    Exist = llvm::any_of(Context.Sources.ForeignSources, [&](StringRef Path) {
+      const SourceFile *File = Context.Files.read(Path);
+      return File && File->contents().contains("LastError") &&
+             llvm::any_of(llvm::split(File->contents(), '\n'), Reads);
+    });
+  }
+
+  bool Exist = false;
+};
+
+} // namespace
+
 bool LaterChecks::isExported(const Function &Body) const {
   return !Body.IsLocal && Body.Name != "main" &&
          (Body.HasCLinkage || Calls.callersOf(Body).empty());
@@ -82,8 +106,11 @@ bool LaterChecks::mayReadAfter(const Function &Launcher) {
   Chain.insert(&Launcher);
   for (size_t At = 0; At < Chain.size() && !Known->second; ++At) {
     const Callers &Above = callersOf(*Chain[At]);
-    Known->second = Above.MayRead || buildsReadingObject(*Chain[At]) ||
-                    (isExported(*Chain[At]) && exportsLastError());
+    Known->second =
+        Above.MayRead || buildsReadingObject(*Chain[At]) ||
+        (isExported(*Chain[At]) &&
+         (exportsLastError() ||
+          (Chain[At]->HasCLinkage && Context.get<ForeignChecks>().Exist)));
     Chain.insert_range(Above.HandingOn);
   }
   return Known->second;

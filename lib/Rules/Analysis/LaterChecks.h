@@ -19,8 +19,9 @@ private:
 
 class LaterChecks {
 public:
-  LaterChecks(const CallGraph &Calls, ErrorFlow &Flow, TestUnits &Tests)
-      : Calls(Calls), Flow(Flow), Tests(Tests) {}
+  LaterChecks(RuleContext &Context, const CallGraph &Calls, ErrorFlow &Flow,
+              TestUnits &Tests)
+      : Context(Context), Calls(Calls), Flow(Flow), Tests(Tests) {}
 
   /// Whether some chain of callers may read an error that \p Launcher leaves.
   bool mayReadAfter(const Function &Launcher);
@@ -36,6 +37,7 @@ private:
   bool exportsLastError();
   bool buildsReadingObject(const Function &Body);
 
+  RuleContext &Context;
   const CallGraph &Calls;
   ErrorFlow &Flow;
   TestUnits &Tests;

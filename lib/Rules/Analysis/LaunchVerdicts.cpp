@@ -23,8 +23,9 @@ struct Judgement {
 
 class Judge {
 public:
-  Judge(const CallGraph &Calls, const RuleOptions &Options, Span Supposed = {})
-      : Calls(Calls), Flow(Calls, Options, Supposed) {}
+  Judge(const CallGraph &Calls, RuleContext &Context, Span Supposed = {})
+      : Calls(Calls), Flow(Calls, Context.Options, Supposed),
+        Later(Context, Calls, Flow, Tests) {}
 
   bool isChecked(const LaunchVerdict::Expansion &Each) {
     return judge(Each.In, Flow.follow(Each.In, Each.Node)).Result !=
@@ -348,7 +349,7 @@ private:
   /// Each function's class and name, once they are asked for.
   llvm::DenseSet<std::pair<StringRef, StringRef>> Methods;
   TestUnits Tests;
-  LaterChecks Later{Calls, Flow, Tests};
+  LaterChecks Later;
 };
 
 } // namespace
@@ -394,12 +395,11 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
   ArrayRef<const Unit *> Default = Context.Sources.DefaultUnits;
   if (Default.size() < Context.Sources.Units.size()) {
     CallGraph DefaultCalls(Context, Default);
-    Judge(DefaultCalls, Context.Options).judgeNew(Verdicts, Context.Wanted);
+    Judge(DefaultCalls, Context).judgeNew(Verdicts, Context.Wanted);
     std::erase_if(Verdicts,
                   [](const auto &Each) { return Each.second.LacksCallers; });
   }
-  Judge(Context.get<CallGraph>(), Context.Options)
-      .judgeNew(Verdicts, Context.Wanted);
+  Judge(Context.get<CallGraph>(), Context).judgeNew(Verdicts, Context.Wanted);
   llvm::MapVector<const SourceFile *, std::vector<LaunchVerdict *>> ByFile;
   for (auto &[Where, Each] : Verdicts)
     ByFile[Where.File].push_back(&Each);
@@ -410,7 +410,7 @@ LaunchVerdicts::LaunchVerdicts(RuleContext &Context) {
 std::vector<const LaunchVerdict *>
 checkedSupposing(RuleContext &Context, Span Supposed,
                  ArrayRef<const LaunchVerdict *> Unchecked) {
-  Judge Again(Context.get<CallGraph>(), Context.Options, Supposed);
+  Judge Again(Context.get<CallGraph>(), Context, Supposed);
   std::vector<const LaunchVerdict *> Checked;
   for (const LaunchVerdict *Launch : Unchecked)
     if (llvm::all_of(Launch->Expansions,

@@ -63,14 +63,18 @@ static bool headsRequirements(StringRef Heading) {
 }
 
 /// Whether a line is an item of the requirements, or tells what to install.
-static bool statesRequirement(StringRef Line, StringRef Heading) {
+static bool statesRequirement(const Mention &Found, StringRef Line,
+                              StringRef Heading) {
+  // What follows a release in parentheses may give an example of something
+  // else.
+  StringRef Before = Line.take_front(Found.Text.begin() - Line.begin());
   return ((isItem(Line) && headsRequirements(Heading)) ||
           containsAnyInsensitive(
               Line, {"require", "need", "install ", "installed"})) &&
-         !containsAnyInsensitive(Line, {"tested", "verified", "recommend",
-                                        "e.g", "example", "for cuda",
-                                        "with cuda", "nvidia-smi", "driver",
-                                        "no longer", "not support"});
+         !containsAnyInsensitive(
+             Line, {"tested", "verified", "recommend", "for cuda", "with cuda",
+                    "nvidia-smi", "driver", "no longer", "not support"}) &&
+         !containsAnyInsensitive(Before, {"e.g", "example"});
 }
 
 static bool allowsLater(const Mention &Found, StringRef Line,
@@ -161,7 +165,8 @@ void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
       Stated.Release = allowsLater(*Found, Line, Heading)
                            ? UINT_MAX
                            : std::max(Stated.Release, Release);
-      if (!Stated.Where && !Found->IsInName && statesRequirement(Line, Heading))
+      if (!Stated.Where && !Found->IsInName &&
+          statesRequirement(*Found, Line, Heading))
         Stated.Where = placeOf(*Found, Guide);
     }
   }
