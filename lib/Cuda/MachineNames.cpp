@@ -122,7 +122,15 @@ bool turnsCudaOn(StringRef Macro) {
   if (Words.size() > 1 &&
       llvm::is_contained({"BACKEND", "SUPPORT", "ENABLED"}, Words.back()))
     Words.pop_back();
+  // In `HAVE_FERMI_GPU`, a word after the verb narrows it.
+  static constexpr StringRef Verbs[] = {"HAVE", "HAS",    "USE",
+                                        "WITH", "ENABLE", "CONFIG"};
+  auto Verb = std::ranges::find_first_of(Words.rbegin(), Words.rend(),
+                                         std::begin(Verbs), std::end(Verbs));
   return llvm::is_contained({"CUDA", "GPU"}, Words.back()) &&
+         !namesMachine(Macro) &&
+         (Verb == Words.rend() || Verb == Words.rbegin() + 1 ||
+          isOneOf(Words.end()[-2], {"CUDA", "NVIDIA"})) &&
          std::ranges::find_first_of(Words, OtherMeanings) == Words.end();
 }
 

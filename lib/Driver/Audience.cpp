@@ -1,15 +1,14 @@
 #include "Audience.h"
 #include "Product.h"
 #include "cudalint/Core/Paths.h"
-#include "cudalint/Core/Strings.h"
 #include "llvm/ADT/SetOperations.h"
 
 namespace cudalint {
 
 /// A library of headers has no target that compiles anything.
 static bool mayOfferHeaders(const SourceFile *Script) {
-  return containsAny(Script->contents(), {"INTERFACE", "install(DIRECTORY",
-                                          "DESTINATION include", "includedir"});
+  return Script->contents().contains("INTERFACE") ||
+         Script->contents().contains_insensitive("install");
 }
 
 Audience::Audience(const SourceModel &Sources, const BuildModel &Builds,

@@ -66,24 +66,13 @@ void dropIdleCopies(SourcePlan &Plan, FileStore &Files, MentionIndex &Index) {
     return Use.Flags->Lang != Language::Cuda &&
            (!Use.Project || (!Use.HasCuda && IsVendored(Use.Project->Path)));
   };
-  // In a build without CUDA, one includer shows what a header has of it.
-  llvm::DenseSet<const SourceFile *> Shown;
-  auto ShowsMore = [&](const SourceFile &Source) {
-    size_t Before = Shown.size();
-    Shown.insert_range(llvm::make_filter_range(
-        Index.reachableFrom(Source),
-        [&](const SourceFile *Each) { return mentionsCuda(Index)(*Each); }));
-    return Shown.size() > Before || mentionsCuda(Index)(Source) ||
-           Source.contents().contains("cuda");
-  };
   std::erase_if(Plan.Files, [&](const auto &Each) {
     const auto &[Path, File] = Each;
     if (!isCodeFile(Path) || !IsVendored(Path) ||
         !llvm::all_of(File.Uses, IsIdle))
       return false;
     const SourceFile *Source = Files.read(Path);
-    return Source && (!MentionsCuda.holdsForAny(*Source) ||
-                      (File.Uses.front().Project && !ShowsMore(*Source)));
+    return Source && !MentionsCuda.holdsForAny(*Source);
   });
 }
 

@@ -72,6 +72,10 @@ Result Setup::callOnTools(StringRef Function, const Call &Given) {
   if (Function.starts_with("torch.cuda.get_device_") ||
       Function.starts_with("pynvml.") || asksForGpu(Given.Where.text()))
     return Value::unknown(Given.Where, Text::AboutGpu);
+  // The machine has the toolkit that is linted for.
+  if (Function == "shutil.which" && Given.at(0).str() == "nvcc")
+    return Value::string(Text::unknown(Given.Where, Text::Unrelated) +
+                         Text::derived("/bin/nvcc", Given.Where));
   Values Command = Given.at(0).elements();
   if (Function == "subprocess.check_output" && Command.size() == 2 &&
       Command[0].str().ends_with("nvcc") &&

@@ -105,7 +105,10 @@ ArrayRef<Toolkit> CudaCompile::rejecters(const ArchName &Name) const {
 std::optional<Arch> CudaCompile::liveCodeFrom(const ArchName &Virtual) const {
   for (const ArchFlag &Flag : archs().Flags)
     if (Flag.Names.size() == 2 && &Flag.Names.front() == &Virtual &&
-        rejecters(Flag.Names.back()).empty())
+        rejecters(Flag.Names.back()).empty() && Virtual.typed() &&
+        // A variable may give either another value, or serve other flags.
+        Flag.typed().contains(Virtual.typed()) &&
+        Flag.typed().contains(Flag.Names.back().typed()))
       return Flag.Names.back().Value;
   return std::nullopt;
 }
@@ -199,10 +202,8 @@ bool CudaCompile::dependsOn(Assumption::Kind Condition, Span Literal) const {
     const Configuration &Parent = All[*Variant.Parent];
     auto Added =
         ArrayRef(Variant.Assumptions).drop_front(Parent.Assumptions.size());
-    // A test that only a switch leads to has no say in the default build. One
-    // that turns CUDA off, as for a missing nvcc, picks no architecture.
+    // A test that only a switch leads to has no say in the default build.
     return std::ranges::count(Added, Condition, &Assumption::Type) &&
-           Variant.compilesCuda() && Parent.compilesCuda() &&
            (!In.Variant.Assumptions.empty() ||
             !std::ranges::count(Parent.Assumptions, Assumption::Kind::Switch,
                                 &Assumption::Type)) &&

@@ -137,19 +137,19 @@ static Span placeOf(const Mention &Found, const SourceFile &Guide) {
 void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
                         Pins::Pin &Stated) {
   StringRef Heading;
-  // The indent of the tool's item, while the lines are items below it.
-  std::optional<size_t> ItemOfTool;
+  // The items around a line: the indent of each, and whether it is the tool's.
+  SmallVector<std::pair<size_t, bool>> Items;
   for (unsigned Number = 1; Number <= Guide.lineCount(); ++Number) {
     StringRef Line = Guide.line(Number), Rest = Line;
     if (!isItem(Line) &&
         (Line.starts_with("#") || Line.rtrim(" *\r\n").ends_with(":")))
       Heading = Line;
     size_t Indent = Line.find_first_not_of(" \t");
-    bool IsBelowTool = ItemOfTool && isItem(Line) && Indent > *ItemOfTool;
-    if (!IsBelowTool)
-      ItemOfTool = isItem(Line) && findMention(Line, Tool)
-                       ? std::optional(Indent)
-                       : std::nullopt;
+    while (!Items.empty() && (!isItem(Line) || Items.back().first >= Indent))
+      Items.pop_back();
+    bool IsBelowTool = !Items.empty() && Items.back().second;
+    if (isItem(Line))
+      Items.emplace_back(Indent, findMention(Line, Tool).has_value());
     while (std::optional<Mention> Found =
                findMention(Rest, Tool, IsBelowTool)) {
       Rest = Rest.substr(Found->Text.end() - Rest.begin());

@@ -1,5 +1,6 @@
 // The fix for a call whose function has changed its parameters.
 
+#include "Fixes/SourceEdits.h"
 #include "RemovedUses.h"
 #include "cudalint/Core/Strings.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,15 +10,30 @@ namespace cudalint {
 
 using namespace syntax;
 
+/// The call's own, or the one that a macro around it makes.
+static const Node *statementAround(const Code &In, const Name &Called) {
+  Span Use = In.source().expansion(In.tokens()[Called.At]);
+  auto IsOfMacro = [&](const Node *Each) {
+    return Each &&
+           In.source().expansion(In.tokens()[Each->Tokens.Begin]) == Use;
+  };
+  const Node *Around = &Called;
+  while (Around && (!isStatement(*Around) || (isStatement(*Around->Parent) &&
+                                              IsOfMacro(Around->Parent))))
+    Around = Around->Parent;
+  return llvm::isa_and_present<Evaluation, Declaration, Jump>(Around) ||
+                 IsOfMacro(Around)
+             ? Around
+             : nullptr;
+}
+
 Span linesOfStatement(const Code &In, const Name &Called) {
-  const Node *Statement = &Called;
-  while (Statement && !llvm::isa<Evaluation, Declaration, Jump>(Statement))
-    Statement = Statement->Parent;
+  const Node *Statement = statementAround(In, Called);
   if (!Statement || In.source().isInMacroDefinition(In.tokens()[Called.At]))
     return {};
   Span First = In.source().expansion(In.tokens()[Statement->Tokens.Begin]),
        Last = In.source().expansion(In.tokens()[Statement->Tokens.End - 1]);
-  if (!First || First.File != Last.File || !Last.text().ends_with(";"))
+  if (!First || First.File != Last.File)
     return {};
   const SourceFile &File = *First.File;
   unsigned LastLine = File.lineOf(Last.End - 1);
@@ -25,7 +41,8 @@ Span linesOfStatement(const Code &In, const Name &Called) {
              uint32_t(File.lineStart(LastLine) + File.line(LastLine).size())};
   StringRef Before = File.contents().slice(Lines.Begin, First.Begin),
             After = File.contents().slice(Last.End, Lines.End);
-  return Before.trim().empty() && After.split("//").first.trim().empty() &&
+  return Before.trim().empty() &&
+                 After.split("//").first.trim(" \t;").empty() &&
                  !containsAny(Lines.text(), {"#", "\\"})
              ? Lines
              : Span();
