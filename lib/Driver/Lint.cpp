@@ -89,8 +89,12 @@ public:
     size_t Files = llvm::count_if(Selected.Wanted.keys(), [&](StringRef Path) {
       return isLintable(Path) || mayHoldCupyKernels(Project.Files, Path);
     });
+    // Only the builds can tell whether nvcc gets a source for HIP.
+    auto MayMatter = [](StringRef Path) {
+      return isInUnreadLanguage(Path) || Path.ends_with(".hip");
+    };
     if (!Files && Request.Command.empty() &&
-        llvm::none_of(Selected.Wanted.keys(), isInUnreadLanguage))
+        llvm::none_of(Selected.Wanted.keys(), MayMatter))
       return Error::success();
     Result.Outcome.Files += Files;
     if (Error Failure = readBuildFiles())
@@ -107,9 +111,16 @@ public:
     for (Gap &Skipped : Found.Gaps)
       if (Selected.Wanted.contains(Skipped.Path))
         Result.Outcome.Gaps.push_back(std::move(Skipped));
-    for (Subject &Each : Found.Subjects)
-      if (Selected.Wanted.contains(Each.Where.File->path()))
-        Result.Outcome.Subjects.push_back(std::move(Each));
+    llvm::DenseSet<const SourceFile *> HipSources;
+    for (Subject &Each : Found.Subjects) {
+      StringRef Path = Each.Where.File->path();
+      if (!Selected.Wanted.contains(Path))
+        continue;
+      if (Path.ends_with(".hip"))
+        HipSources.insert(Each.Where.File);
+      Result.Outcome.Subjects.push_back(std::move(Each));
+    }
+    Result.Outcome.Files += HipSources.size();
     return reportUnlessKnown();
   }
 
