@@ -6,18 +6,19 @@
 namespace cudalint {
 
 /// A library of headers has no target that compiles anything.
-static bool mayOfferHeaders(const SourceFile *Script) {
-  return Script->contents().contains("INTERFACE") ||
-         Script->contents().contains_insensitive("install");
+static bool mayOfferHeaders(const Build &Project) {
+  return llvm::any_of(Project.Scripts, [](const SourceFile *Script) {
+    return Script->contents().contains("INTERFACE") ||
+           Script->contents().contains_insensitive("install");
+  });
 }
 
 Audience::Audience(const SourceModel &Sources, const BuildModel &Builds,
                    StringRef Root)
     : Root(Root) {
   llvm::DenseSet<const SourceFile *> Offered;
-  bool OffersHeaders = false, HasOwnProgram = false;
+  bool HasOwnProgram = false;
   for (const Build &Project : Builds.Builds) {
-    OffersHeaders |= llvm::any_of(Project.Scripts, mayOfferHeaders);
     for (TargetInBuild In : Project.distinctTargets()) {
       SmallVector<const Unit *> Units;
       for (const Compile &Step : In.Output.Compiles)
@@ -35,7 +36,8 @@ Audience::Audience(const SourceModel &Sources, const BuildModel &Builds,
       }
     }
   }
-  IsOnlyProgram = HasOwnProgram && !OffersHeaders && Offered.empty();
+  IsOnlyProgram = HasOwnProgram && Offered.empty() &&
+                  llvm::none_of(Builds.Builds, mayOfferHeaders);
   llvm::set_subtract(Private, Offered);
 }
 

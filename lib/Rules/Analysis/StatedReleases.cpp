@@ -120,8 +120,8 @@ static bool refusesAsNew(const Mention &Found, StringRef Line) {
       "(not|n't) (yet )?(use|support|(work|build|compile) with)[ *`]+$",
       llvm::Regex::IgnoreCase),
       After("^[0-9.xX+*`]*( (or|and) (later|newer|above|higher))? (is |are )?"
-            "(currently |still )?(not (yet |currently "
-            ")?|un|in)(supported|compatible)",
+            "(currently |still )?(not (yet |currently )?|un|in)"
+            "(supported|compatible)",
             llvm::Regex::IgnoreCase);
   return (Before.match(Line.take_front(Found.Text.begin() - Line.begin())) ||
           After.match(Found.Releases)) &&
@@ -141,14 +141,15 @@ void readStatedReleases(const SourceFile &Guide, Pins::Tool Tool,
   SmallVector<std::pair<size_t, bool>> Items;
   for (unsigned Number = 1; Number <= Guide.lineCount(); ++Number) {
     StringRef Line = Guide.line(Number), Rest = Line;
-    if (!isItem(Line) &&
+    bool IsItem = isItem(Line);
+    if (!IsItem &&
         (Line.starts_with("#") || Line.rtrim(" *\r\n").ends_with(":")))
       Heading = Line;
     size_t Indent = Line.find_first_not_of(" \t");
-    while (!Items.empty() && (!isItem(Line) || Items.back().first >= Indent))
+    while (!Items.empty() && (!IsItem || Items.back().first >= Indent))
       Items.pop_back();
     bool IsBelowTool = !Items.empty() && Items.back().second;
-    if (isItem(Line))
+    if (IsItem)
       Items.emplace_back(Indent, findMention(Line, Tool).has_value());
     while (std::optional<Mention> Found =
                findMention(Rest, Tool, IsBelowTool)) {
